@@ -1,0 +1,59 @@
+# Finds the compilers and gathers their flags in the target tailrace_flags.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+set(TAILRACE_HAS_CUDA OFF)
+if(TAILRACE_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(TAILRACE_CUDA AND CMAKE_CUDA_COMPILER)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # Machine code for Hopper; the driver compiles the PTX once for any other card from Turing on.
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real CACHE STRING "GPU architectures")
+  endif()
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_banner)
+  if(nvcc_banner MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 LESS 12)
+    message(WARNING "C++20 needs CUDA 12 or later; building for the CPU alone")
+  else()
+    enable_language(CUDA)
+    # CMake 3.25.1 and earlier do not know nvcc's flag for C++20.
+    if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
+      set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+      set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+    endif()
+    set(CMAKE_CUDA_STANDARD 20)
+    set(TAILRACE_HAS_CUDA ON)
+  endif()
+endif()
+message(STATUS "Tailrace GPU back end: ${TAILRACE_HAS_CUDA}")
+
+# Neither compiler may fuse a multiply and an add by itself: the physics says where, so that every copy of a kernel,
+# at any depth of pass, rounds alike.
+set(host_flags -Wall -Wextra -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp)
+set(cxx_flags ${host_flags} -Wpedantic -Wshadow)
+list(TRANSFORM host_flags PREPEND -Xcompiler= OUTPUT_VARIABLE cuda_flags)
+list(APPEND cuda_flags --fmad=false --expt-relaxed-constexpr -Xcompiler=-Wno-unknown-pragmas -Xfatbin=-compress-all)
+if(TAILRACE_WARNINGS_AS_ERRORS)
+  list(APPEND cxx_flags -Werror)
+  list(APPEND cuda_flags -Werror=all-warnings)
+endif()
+
+add_library(tailrace_flags INTERFACE)
+target_include_directories(tailrace_flags INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(tailrace_flags INTERFACE TAILRACE_HAS_CUDA=$<BOOL:${TAILRACE_HAS_CUDA}>)
+target_compile_options(tailrace_flags INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")

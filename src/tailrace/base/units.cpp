@@ -1,0 +1,126 @@
+#include "tailrace/base/units.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "tailrace/base/error.hpp"
+
+namespace tailrace {
+namespace {
+
+struct Unit {
+  double factor = 1;
+  Dimension dimension;
+};
+
+struct Symbol {
+  std::string_view text;
+  Unit unit;
+  bool takes_prefix = false;
+};
+
+constexpr std::array symbols{
+    Symbol{"m", {1, {1, 0, 0}}, true},         Symbol{"s", {1, {0, 0, 1}}, true},
+    Symbol{"g", {1e-3, {0, 1, 0}}, true},      Symbol{"min", {60, {0, 0, 1}}},
+    Symbol{"h", {3600, {0, 0, 1}}},            Symbol{"in", {0.0254, {1, 0, 0}}},
+    Symbol{"ft", {0.3048, {1, 0, 0}}},         Symbol{"mph", {0.44704, {1, 0, -1}}},
+    Symbol{"kn", {1852.0 / 3600, {1, 0, -1}}},
+};
+
+// The micro sign and the Greek letter mu look alike, and keyboards give either.
+constexpr std::array<std::pair<std::string_view, double>, 7> prefixes{
+    {{"n", 1e-9}, {"u", 1e-6}, {"\u00b5", 1e-6}, {"\u03bc", 1e-6}, {"m", 1e-3}, {"c", 1e-2}, {"k", 1e3}}};
+
+std::optional<Unit> find_unit(std::string_view word) {
+  for (const Symbol& symbol : symbols) {
+    if (word == symbol.text) return symbol.unit;
+    if (!symbol.takes_prefix || !word.ends_with(symbol.text)) continue;
+    for (const auto& [prefix, factor] : prefixes) {
+      if (word.substr(0, word.size() - symbol.text.size()) == prefix) {
+        return Unit{factor * symbol.unit.factor, symbol.unit.dimension};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// Removes a leading number from `text`.
+template <class Number>
+std::optional<Number> take_number(std::string_view& text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || !std::isfinite(value)) return std::nullopt;
+  text.remove_prefix(end - text.data());
+  return value;
+}
+
+void skip(std::string_view& text, std::string_view characters) {
+  text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
+}
+
+/// A product of units with optional powers; a slash divides by the one unit that follows it.
+std::optional<Unit> parse_unit(std::string_view text) {
+  Unit product;
+  for (skip(text, " *"); !text.empty(); skip(text, " *")) {
+    const int sign = text.starts_with('/') ? -1 : 1;
+    skip(text, "/ ");
+    const std::string_view word = text.substr(0, text.find_first_of(" */^-0123456789"));
+    const std::optional<Unit> unit = find_unit(word);
+    if (!unit) return std::nullopt;
+    text.remove_prefix(word.size());
+    skip(text, "^");
+    const int power = sign * take_number<signed char>(text).value_or(1);
+    product.factor *= std::pow(unit->factor, power);
+    product.dimension.length += power * unit->dimension.length;
+    product.dimension.mass += power * unit->dimension.mass;
+    product.dimension.time += power * unit->dimension.time;
+  }
+  return product;
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view text) {
+  const std::optional<double> value = take_number<double>(text);
+  return text.empty() ? value : std::nullopt;
+}
+
+double parse_quantity(std::string_view text, const QuantityKind& kind, std::string_view place) {
+  const auto refuse = [&](std::string_view why) {
+    return InputError(fmt::format("{}: \"{}\" {}; give {}, such as {}", place, text, why, kind.name, kind.example));
+  };
+  std::string_view rest = text;
+  skip(rest, " ");
+  const std::optional<double> value = take_number<double>(rest);
+  if (!value) throw refuse("does not start with a finite number");
+  if (rest.starts_with(',')) throw refuse("has a comma, but decimals take a point and thousands take nothing");
+  skip(rest, " ");
+  if (rest.empty()) return *value;
+  const std::optional<Unit> unit = parse_unit(rest);
+  if (!unit) throw refuse(fmt::format("has the unknown unit \"{}\"", rest));
+  if (unit->dimension != kind.dimension) throw refuse("has the wrong dimension");
+  if (!std::isfinite(*value * unit->factor)) throw refuse("is too large");
+  return *value * unit->factor;
+}
+
+std::string format_bytes(double bytes) {
+  if (bytes < 1e9) return fmt::format("{:.0f} MB", std::ceil(bytes / 1e6));
+  if (bytes < 1e12) return fmt::format("{:.1f} GB", bytes / 1e9);
+  return fmt::format("{:.3g} TB", bytes / 1e12);
+}
+
+std::string format_duration(double seconds) {
+  if (seconds < 9.95) return fmt::format("{:.1f} s", seconds);
+  const double whole = std::round(seconds);
+  if (whole < 100) return fmt::format("{:.0f} s", whole);
+  if (whole < 3600) return fmt::format("{:.0f} min {:.0f} s", std::floor(whole / 60), std::fmod(whole, 60));
+  return fmt::format("{:.0f} h {:.0f} min", std::floor(whole / 3600), std::floor(std::fmod(whole, 3600) / 60));
+}
+
+}  // namespace tailrace

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tailrace {
+
+inline constexpr bool built_with_cuda = TAILRACE_HAS_CUDA != 0;
+
+enum class Precision : std::uint8_t { float32, float64 };
+enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
+
+/// "single" or "double".
+[[nodiscard]] std::string_view name(Precision precision);
+[[nodiscard]] std::string_view name(InstructionSet instructions);
+
+/// Where fields live and kernels run. A small value: copy it freely.
+struct Device {
+  static constexpr int no_gpu = -1;
+  int gpu = no_gpu;  ///< CUDA's index of the card
+  int threads = 1;   ///< for work on the host, also beside a GPU
+  InstructionSet instructions = InstructionSet::baseline;
+
+  [[nodiscard]] bool is_gpu() const { return gpu != no_gpu; }
+};
+
+/// The host with its widest instructions; 0 threads means all that the process may use.
+[[nodiscard]] Device cpu_device(int threads = 0);
+
+/// Takes "auto", "cpu", "cuda" or "cuda:N". Throws InputError if that device cannot be used.
+[[nodiscard]] Device open_device(std::string_view request, int threads = 0);
+
+/// Every GPU that can be used, and if there is none, why.
+struct GpuSurvey {
+  std::vector<Device> devices;
+  std::string obstacle;
+};
+[[nodiscard]] GpuSurvey survey_gpus(int threads = 0);
+
+/// The instruction sets that this processor runs, narrowest first.
+[[nodiscard]] std::vector<InstructionSet> supported_instruction_sets();
+
+/// "cpu" or "cuda:0".
+[[nodiscard]] std::string name(const Device& device);
+
+/// The hardware in words.
+[[nodiscard]] std::string describe(const Device& device);
+
+/// Bytes that can still be allocated.
+[[nodiscard]] std::size_t free_memory(const Device& device);
+
+/// Waits for all kernels and copies.
+void synchronize(const Device& device);
+
+}  // namespace tailrace

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "tailrace/flow/collisions/relax.hpp"
+
+namespace tailrace::flow {
+
+/// Relaxes every population towards equilibrium at one rate (Bhatnagar, Gross & Krook 1954).
+struct Bgk {
+  static constexpr std::string_view name = "bgk";
+
+  template <class Lattice, class T>
+  KERNEL static void collide(Populations<Lattice, T>& f, T tau) {
+    const T rate = reciprocal(tau);
+    relax_pairs(f, Moments(f), rate, rate);
+  }
+};
+
+}  // namespace tailrace::flow

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "tailrace/flow/collisions/relax.hpp"
+
+namespace tailrace::flow {
+
+/// Two relaxation times (Ginzburg, Verhaeghe & d'Humières 2008), tied by Λ = (τ − ½)(τ_odd − ½).
+struct Trt {
+  static constexpr std::string_view name = "trt";
+  /// This Λ puts a bounce-back wall exactly half-way in Poiseuille flow, at any viscosity.
+  static constexpr double magic = 3.0 / 16;
+
+  template <class Lattice, class T>
+  KERNEL static void collide(Populations<Lattice, T>& f, T tau) {
+    const T excess = tau - T(0.5);
+    relax_pairs(f, Moments(f), reciprocal(tau), excess * reciprocal(mul_add(T(0.5), excess, T(magic))));
+  }
+};
+
+}  // namespace tailrace::flow

@@ -1,0 +1,248 @@
+// Several steps per pass over memory, held in registers.
+//
+// A warp owns a strip and walks up it. Each step lags a row behind the one before, so it keeps only the nine
+// populations a cell that are in flight. Streaming along x is a shuffle: there is no shared memory and no barrier.
+// The strip's edges go stale by a column a step, so neighbouring strips overlap.
+#pragma once
+
+#include "tailrace/flow/cuda/tiles.hpp"
+#include "tailrace/flow/layout.hpp"
+#include "tailrace/grid/grid.hpp"
+
+namespace tailrace::flow::cuda {
+
+inline constexpr int warp = 32;
+inline constexpr unsigned all_lanes = ~0U;
+
+#ifndef XK
+#define XK 8
+#endif
+#ifndef XB
+#define XB 8
+#endif
+#ifndef XU
+#define XU 2
+#endif
+#ifndef XW
+#define XW 1
+#endif
+
+/// The largest pipeline that fits 255 registers.
+template <class T>
+struct Shape {
+  static constexpr int cells = 8 / sizeof(T);  ///< per thread
+  static constexpr int depth = cells == 2 ? XK : 6;
+  static constexpr StripShape strip{.depth = depth, .width = warp * cells - 2 * depth};
+};
+
+template <class Collision, class T>
+class Pipeline {
+  static constexpr int q = D2Q9::q, cells = Shape<T>::cells, deepest = Shape<T>::depth;
+
+  /// A value for each of a thread's cells.
+  template <class Value>
+  struct alignas(cells * sizeof(Value)) Pack {
+    Value at[cells];
+  };
+  using Values = Pack<T>;
+  using RowLinks = Pack<CellLinks>;
+
+  struct Row {
+    Values of[q];
+  };
+
+  /// What a step holds between two rows, indexed by e_x + 1.
+  struct InFlight {
+    Values sideways[3], upward[3];  ///< collided in the last row
+    Values arrived[3];              ///< upward populations that have already reached the last row
+  };
+
+ public:
+  __device__ INLINE Pipeline(const Pass<T>& pass, const Tile& tile)
+      : pass_(pass), tile_(tile), x_(tile.x_begin - deepest + static_cast<int>(threadIdx.x) * cells) {
+    // Lanes beyond the halo read its last cells; nothing that is stored depends on them.
+    column_ = min(x_, pass.layout.pitch() - Layout::halo - cells);
+    tau_ = *reinterpret_cast<const Values*>(pass.tau + column_);
+  }
+
+  /// A full pass over a tile that no boundary comes near: straight-line code with everything in registers.
+  __device__ INLINE void run_clear() const {
+    InFlight flight[deepest] = {};
+    Row ahead = load(tile_.y_begin - deepest);
+    constexpr int rows_unrolled = XU;
+#pragma unroll rows_unrolled
+    for (int y = tile_.y_begin - deepest; y < tile_.y_end + deepest; ++y) {
+      Row row = ahead;
+      ahead = load(min(y + 1, tile_.y_end + deepest - 1));
+      UNROLLED
+      for (int step = 0; step < deepest; ++step) {
+        collide<false>(row, {});
+        stream<false>(row, flight[step], 0, {}, {});
+      }
+      store(row, y - deepest);
+    }
+  }
+
+  /// A pass of any depth over any tile. The steps are a loop, with their rows in local memory: unrolled, the rules
+  /// would take the registers that the clear tiles need.
+  __device__ INLINE void run_general() const {
+    const Layout& layout = pass_.layout;
+    const int depth = pass_.depth, last = tile_.y_end + depth - 1;
+    bool on_slip_side = false;
+    UNROLLED
+    for (int c = 0; c < cells; ++c) on_slip_side |= slips(c, -1) || slips(c, 1);
+
+    InFlight flight[deepest] = {};
+    Row ahead = load(tile_.y_begin - depth);
+    RowLinks links_ahead = load_links(tile_.y_begin - depth);
+    unsigned busy = 0;  // bit k: row y − k meets a boundary
+#pragma unroll 1
+    for (int y = tile_.y_begin - depth; y <= last; ++y) {
+      bool boundary = on_slip_side || y == 0 || y == layout.cells.y;
+      UNROLLED
+      for (int c = 0; c < cells; ++c) boundary |= links_ahead.at[c].any_cut();
+      busy = busy << 1 | (__any_sync(all_lanes, boundary) != 0);
+      Row row = ahead;
+      ahead = load(min(y + 1, last));
+      links_ahead = load_links(min(y + 1, last));
+#if XW == 1
+#pragma unroll 1
+      for (int step = 0; step < depth; ++step) {
+#else
+#pragma unroll
+      for (int step = 0; step < deepest; ++step) {
+        if (step >= depth) continue;
+#endif
+        InFlight held = flight[step];
+        if ((busy >> step & 3) == 0) {
+          collide<false>(row, {});
+          stream<false>(row, held, 0, {}, {});
+        } else {
+          const RowLinks here = load_links(y - step), below = load_links(y - step - 1);
+          collide<true>(row, here);
+          stream<true>(row, held, y - step, here, below);
+        }
+        flight[step] = held;
+      }
+      store(row, y - depth);
+    }
+  }
+
+ private:
+  [[nodiscard]] __device__ INLINE Row load(int y) const {
+    const T* first = pass_.from + pass_.layout.population(0, column_, y);
+    Row row;
+    UNROLLED
+    for (int i = 0; i < q; ++i) row.of[i] = *reinterpret_cast<const Values*>(first + i * pass_.layout.pitch());
+    return row;
+  }
+
+  [[nodiscard]] __device__ INLINE RowLinks load_links(int y) const {
+    return *reinterpret_cast<const RowLinks*>(pass_.links + pass_.layout.cell(column_, max(y, -Layout::halo)));
+  }
+
+  __device__ INLINE void store(const Row& row, int y) const {
+    if (y < tile_.y_begin || x_ < tile_.x_begin || x_ >= tile_.x_end) return;
+    T* first = pass_.to + pass_.layout.population(0, column_, y);
+    UNROLLED
+    for (int i = 0; i < q; ++i) *reinterpret_cast<Values*>(first + i * pass_.layout.pitch()) = row.of[i];
+  }
+
+  template <bool Boundaries>
+  __device__ INLINE void collide(Row& row, const RowLinks& links) const {
+    UNROLLED
+    for (int c = 0; c < cells; ++c) {
+      Populations<D2Q9, T> before;
+      UNROLLED
+      for (int i = 0; i < q; ++i) before[i] = row.of[i].at[c];
+      Populations<D2Q9, T> f = before;
+      Collision::collide(f, tau_.at[c]);
+      if (Boundaries && links.at[c].any_cut()) apply_link_rules(f, before, links.at[c], pass_.rules);
+      UNROLLED
+      for (int i = 0; i < q; ++i) row.of[i].at[c] = f[i];
+    }
+  }
+
+  /// Whether cell c has a free-slip side next to it, towards −1 or +1.
+  [[nodiscard]] __device__ INLINE bool slips(int c, int towards) const {
+    const Layout& layout = pass_.layout;
+    if (towards < 0) return layout.slip[side::left] && x_ + c == 0;
+    return layout.slip[side::right] && x_ + c == layout.cells.x - 1;
+  }
+
+  /// Moves values one cell along x.
+  __device__ INLINE static Values shifted(const Values& values, int dx) {
+    Values out;
+    UNROLLED
+    for (int c = 0; c < cells; ++c) {
+      if (c - dx < 0) {
+        out.at[c] = __shfl_up_sync(all_lanes, values.at[cells - 1], 1);
+      } else if (c - dx >= cells) {
+        out.at[c] = __shfl_down_sync(all_lanes, values.at[0], 1);
+      } else {
+        out.at[c] = values.at[c - dx];
+      }
+    }
+    return out;
+  }
+
+  /// Takes row y after its collision, and leaves in `row` what arrives in row y − 1.
+  template <bool Boundaries>
+  __device__ INLINE void stream(Row& row, InFlight& flight, int y, const RowLinks& here, const RowLinks& below) const {
+    const Row collided = row;
+    const InFlight last = flight;
+    const auto last_row = [&](int i) {
+      const Cell e = D2Q9::step(i);
+      return e.y == 0 ? last.sideways[e.x + 1] : last.upward[e.x + 1];
+    };
+    // Upward populations are on their way into row y, and the others into row y − 1.
+    const auto leaving = [&](int i) {
+      const int ey = D2Q9::step(i).y, image = D2Q9::mirrored(i, 1);
+      const Layout& layout = pass_.layout;
+      if (Boundaries && ey > 0 && y == 0 && layout.slip[side::bottom]) return collided.of[image];
+      if (Boundaries && ey < 0 && y == layout.cells.y && layout.slip[side::top]) return last_row(image);
+      return ey < 0 ? collided.of[i] : last_row(i);
+    };
+
+    UNROLLED
+    for (int i = 0; i < q; ++i) {
+      const Cell e = D2Q9::step(i);
+      Values moved = shifted(leaving(i), e.x);
+      if (Boundaries && i > 0) {
+        const int back = opposite(i);
+        UNROLLED
+        for (int c = 0; c < cells; ++c) {
+          if (e.x != 0 && slips(c, -e.x)) moved.at[c] = leaving(D2Q9::mirrored(i, 0)).at[c];
+          if (e.y > 0 && here.at[c].cut(back)) moved.at[c] = collided.of[back].at[c];
+          if (e.y <= 0 && below.at[c].cut(back)) moved.at[c] = last_row(back).at[c];
+        }
+      }
+      row.of[i] = e.y > 0 ? last.arrived[e.x + 1] : moved;
+      if (e.y == 0) flight.sideways[e.x + 1] = collided.of[i];
+      if (e.y > 0) {
+        flight.upward[e.x + 1] = collided.of[i];
+        flight.arrived[e.x + 1] = moved;
+      }
+    }
+  }
+
+  const Pass<T>& pass_;
+  const Tile tile_;
+  const int x_;  ///< of the thread's first cell
+  int column_;
+  Values tau_;
+};
+
+/// One warp for each tile.
+template <class Collision, class T>
+__global__ void __launch_bounds__(warp, XB) run_pass(const __grid_constant__ Pass<T> pass, const PlannedTile* tiles) {
+  const PlannedTile planned = tiles[blockIdx.x];
+  const Pipeline<Collision, T> pipeline(pass, planned.tile);
+  if (planned.clear && pass.depth == Shape<T>::depth) {
+    pipeline.run_clear();
+  } else {
+    pipeline.run_general();
+  }
+}
+
+}  // namespace tailrace::flow::cuda
