@@ -12,7 +12,7 @@ tailrace_module(compute
 
 tailrace_module(grid KERNELS field_kernels.cpp USES compute)
 
-tailrace_module(geometry SOURCES outline.cpp voxels.cpp USES grid)
+tailrace_module(geometry SOURCES interpolation.cpp outline.cpp silhouette.cpp voxels.cpp USES grid)
 tailrace_module(stencil KERNELS curl_kernels.cpp USES compute)
 
 tailrace_module(flow
@@ -21,3 +21,26 @@ tailrace_module(flow
   SIMD cpu/sweep.cpp
   CUDA cuda/stepper.cu
   USES geometry stencil)
+tailrace_module(io
+  SOURCES airfoil.cpp csv.cpp file.cpp gif.cpp jpeg.cpp mp4.cpp picture.cpp png.cpp result_folder.cpp vtk.cpp
+  USES grid
+  LINKS GIF::GIF JPEG::JPEG PNG::PNG ZLIB::ZLIB)
+
+tailrace_module(case USES flow)
+tailrace_module(report
+  SOURCES color.cpp film.cpp frame.cpp json.cpp page.cpp plot.cpp summary.cpp text.cpp
+  USES geometry io
+  LINKS nlohmann_json::nlohmann_json Threads::Threads)
+target_include_directories(tailrace_report SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+
+tailrace_module(simulation
+  SOURCES averages.cpp history.cpp recorder.cpp run.cpp simulation.cpp spectrum.cpp
+  USES case report)
+
+tailrace_module(jobs
+  SOURCES bench_flow2d.cpp tunnel.cpp tunnel_body.cpp tunnel_layout.cpp tunnel_options.cpp tunnel_page.cpp
+  USES simulation)
+
+add_executable(tailrace cli/commands.cpp cli/console.cpp cli/main.cpp)
+target_link_libraries(tailrace PRIVATE tailrace_jobs CLI11::CLI11 fmt::fmt)
+set_target_properties(tailrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -18,6 +19,9 @@ void copy(const Device& device, T* to, const T* from, std::size_t count) {
   if (count > 0) runtime(device).copy(device, to, from, count * sizeof(T));
 }
 
+/// The bytes that all buffers hold, on every device together.
+inline std::atomic<std::size_t> buffer_bytes{0};
+
 /// An array on a device, zeroed at the start. Throws std::bad_alloc if there is no room.
 template <class T>
 class Buffer {
@@ -29,8 +33,9 @@ class Buffer {
   Buffer(const Device& device, std::size_t size) : device_(device), size_(size) {
     if (size == 0) return;
     const Runtime& owner = runtime(device);
-    data_ = {static_cast<T*>(owner.allocate(device, size * sizeof(T))), Release{&owner}};
+    data_ = {static_cast<T*>(owner.allocate(device, size * sizeof(T))), Release{&owner, size * sizeof(T)}};
     if (!data_) throw std::bad_alloc();
+    buffer_bytes += size * sizeof(T);
   }
 
   Buffer(const Device& device, std::span<const T> values) : Buffer(device, values.size()) {
@@ -50,12 +55,16 @@ class Buffer {
  private:
   struct Release {
     const Runtime* owner;
-    void operator()(T* memory) const { owner->release(memory); }
+    std::size_t bytes;
+    void operator()(T* memory) const {
+      owner->release(memory);
+      buffer_bytes -= bytes;
+    }
   };
 
   Device device_;
   std::size_t size_ = 0;
-  std::unique_ptr<T, Release> data_{nullptr, Release{nullptr}};
+  std::unique_ptr<T, Release> data_{nullptr, Release{nullptr, 0}};
 };
 
 }  // namespace tailrace

@@ -20,6 +20,9 @@ struct Extent {
   int x = 0, y = 1, z = 1;
 
   [[nodiscard]] KERNEL std::int64_t count() const { return std::int64_t{x} * y * z; }
+  [[nodiscard]] KERNEL bool contains(Cell c) const {
+    return c.x >= 0 && c.x < x && c.y >= 0 && c.y < y && c.z >= 0 && c.z < z;
+  }
   /// The place of a cell in storage order, where x varies fastest.
   [[nodiscard]] KERNEL std::int64_t index(Cell c) const { return (std::int64_t{c.z} * y + c.y) * x + c.x; }
   [[nodiscard]] KERNEL Cell cell(std::int64_t index) const {

@@ -75,7 +75,7 @@ void Voxels::cut_links(const Outline& outline, Cell step) {
     if (std::abs(along) > reach) return;
     const int whole = static_cast<int>(std::floor(along));
     const Cell c = step.x != 0 ? Cell{whole, line + step.y * whole} : Cell{-line, whole};
-    if (!inside(c) || !inside(c + step)) return;
+    if (!n.contains(c) || !n.contains(c + step)) return;
     record(c, step, along - whole);
     record(c + step, back, 1 - (along - whole));
   });
@@ -98,8 +98,6 @@ std::optional<WallHit> Voxels::wall(Cell c, Cell step, Cell neighbor) const {
 std::int64_t Voxels::solid_cells(int body) const {
   return std::ranges::count_if(labels_, [&](std::uint8_t label) { return (label & body_bits) == body + 1; });
 }
-
-bool Voxels::inside(Cell c) const { return c.x >= 0 && c.y >= 0 && c.x < grid_.cells.x && c.y < grid_.cells.y; }
 
 std::int64_t Voxels::link_key(Cell c, Cell step) const {
   return (grid_.cells.index(c) * 3 + step.y + 1) * 3 + step.x + 1;

@@ -46,7 +46,6 @@ class Voxels {
   void fill(const Outline& outline);
   void cut_links(const Outline& outline, Cell step);
   void record(Cell c, Cell step, double distance);
-  [[nodiscard]] bool inside(Cell c) const;
   [[nodiscard]] std::int64_t link_key(Cell c, Cell step) const;
 
   Grid grid_;

@@ -22,9 +22,6 @@ struct Edges {
 };
 
 KERNEL bool in_range(int i, int size) { return i >= 0 && i < size; }
-KERNEL bool in_range(Cell c, Extent size) {
-  return in_range(c.x, size.x) && in_range(c.y, size.y) && in_range(c.z, size.z);
-}
 
 /// The index inside an axis of `size` ≥ 1 that stands for `i`, however far outside it lies.
 KERNEL int resolve(int i, int size, Edge edge) {

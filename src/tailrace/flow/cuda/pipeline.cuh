@@ -92,7 +92,7 @@ class Pipeline {
     UNROLLED
     for (int c = 0; c < cells; ++c) on_slip_side |= slips(c, -1) || slips(c, 1);
 
-    InFlight flight[deepest] = {};
+    InFlight flight[deepest + (XW==1)] = {};
     Row ahead = load(tile_.y_begin - depth);
     RowLinks links_ahead = load_links(tile_.y_begin - depth);
     unsigned busy = 0;  // bit k: row y − k meets a boundary

@@ -1,0 +1,120 @@
+#include "cli/commands.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+
+#include "cli/console.hpp"
+#include "tailrace/base/error.hpp"
+#include "tailrace/base/units.hpp"
+#include "tailrace/base/version.hpp"
+#include "tailrace/io/movie.hpp"
+#include "tailrace/jobs/bench.hpp"
+#include "tailrace/report/text.hpp"
+#include "tailrace/simulation/recorder.hpp"
+
+namespace tailrace::cli {
+namespace {
+
+using report::Status;
+
+std::atomic<bool> stop_requested{false};
+
+/// From here on SIGINT and SIGTERM end the run in good order, however often they come: `timeout` and `make` pass on
+/// a signal that their child has already had.
+void catch_interruptions() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { stop_requested = true; };
+  action.sa_flags = SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+int status_of(const report::Summary& summary) {
+  if (summary.status == Status::ok) return exit_status::done;
+  return summary.status == Status::interrupted ? exit_status::interrupted : exit_status::not_converged;
+}
+
+void print_summary(const report::Summary& summary, const std::filesystem::path& folder) {
+  std::vector<report::Row> rows = headline_rows(summary);
+  std::ranges::copy(detail_rows(summary), std::back_inserter(rows));
+  rows.push_back(summary.dry_run ? report::Row{"Picture", folder / io::ResultFolder::preview}
+                                 : report::Row{"Report", folder / simulation::file::report});
+  print_table(rows);
+}
+
+void print_measurement(const report::Measurement& m) {
+  std::string extra;
+  if (m.bytes_per_cell) extra = fmt::format("  {:.1f} bytes a cell", *m.bytes_per_cell);
+  if (m.kernel_ratio) extra = fmt::format("  {:.0f}% of the kernel's rate", 100 * *m.kernel_ratio);
+  fmt::print("{}  {:<57} {:#7.4g} {}  {:.2f} \u00d7 the copy limit{}\n", m.name, m.case_name, m.rate, m.unit,
+             m.copy_limit_ratio, extra);
+  static_cast<void>(std::fflush(stdout));
+}
+
+}  // namespace
+
+int tunnel(jobs::TunnelOptions options, const Shared& shared) {
+  options.precision = shared.precision;
+  const Device device = open_device(shared.device, shared.threads);
+  const jobs::Tunnel plan = plan_tunnel(options, device);
+  const std::filesystem::path folder = shared.out.value_or(options.input.stem().string() + ".out");
+
+  Console console(shared.quiet);
+  const simulation::Observer observer{.note = [&](const std::string& text) { console.note(text); },
+                                      .warn = [&](const std::string& text) { console.warn(text); },
+                                      .progress = [&](const simulation::Progress& p) { console.show(p); },
+                                      .should_stop = [] { return stop_requested.load(); }};
+  if (!shared.dry_run) catch_interruptions();
+  const report::Summary summary = shared.dry_run ? preview_tunnel(plan, device, folder, observer)
+                                                 : run_tunnel(plan, device, {folder, shared.overwrite}, observer);
+  console.clear_bar();
+  shared.json ? fmt::print("{}", to_json(summary)) : print_summary(summary, folder);
+  static_cast<void>(std::fflush(stdout));
+  if (!summary.failure.empty()) print_error(summary.failure);
+  return status_of(summary);
+}
+
+int bench(std::vector<std::string> names, const Shared& shared) {
+  std::vector<std::string> known;
+  known.reserve(jobs::benchmarks.size());
+  for (const jobs::Benchmark& benchmark : jobs::benchmarks) known.emplace_back(benchmark.name);
+  for (const std::string& name : names) {
+    if (std::ranges::find(known, name) != known.end()) continue;
+    throw InputError(fmt::format("bench: \"{}\" is unknown; choose {}", name, fmt::join(known, ", ")));
+  }
+  if (names.empty()) names = known;
+
+  Console console(shared.quiet);
+  std::vector<report::Measurement> results;
+  const jobs::BenchSettings settings{
+      .device = open_device(shared.device, shared.threads),
+      .precision = shared.precision,
+      .deliver = [&](const report::Measurement& m) { shared.json ? results.push_back(m) : print_measurement(m); },
+      .note = [&](const std::string& text) { console.note(text); }};
+  for (const std::string& name : names) std::ranges::find(jobs::benchmarks, name, &jobs::Benchmark::name)->run(settings);
+  if (shared.json) fmt::print("{}", report::to_json(results));
+  return exit_status::done;
+}
+
+int info() {
+  std::vector<report::Row> rows{
+      {"Version", fmt::format("Tailrace {}, built {} CUDA", version(), built_with_cuda ? "with" : "without")}};
+  const auto add = [&](const Device& device) {
+    rows.push_back({name(device), fmt::format("{}, {} free", describe(device), format_bytes(static_cast<double>(free_memory(device))))});
+  };
+  add(cpu_device());
+  const GpuSurvey gpus = survey_gpus();
+  std::ranges::for_each(gpus.devices, add);
+  if (gpus.devices.empty()) rows.push_back({"cuda", "none: " + gpus.obstacle});
+  const std::optional<std::filesystem::path> ffmpeg = io::find_ffmpeg();
+  rows.push_back({"Collisions", fmt::format("{}", fmt::join(flow::collision_names(), ", "))});
+  rows.push_back({"Movies", ffmpeg ? "MP4, by " + ffmpeg->string() : "GIF; install ffmpeg for MP4"});
+  if (!report::has_font()) rows.push_back({"Labels", "none; install the font DejaVu Sans"});
+  print_table(rows);
+  return exit_status::done;
+}
+
+}  // namespace tailrace::cli

@@ -1,0 +1,30 @@
+// What each command does once its arguments are read. Each returns the exit status.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tailrace/jobs/tunnel.hpp"
+
+namespace tailrace::cli {
+
+namespace exit_status {
+inline constexpr int done = 0, failed = 1, bad_input = 2, not_converged = 3, interrupted = 130;
+}
+
+/// The options that commands share.
+struct Shared {
+  std::optional<std::filesystem::path> out;
+  std::string device = "auto";
+  int threads = 0;
+  Precision precision = Precision::float32;
+  bool json = false, quiet = false, dry_run = false, overwrite = false;
+};
+
+[[nodiscard]] int tunnel(jobs::TunnelOptions options, const Shared& shared);
+[[nodiscard]] int bench(std::vector<std::string> names, const Shared& shared);
+[[nodiscard]] int info();
+
+}  // namespace tailrace::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace tailrace::io {
+
+/// A whole input file. Throws InputError if it cannot be read or is empty.
+[[nodiscard]] std::string read_file(const std::filesystem::path& path);
+
+/// The name that a file has until it is complete.
+[[nodiscard]] std::filesystem::path unfinished(const std::filesystem::path& path);
+
+/// A file that takes its name only once it is complete, and is removed if it never is.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  void write(std::string_view bytes);
+  /// Replaces bytes that were written as a placeholder.
+  void overwrite(std::int64_t offset, std::string_view bytes);
+  [[nodiscard]] std::int64_t size() const { return size_; }
+  void commit();
+
+ private:
+  void require(bool success) const;
+
+  std::filesystem::path path_;
+  std::FILE* stream_;
+  std::int64_t size_ = 0;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace tailrace::io

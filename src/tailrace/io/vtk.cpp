@@ -1,0 +1,114 @@
+#include "tailrace/io/vtk.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <new>
+#include <vector>
+
+#include "tailrace/compute/buffer.hpp"
+#include "tailrace/io/file.hpp"
+
+namespace tailrace::io {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+int width_of(const Field& field) { return field.components.size() == 1 ? 1 : 3; }
+
+/// Empty if memory ran out. A search for repeats is wasted on floating-point data, so only runs are coded.
+std::string deflated(std::span<float> values) {
+  z_stream stream{};
+  if (deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS, 8, Z_RLE) != Z_OK) return {};
+  std::string packed(deflateBound(&stream, values.size_bytes()), 0);
+  stream.next_in = reinterpret_cast<Bytef*>(values.data());
+  stream.avail_in = values.size_bytes();
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = packed.size();
+  packed.resize(deflate(&stream, Z_FINISH) == Z_STREAM_END ? stream.total_out : 0);
+  deflateEnd(&stream);
+  return packed;
+}
+
+/// A table of block sizes, then the blocks. A few are fetched at a time, so the host never holds a whole field.
+void append_array(OutputFile& file, const Device& device, const Field& field, std::int64_t cells) {
+  constexpr std::int64_t block_cells = 1 << 16;
+  const std::int64_t blocks = (cells + block_cells - 1) / block_cells, batch = 2 * std::int64_t{device.threads};
+  const std::size_t width = width_of(field), cell_bytes = width * sizeof(float);
+  std::vector<std::uint64_t> table{static_cast<std::uint64_t>(blocks), block_cells * cell_bytes,
+                                   cells % block_cells * cell_bytes};
+  const std::int64_t table_offset = file.size();
+  file.write(std::string((table.size() + blocks) * sizeof(std::uint64_t), 0));
+
+  std::vector<std::vector<float>> fetched(field.components.size());
+  for (std::int64_t first = 0; first < cells; first += batch * block_cells) {
+    const std::int64_t count = std::min(batch * block_cells, cells - first);
+    for (std::size_t c = 0; c < fetched.size(); ++c) {
+      fetched[c].resize(count);
+      copy(device, fetched[c].data(), field.components[c].data + first, count);
+    }
+    std::vector<std::string> packed((count + block_cells - 1) / block_cells);
+#pragma omp parallel for num_threads(device.threads) schedule(dynamic)
+    for (std::int64_t begin = 0; begin < count; begin += block_cells) {
+      std::vector<float> values(std::min(block_cells, count - begin) * width);
+      for (std::size_t c = 0; c < fetched.size(); ++c) {
+        for (std::size_t i = 0; i * width < values.size(); ++i) values[i * width + c] = fetched[c][begin + i];
+      }
+      packed[begin / block_cells] = deflated(values);
+    }
+    for (const std::string& block : packed) {
+      if (block.empty()) throw std::bad_alloc();
+      table.push_back(block.size());
+      file.write(block);
+    }
+  }
+  file.overwrite(table_offset, {reinterpret_cast<const char*>(table.data()), table.size() * sizeof(std::uint64_t)});
+}
+
+/// Its length does not depend on the offsets, so it can be written first and corrected last.
+std::string vti_heading(const Grid& grid, std::span<const Field> fields, const std::vector<std::int64_t>& offsets) {
+  const Vec2 first = grid.center({});
+  std::string text = fmt::format(R"(<?xml version="1.0"?>
+<VTKFile type="ImageData" version="1.0" byte_order="LittleEndian" header_type="UInt64" compressor="vtkZLibDataCompressor">
+<ImageData WholeExtent="0 {0} 0 {1} 0 0" Origin="{2} {3} 0" Spacing="{4} {4} {4}">
+<Piece Extent="0 {0} 0 {1} 0 0">
+<PointData>
+)",
+                                 grid.cells.x - 1, grid.cells.y - 1, first.x, first.y, grid.cell_size);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    text += fmt::format(R"(<DataArray type="Float32" Name="{}" NumberOfComponents="{}" format="appended" offset={:<22}/>)",
+                        fields[i].name, width_of(fields[i]), fmt::format("\"{}\"", offsets[i]));
+    text += '\n';
+  }
+  return text + "</PointData>\n</Piece>\n</ImageData>\n<AppendedData encoding=\"raw\">\n_";
+}
+
+}  // namespace
+
+void write_vti(const std::filesystem::path& path, const Device& device, const Grid& grid,
+               std::span<const Field> fields) {
+  OutputFile file(path);
+  std::vector<std::int64_t> offsets(fields.size());
+  file.write(vti_heading(grid, fields, offsets));
+  const std::int64_t start = file.size();
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    offsets[i] = file.size() - start;
+    append_array(file, device, fields[i], grid.cells.count());
+  }
+  file.write("\n</AppendedData>\n</VTKFile>\n");
+  file.overwrite(0, vti_heading(grid, fields, offsets));
+  file.commit();
+}
+
+void write_pvd(const std::filesystem::path& path, std::span<const TimedFile> files) {
+  std::string text = "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
+  for (const TimedFile& file : files) {
+    text += fmt::format("<DataSet timestep=\"{:.12g}\" file=\"{}\"/>\n", file.time, file.name);
+  }
+  write_file(path, text + "</Collection>\n</VTKFile>\n");
+}
+
+}  // namespace tailrace::io

@@ -1,0 +1,22 @@
+// Fields for ParaView and other readers of VTK's XML formats.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include "tailrace/grid/field.hpp"
+
+namespace tailrace::io {
+
+/// Writes `fields`, which lie on `device`, as compressed point data at the cell centres. Vectors get three components.
+void write_vti(const std::filesystem::path& path, const Device& device, const Grid& grid, std::span<const Field> fields);
+
+struct TimedFile {
+  double time;
+  std::string name;  ///< relative to the index
+};
+
+void write_pvd(const std::filesystem::path& path, std::span<const TimedFile> files);
+
+}  // namespace tailrace::io

@@ -1,0 +1,33 @@
+// The measurements of `tailrace bench`.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "tailrace/compute/device.hpp"
+#include "tailrace/report/summary.hpp"
+
+namespace tailrace::jobs {
+
+struct BenchSettings {
+  Device device;
+  Precision precision = Precision::float32;
+  /// Called with each result as it comes.
+  std::function<void(const report::Measurement&)> deliver;
+  std::function<void(const std::string&)> note = [](const std::string&) {};
+  /// Divides each side of the grids, and the length of the runs. Only tests change it.
+  int shrink = 1;
+};
+
+struct Benchmark {
+  std::string_view name;
+  void (*run)(const BenchSettings&);
+};
+
+void bench_flow2d(const BenchSettings& settings);
+
+inline constexpr std::array benchmarks{Benchmark{"flow2d", bench_flow2d}};
+
+}  // namespace tailrace::jobs

@@ -1,0 +1,132 @@
+#include "tailrace/jobs/tunnel_body.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "tailrace/base/error.hpp"
+#include "tailrace/geometry/silhouette.hpp"
+#include "tailrace/io/airfoil.hpp"
+#include "tailrace/io/file.hpp"
+#include "tailrace/io/picture.hpp"
+
+namespace tailrace::jobs {
+namespace {
+
+using geometry::Drawing;
+
+/// Red, green and blue from 0 to 255, and opacity from 0 to 1.
+struct Pixel {
+  double red, green, blue, opacity;
+};
+
+template <class Shade>
+Drawing shaded(const io::Picture& picture, Shade shade) {
+  const Extent n = picture.size;
+  Drawing drawing{n, std::vector<float>(n.count())};
+  const double unit = picture.full_scale / 255.0;
+  for (int y = 0; y < n.y; ++y) {
+    for (int x = 0; x < n.x; ++x) {
+      const auto& [red, green, blue, alpha] = picture.pixels[n.index({x, n.y - 1 - y})];
+      drawing.grey[n.index({x, y})] = shade(Pixel{red / unit, green / unit, blue / unit, alpha / unit / 255});
+    }
+  }
+  return drawing;
+}
+
+/// Refuses a picture in which all or nothing is solid.
+void require_body(const Drawing& drawing, double level, const TunnelOptions& options) {
+  const std::int64_t solid = std::ranges::count_if(drawing.grey, [&](float grey) { return grey < level; });
+  const std::string path = options.input.string();
+  if (solid == 0) {
+    throw InputError(fmt::format("{}: the picture is blank, with nothing {} and opaque enough to be a body; draw one, or "
+                                 "change --threshold or --invert", path, options.invert ? "light" : "dark"));
+  }
+  if (solid == drawing.size.count()) {
+    throw InputError(fmt::format("{}: the picture is all {}, so all of it would be solid; leave some background, or change "
+                                 "--threshold or --invert", path, options.invert ? "light" : "dark"));
+  }
+}
+
+/// Refuses a picture whose background or frame would be taken for the body.
+void require_open_border(const Drawing& drawing, double level, const TunnelOptions& options) {
+  const Extent n = drawing.size;
+  const auto solid = [&](int x, int y) { return drawing.grey[n.index({x, y})] < level ? 1 : 0; };
+  int count = 0;
+  for (int x = 0; x < n.x; ++x) count += solid(x, 0) + solid(x, n.y - 1);
+  for (int y = 0; y < n.y; ++y) count += solid(0, y) + solid(n.x - 1, y);
+  if (count < 0.9 * 2 * (n.x + n.y)) return;
+  throw InputError(fmt::format("{}: the picture is {} all round its border; {}, or crop the frame off",
+                               options.input.string(), options.invert ? "light" : "dark",
+                               options.invert ? "for a dark body drop --invert" : "for a light body add --invert"));
+}
+
+void trace_body(const io::Picture& picture, const TunnelOptions& options, Body& body) {
+  const auto as_ink = [&](double grey) { return options.invert ? 255 - grey : grey; };
+  const Drawing drawing = shaded(picture, [&](Pixel p) {
+    const double luma = 0.299 * p.red + 0.587 * p.green + 0.114 * p.blue;
+    return static_cast<float>(p.opacity * as_ink(luma) + (1 - p.opacity) * 255);
+  });
+  const double level = options.threshold ? as_ink(*options.threshold) : geometry::edge_level(drawing).value_or(127.5);
+  require_body(drawing, level, options);
+  require_open_border(drawing, level, options);
+
+  geometry::Silhouette found = geometry::trace(drawing, level);
+  const Vec2 size = geometry::bounds(found.outline).size();
+  std::string note = fmt::format("Solid: pixels {} than {:.0f} of 255{}; {} of {:.0f} \u00d7 {:.0f} pixels",
+                                 options.invert ? "lighter" : "darker", as_ink(level),
+                                 found.filled ? " and all that they enclose" : "",
+                                 found.parts == 1 ? "a body" : fmt::format("{} parts in a box", found.parts), size.x, size.y);
+  if (found.specks > 0) note += fmt::format(", leaving out {} speck{}", found.specks, found.specks == 1 ? "" : "s");
+  body.notes.push_back(note);
+  if (found.gap_closed) body.warnings.emplace_back("a small gap in the outline was closed; check the shape with --dry-run");
+  if (std::max(size.x, size.y) < 16) {
+    body.warnings.emplace_back("the body is under 16 pixels across, so its shape is rough; draw it larger");
+  }
+  body.outline = std::move(found.outline);
+}
+
+/// Solid where not fully transparent and √(r² + g² + b²) is under the threshold.
+void threshold_body(const io::Picture& picture, const TunnelOptions& options, Body& body) {
+  const double threshold = options.threshold.value_or(127.5 * std::numbers::sqrt3);
+  const Drawing drawing = shaded(picture, [&](Pixel p) {
+    const bool dark = std::sqrt(p.red * p.red + p.green * p.green + p.blue * p.blue) < threshold;
+    return p.opacity > 0 && dark != options.invert ? 0.0F : 1.0F;
+  });
+  require_body(drawing, 0.5, options);
+  body.outline = geometry::pixel_edges(drawing, 0.5);
+  body.notes.push_back(fmt::format("Solid: the {} pixels whose RGB norm is {} {:.4g}", std::ranges::count(drawing.grey, 0),
+                                   options.invert ? "at least" : "under", threshold));
+}
+
+/// Numbers and words have no control characters, apart from the zeros of UTF-16 and an old end-of-file mark.
+bool is_text(std::string_view bytes) {
+  return std::ranges::none_of(bytes, [](unsigned char c) { return c > 0 && c < ' ' && std::isspace(c) == 0 && c != 0x1a; });
+}
+
+}  // namespace
+
+Body read_body(const TunnelOptions& options) {
+  const std::string path = options.input.string(), bytes = io::read_file(options.input);
+  Body body;
+  body.name = options.input.filename().string();
+  if (io::is_picture(bytes) || !is_text(bytes)) {
+    const io::Picture picture = io::decode_picture(bytes, path);
+    body.picture = picture.size;
+    (options.classic ? threshold_body : trace_body)(picture, options, body);
+    return body;
+  }
+  const std::vector<Vec2> corners = io::parse_airfoil(bytes, path);
+  if (options.classic || options.invert || options.threshold) {
+    throw InputError(path + ": --classic, --threshold and --invert are for pictures; leave them out for an airfoil");
+  }
+  body.outline = geometry::polygon(corners);
+  const Vec2 size = geometry::bounds(body.outline).size();
+  body.notes.push_back(fmt::format("Solid: an airfoil of {} points, {:.1f}% as high as it is long", corners.size(),
+                                   100 * size.y / size.x));
+  return body;
+}
+
+}  // namespace tailrace::jobs

@@ -1,0 +1,17 @@
+// Turns a body and the user's options into a Case. The options have been checked.
+#pragma once
+
+#include <optional>
+
+#include "tailrace/jobs/tunnel_body.hpp"
+
+namespace tailrace::jobs {
+
+/// The usual tunnel. A benchmark may fix its `length` in cells.
+[[nodiscard]] Tunnel lay_out_tunnel(const Body& body, const TunnelOptions& options, const Device& device,
+                                    std::optional<int> length = {});
+
+/// The tunnel of --classic.
+[[nodiscard]] Tunnel lay_out_classic(const Body& body, const TunnelOptions& options, const Device& device);
+
+}  // namespace tailrace::jobs

@@ -1,0 +1,46 @@
+#include "tailrace/report/color.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace tailrace::report {
+namespace {
+
+constexpr Color not_a_number{255, 214, 0};
+constexpr int levels = 511;
+
+std::array<Color, levels> diverging_table() {
+  constexpr std::array<Color, 9> stops{{{14, 42, 100}, {26, 92, 168}, {70, 148, 208}, {158, 204, 234}, {250, 250, 249},
+                                        {250, 186, 148}, {230, 112, 78}, {178, 42, 44}, {100, 8, 34}}};
+  std::array<Color, levels> table;
+  for (int i = 0; i < levels; ++i) {
+    const double position = (stops.size() - 1.0) * i / (levels - 1);
+    const auto low = std::min(static_cast<std::size_t>(position), stops.size() - 2);
+    table[i] = blend(stops[low], stops[low + 1], position - static_cast<double>(low));
+  }
+  return table;
+}
+
+}  // namespace
+
+Color blend(Color a, Color b, double share) {
+  const auto mix = [&](int from, int to) { return static_cast<std::uint8_t>(std::lround(from + share * (to - from))); };
+  return {mix(a.red, b.red), mix(a.green, b.green), mix(a.blue, b.blue)};
+}
+
+Color diverging(float value) {
+  static const std::array<Color, levels> table = diverging_table();
+  if (std::isnan(value)) return not_a_number;
+  return table[static_cast<int>((std::clamp(value, -1.0F, 1.0F) + 1) * 0.4999F * levels)];
+}
+
+std::vector<Color> frame_palette() {
+  constexpr int each_sign = 110, greys = 32;
+  std::vector palette{backdrop, not_a_number};
+  for (int i = -each_sign; i <= each_sign; ++i) palette.push_back(diverging(static_cast<float>(i) / each_sign));
+  for (int i = 0; i <= greys; ++i) palette.push_back(blend(ink, paper, 1.0 * i / greys));
+  return palette;
+}
+
+}  // namespace tailrace::report

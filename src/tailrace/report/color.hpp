@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "tailrace/io/picture.hpp"
+
+namespace tailrace::report {
+
+using io::Color;
+
+inline constexpr Color paper{255, 255, 255}, ink{38, 42, 51}, backdrop{226, 228, 232};
+
+/// `a`, with a `share` of `b` from 0 to 1.
+[[nodiscard]] Color blend(Color a, Color b, double share);
+
+/// Blue at −1, near white at 0 and red at 1, equally dark on both sides. Values beyond are clipped; NaN is yellow.
+[[nodiscard]] Color diverging(float value);
+
+/// 256 colours that cover a frame.
+[[nodiscard]] std::vector<Color> frame_palette();
+
+}  // namespace tailrace::report

@@ -1,0 +1,69 @@
+#include "tailrace/report/plot.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tailrace/base/vec.hpp"
+#include "tailrace/report/ticks.hpp"
+
+namespace tailrace::report {
+namespace {
+
+constexpr double left = 84, top = 10, width = 800, height = 200;
+
+Box axis_limits(const Plot& plot) {
+  Box box;
+  for (std::size_t i = 0; i < plot.x.size(); ++i) {
+    if (plot.x[i] >= plot.fit_from || i + 2 >= plot.x.size()) box.include({plot.x[i], plot.y[i]});
+  }
+  const double padding = std::max({0.08 * box.size().y, 1e-3 * std::abs(box.center().y), 1e-9});
+  return {{std::min(0.0, plot.x.front()), box.low.y - padding}, {plot.x.back(), box.high.y + padding}};
+}
+
+/// A long curve keeps the lowest and the highest point of each stretch, and so its envelope.
+std::vector<std::size_t> thinned(std::span<const double> y) {
+  const std::size_t stretch = y.size() / 1200 + 1;
+  std::vector<std::size_t> kept;
+  for (std::size_t first = 0; first < y.size(); first += stretch) {
+    const auto [low, high] = std::ranges::minmax_element(y.subspan(first, std::min(stretch, y.size() - first)));
+    kept.push_back(&*std::min(low, high) - y.data());
+    if (low != high) kept.push_back(&*std::max(low, high) - y.data());
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::string to_svg(const Plot& plot) {
+  if (plot.x.size() < 2) return {};
+  const Box limits = axis_limits(plot);
+  const auto px = [&](double x) { return width * (x - limits.low.x) / limits.size().x; };
+  const auto py = [&](double y) { return std::clamp(height * (limits.high.y - y) / limits.size().y, -height, 2 * height); };
+
+  std::string svg = fmt::format(R"svg(<svg class="plot" viewBox="0 0 900 262" role="img" aria-label="{} against {}">)svg"
+                                R"svg(<g transform="translate({} {})">)svg",
+                                plot.y_label, plot.x_label, left, top);
+  if (plot.shade_from) {
+    svg += fmt::format(R"(<rect class="shade" x="{:.1f}" width="{:.1f}" height="{}"/>)", px(*plot.shade_from),
+                       width - px(*plot.shade_from), height);
+  }
+  for (const double x : ticks(limits.low.x, limits.high.x)) {
+    svg += fmt::format(R"(<path class="grid" d="M{0:.1f} 0V{1}"/><text x="{0:.1f}" y="{2}">{3:g}</text>)", px(x), height,
+                       height + 20, x);
+  }
+  for (const double y : ticks(limits.low.y, limits.high.y)) {
+    svg += fmt::format(R"(<path class="grid" d="M0 {0:.1f}H{1}"/><text class="y" x="-8" y="{0:.1f}">{2:g}</text>)", py(y),
+                       width, y);
+  }
+  if (plot.marker) svg += fmt::format(R"(<path class="marker" d="M{:.1f} 0V{}"/>)", px(*plot.marker), height);
+  // The inner element clips the curve.
+  svg += fmt::format(R"(<svg width="{}" height="{}"><polyline stroke="{}" points=")", width, height, plot.color);
+  for (const std::size_t i : thinned(plot.y)) svg += fmt::format("{:.1f},{:.1f} ", px(plot.x[i]), py(plot.y[i]));
+  return svg + fmt::format(R"svg("/></svg><rect class="axes" width="{}" height="{}"/><text x="{}" y="{}">{}</text>)svg"
+                           R"svg(<text transform="translate(-68 {}) rotate(-90)">{}</text></g></svg>)svg",
+                           width, height, width / 2, height + 44, plot.x_label, height / 2, plot.y_label);
+}
+
+}  // namespace tailrace::report

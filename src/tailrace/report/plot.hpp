@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+namespace tailrace::report {
+
+/// One curve, with x rising.
+struct Plot {
+  std::string x_label, y_label;
+  std::span<const double> x, y;
+  std::string color = "#1a5ca8";
+  /// The y axis fits the curve from this x on, so that a violent start does not flatten the rest.
+  double fit_from = 0;
+  std::optional<double> shade_from;  ///< shades the plot from this x to the end
+  std::optional<double> marker;      ///< a dashed line at this x
+};
+
+/// An SVG element, or nothing if there are fewer than two points.
+[[nodiscard]] std::string to_svg(const Plot& plot);
+
+}  // namespace tailrace::report

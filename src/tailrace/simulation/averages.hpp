@@ -1,0 +1,32 @@
+// What a force history says, and whether it has said it for long enough. docs/tunnel.md states the rules.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "tailrace/report/summary.hpp"
+#include "tailrace/simulation/spectrum.hpp"
+
+namespace tailrace::simulation {
+
+enum class Settling : std::uint8_t {
+  unsettled,
+  roughly,  ///< irregular but without a trend, and the drag is known to 5%
+  tightly,  ///< steady or periodic, and the drag is known to 0.5%
+};
+
+struct Averages {
+  report::Estimate drag, lift;
+  double lift_rms = 0;
+  std::optional<report::Estimate> frequency;  ///< of the lift, if at least three periods were seen
+  bool steady = false;
+  Settling settling = Settling::unsettled;
+  std::size_t first_sample = 0;  ///< the averages run from here to the end
+  Spectrum spectrum;             ///< of the lift; empty for a very short history
+};
+
+/// From the second half of two equally long histories, which have at least one sample. Samples are `interval` apart.
+[[nodiscard]] Averages average(std::span<const double> drag, std::span<const double> lift, double interval);
+
+}  // namespace tailrace::simulation
