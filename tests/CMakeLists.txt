@@ -4,6 +4,18 @@ include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tailrace_tests ${test_sources})
+add_dependencies(tailrace_tests tailrace)
 target_include_directories(tailrace_tests PRIVATE .)
-target_link_libraries(tailrace_tests PRIVATE tailrace_flow GTest::gmock GTest::gtest_main rapidcheck fmt::fmt)
-gtest_discover_tests(tailrace_tests DISCOVERY_MODE PRE_TEST)
+target_link_libraries(tailrace_tests PRIVATE
+  tailrace_jobs fmt::fmt GIF::GIF GTest::gmock GTest::gtest_main JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG
+  rapidcheck ZLIB::ZLIB)
+set_source_files_properties(support/files.cpp PROPERTIES
+  COMPILE_DEFINITIONS "TAILRACE_SOURCE=\"${PROJECT_SOURCE_DIR}\";TAILRACE_PROGRAM=\"${PROJECT_BINARY_DIR}/tailrace\"")
+gtest_discover_tests(tailrace_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+get_property(wide_objects GLOBAL PROPERTY TAILRACE_WIDE_OBJECTS)
+if(wide_objects AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  add_test(NAME Structure.WideInstructionsStayPrivate
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=${wide_objects}"
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/structure/no_weak_symbols.cmake)
+endif()

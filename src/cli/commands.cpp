@@ -26,7 +26,7 @@ std::atomic<bool> stop_requested{false};
 /// From here on SIGINT and SIGTERM end the run in good order, however often they come: `timeout` and `make` pass on
 /// a signal that their child has already had.
 void catch_interruptions() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int) { stop_requested = true; };
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
@@ -94,7 +94,8 @@ int bench(std::vector<std::string> names, const Shared& shared) {
       .precision = shared.precision,
       .deliver = [&](const report::Measurement& m) { shared.json ? results.push_back(m) : print_measurement(m); },
       .note = [&](const std::string& text) { console.note(text); }};
-  for (const std::string& name : names) std::ranges::find(jobs::benchmarks, name, &jobs::Benchmark::name)->run(settings);
+  for (const std::string& name : names)
+    std::ranges::find(jobs::benchmarks, name, &jobs::Benchmark::name)->run(settings);
   if (shared.json) fmt::print("{}", report::to_json(results));
   return exit_status::done;
 }
@@ -103,7 +104,8 @@ int info() {
   std::vector<report::Row> rows{
       {"Version", fmt::format("Tailrace {}, built {} CUDA", version(), built_with_cuda ? "with" : "without")}};
   const auto add = [&](const Device& device) {
-    rows.push_back({name(device), fmt::format("{}, {} free", describe(device), format_bytes(static_cast<double>(free_memory(device))))});
+    rows.push_back({name(device), fmt::format("{}, {} free", describe(device),
+                                              format_bytes(static_cast<double>(free_memory(device))))});
   };
   add(cpu_device());
   const GpuSurvey gpus = survey_gpus();

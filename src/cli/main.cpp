@@ -23,7 +23,8 @@ std::int64_t parse_count(const std::string& text, const std::string& option) {
 /// "0.05" or "5%".
 double parse_share(std::string_view text, const std::string& option) {
   const bool percent = text.ends_with('%');
-  const double value = parse_quantity(text.substr(0, text.size() - (percent ? 1 : 0)), {{}, "a share", "0.05 or 5%"}, option);
+  const double value =
+      parse_quantity(text.substr(0, text.size() - (percent ? 1 : 0)), {{}, "a share", "0.05 or 5%"}, option);
   if (!percent && value >= 1) {
     throw InputError(fmt::format("{0}: {1} is not a share below 1; for per cent write {1}%", option, text));
   }
@@ -94,7 +95,8 @@ void add_tunnel_options(CLI::App& app, jobs::TunnelOptions& o) {
   add_value(app, "--resolution", "CELLS", o.resolution, number, "Cells along that side (default: 20 to 144)");
   add_value(app, "--angle", "DEGREES", o.angle, number, "Turn the body nose up");
   add_value(app, "--blockage", "SHARE", o.blockage, parse_share, "Body height over tunnel height (default: 5%)");
-  add_value(app, "--threshold", "GREY", o.threshold, number, "Solid below this level, 0 to 255 (default: from the picture)");
+  add_value(app, "--threshold", "GREY", o.threshold, number,
+            "Solid below this level, 0 to 255 (default: from the picture)");
   app.add_flag("--invert", o.invert, "Take light for solid");
   add_value(app, "--collision", "NAME", o.collision, parse_word,
             fmt::format("{} (default: regularized)", fmt::join(flow::collision_names(), ", ")));
@@ -105,7 +107,8 @@ void add_tunnel_options(CLI::App& app, jobs::TunnelOptions& o) {
   const auto store_probes = [&o](const std::vector<std::string>& points) {
     for (const std::string& point : points) o.probes.push_back(parse_point(point, "--probe"));
   };
-  app.add_option_function<std::vector<std::string>>("--probe", store_probes, "Record the flow at a point; may be repeated")
+  app.add_option_function<std::vector<std::string>>("--probe", store_probes,
+                                                    "Record the flow at a point; may be repeated")
       ->type_name("X,Y")
       ->allow_extra_args(false);
 }
@@ -135,7 +138,8 @@ int dispatch(int argc, char** argv) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> given = app.get_subcommands();
-    throw InputError(fmt::format("{}; see `tailrace {}--help`", error.what(), given.empty() ? "" : given[0]->get_name() + ' '));
+    throw InputError(
+        fmt::format("{}; see `tailrace {}--help`", error.what(), given.empty() ? "" : given[0]->get_name() + ' '));
   }
   if (tunnel_command->parsed()) return tunnel(tunnel_options, shared);
   if (bench_command->parsed()) return bench(bench_names, shared);

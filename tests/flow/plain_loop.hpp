@@ -22,7 +22,8 @@ class PlainLoop {
     for (const auto& r : links_.rules) rules_.push_back({T(r.inward), T(r.lagging), T(r.absorbed), T(r.source)});
     for (std::int64_t index = 0; index < n_.count(); ++index) {
       const Cell c = n_.cell(index);
-      for (int i = 0; i < D2Q9::q; ++i) f_[index][i] = T(flow::equilibrium(i, settings.initial({c.x + 0.5, c.y + 0.5})));
+      for (int i = 0; i < D2Q9::q; ++i)
+        f_[index][i] = T(flow::equilibrium(i, settings.initial({c.x + 0.5, c.y + 0.5})));
     }
   }
 

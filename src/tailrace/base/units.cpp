@@ -25,11 +25,9 @@ struct Symbol {
 };
 
 constexpr std::array symbols{
-    Symbol{"m", {1, {1, 0, 0}}, true},         Symbol{"s", {1, {0, 0, 1}}, true},
-    Symbol{"g", {1e-3, {0, 1, 0}}, true},      Symbol{"min", {60, {0, 0, 1}}},
-    Symbol{"h", {3600, {0, 0, 1}}},            Symbol{"in", {0.0254, {1, 0, 0}}},
-    Symbol{"ft", {0.3048, {1, 0, 0}}},         Symbol{"mph", {0.44704, {1, 0, -1}}},
-    Symbol{"kn", {1852.0 / 3600, {1, 0, -1}}},
+    Symbol{"m", {1, {1, 0, 0}}, true}, Symbol{"s", {1, {0, 0, 1}}, true},    Symbol{"g", {1e-3, {0, 1, 0}}, true},
+    Symbol{"min", {60, {0, 0, 1}}},    Symbol{"h", {3600, {0, 0, 1}}},       Symbol{"in", {0.0254, {1, 0, 0}}},
+    Symbol{"ft", {0.3048, {1, 0, 0}}}, Symbol{"mph", {0.44704, {1, 0, -1}}}, Symbol{"kn", {1852.0 / 3600, {1, 0, -1}}},
 };
 
 // The micro sign and the Greek letter mu look alike, and keyboards give either.

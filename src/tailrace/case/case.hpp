@@ -23,9 +23,11 @@ struct Case {
     Vec2 velocity;
   };
 
-  /// Adds the kinematic viscosity ½ `viscosity` (1 + tanh((x − `middle`) / `width`)), to calm a wake before the outlet.
+  /// Extra kinematic viscosity that calms a wake before the outlet. It is zero up to x = `begin`, and from there
+  /// rises as ½ `viscosity` tanh((x − `middle`) / `width`) does.
   struct Sponge {
     double viscosity = 0, middle = 0, width = 1;
+    double begin = -Box::far;
   };
 
   /// A uniform stream at zero pressure, with an eddy that breaks its symmetry.

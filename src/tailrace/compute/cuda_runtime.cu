@@ -79,7 +79,8 @@ const Runtime& cuda_runtime() {
 std::string cuda_obstacle(int gpu) {
   int count = 0;
   cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaSuccess && gpu >= count) return "this machine has " + std::to_string(count) + " GPU(s), from cuda:0";
+  if (status == cudaSuccess && gpu >= count)
+    return "this machine has " + std::to_string(count) + " GPU(s), from cuda:0";
   if (status == cudaSuccess) status = cudaSetDevice(gpu);
   cudaFuncAttributes attributes{};
   if (status == cudaSuccess) status = cudaFuncGetAttributes(&attributes, empty_kernel);

@@ -50,8 +50,22 @@ struct Lanes {
     *reinterpret_cast<Loose*>(to) = v;
   }
 
+  /// To an aligned address, past the caches. Other threads see it after finish_streaming_stores.
+  INLINE void stream(T* to) const {
+#ifdef __x86_64__
+    if constexpr (std::is_same_v<T, float>) {
+      TAILRACE_INTRINSIC(stream_ps)(to, v);
+    } else {
+      TAILRACE_INTRINSIC(stream_pd)(to, v);
+    }
+#else
+    store(to);
+#endif
+  }
+
   INLINE friend Lanes operator+(Lanes a, Lanes b) { return a.v + b.v; }
   INLINE friend Lanes operator-(Lanes a, Lanes b) { return a.v - b.v; }
+  INLINE friend Lanes operator-(Lanes a) { return -a.v; }
   INLINE friend Lanes operator*(Lanes a, Lanes b) { return a.v * b.v; }
   INLINE friend Lanes reciprocal(Lanes a) { return T{1} / a.v; }
 
@@ -87,6 +101,12 @@ struct Lanes {
 #endif
   }
 };
+
+INLINE void finish_streaming_stores() {
+#ifdef __x86_64__
+  _mm_sfence();
+#endif
+}
 
 /// While it lives, this thread takes subnormal numbers for zero. They arise where a disturbance first enters fluid at
 /// rest, and some processors spend a hundred cycles on each.

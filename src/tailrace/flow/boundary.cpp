@@ -27,7 +27,8 @@ double outgoing_wave_ratio(int direction, Vec2 velocity, Vec2 normal) {
 }  // namespace
 
 // Linear interpolation (Bouzidi, Firdaouss & Lallemand 2001) in the one-cell form of Zhao & Yong (2017): the value
-// from the next cell is the one that arrived from it a step earlier. It is second order, and works in a gap of one cell.
+// from the next cell is the one that arrived from it a step earlier. It is second order, and works in a gap of one
+// cell.
 LinkRule<double> wall_rule(double distance) {
   if (distance < 0.5) return {.lagging = 1 - 2 * distance};
   return {.inward = 1 - 0.5 / distance};

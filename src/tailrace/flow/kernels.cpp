@@ -111,15 +111,6 @@ struct WriteFields {
   }
 };
 
-template <class T>
-struct Mask {
-  Pass<T> lattice;
-  View<float> field;
-  KERNEL void operator()(Cell c) const {
-    if (links_at(lattice, c).solid()) field[c] = 0;
-  }
-};
-
 }  // namespace
 
 template <class T>
@@ -156,11 +147,6 @@ Cluster Kernels<T>::find_diverged(int row_stride) const {
 template <class T>
 void Kernels<T>::write_fields(const Scales& scales, const FieldOutputs& out) const {
   for_each(device, lattice.layout.cells, WriteFields<T>{lattice, scales, out});
-}
-
-template <class T>
-void Kernels<T>::mask(View<float> field) const {
-  for_each(device, field.size, Mask<T>{lattice, field});
 }
 
 template struct Kernels<float>;

@@ -36,8 +36,6 @@ struct Kernels {
   void read_states(View<const Cell> cells, State* out) const;
   [[nodiscard]] Cluster find_diverged(int row_stride) const;
   void write_fields(const Scales& scales, const FieldOutputs& out) const;
-  /// Zeroes `field` inside solids.
-  void mask(View<float> field) const;
 };
 
 extern template struct Kernels<float>;

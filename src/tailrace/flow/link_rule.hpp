@@ -33,20 +33,23 @@ struct CellLinks {
   [[nodiscard]] KERNEL bool solid() const { return bits == ~link_mask; }
   [[nodiscard]] KERNEL bool any_cut() const { return (bits & link_mask) != 0; }
   [[nodiscard]] KERNEL bool cut(int direction) const { return (bits & bit(direction)) != 0; }
-  /// The index of the rule for a direction that is cut.
-  [[nodiscard]] KERNEL std::uint32_t rule(int direction) const { return (bits >> link_bits) * link_bits + direction - 1; }
+  /// The index of a direction's rule, in a cell with any cut link.
+  [[nodiscard]] KERNEL std::uint32_t rule(int direction) const {
+    return (bits >> link_bits) * link_bits + direction - 1;
+  }
 };
 
 /// Replaces each population of `f` that is about to cross a cut link by the one that will come back.
-/// The mass that interpolation would leak goes to the rest population.
+/// The mass that interpolation would leak goes to the rest population. Links that are not cut have the rule of zeros,
+/// which changes nothing; without a branch, a GPU fetches all the rules at once.
 template <class T>
 KERNEL void apply_link_rules(Populations<D2Q9, T>& f, const Populations<D2Q9, T>& before, CellLinks links,
                              const LinkRule<T>* rules) {
   const Populations<D2Q9, T> after = f;
+  rules += links.rule(1);
   UNROLLED
   for (int i = 1; i < D2Q9::q; ++i) {
-    if (!links.cut(i)) continue;
-    const LinkRule<T> rule = rules[links.rule(i)];
+    const LinkRule<T> rule = rules[i - 1];
     const T out = after[i];
     const T interpolation = rule.inward * (after[opposite(i)] - out) + rule.lagging * (before[i] - out);
     f[i] = (out + interpolation) + (rule.source - rule.absorbed * out);

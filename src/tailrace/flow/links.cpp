@@ -33,7 +33,9 @@ class LinkFinder {
   LinkFinder(const geometry::Voxels& voxels, const PerSide<Boundary>& sides) : voxels_(voxels), sides_(sides) {
     links_.layout = layout_for(voxels.grid().cells, sides);
     // One cell out, a slip side's mirror image and a body that runs on through a side are both the last cell again.
-    const auto edge = [&](int axis) { return links_.layout.periodic[axis] ? stencil::Edge::wrap : stencil::Edge::clamp; };
+    const auto edge = [&](int axis) {
+      return links_.layout.periodic[axis] ? stencil::Edge::wrap : stencil::Edge::clamp;
+    };
     edges_ = {edge(0), edge(1)};
   }
 

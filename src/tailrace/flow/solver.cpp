@@ -110,7 +110,6 @@ class LatticeSolver final : public Solver {
     kernels().write_fields(scales, out);
     stencil::curl(device_, out.velocity_x, out.velocity_y, scales.length, {edge_of(layout_, 0), edge_of(layout_, 1)},
                   vorticity);
-    kernels().mask(vorticity);
     return {out.pressure, out.velocity_x, out.velocity_y, vorticity, out.solid};
   }
 
@@ -190,7 +189,8 @@ std::unique_ptr<Solver> make_solver(const Device& device, const geometry::Voxels
   if (!Collisions::visit(settings.collision, [](auto) {})) {
     throw std::invalid_argument("there is no collision named " + settings.collision);
   }
-  if (settings.precision == Precision::float64) return std::make_unique<LatticeSolver<double>>(device, voxels, settings);
+  if (settings.precision == Precision::float64)
+    return std::make_unique<LatticeSolver<double>>(device, voxels, settings);
   return std::make_unique<LatticeSolver<float>>(device, voxels, settings);
 }
 

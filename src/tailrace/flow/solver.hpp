@@ -45,7 +45,7 @@ struct Scales {
   double length = 1, speed = 1, pressure = 1;
 };
 
-/// On the solver's device; zero inside solids, where `solid` is 1.
+/// On the solver's device; inside solids `solid` is 1, and pressure and velocity are 0.
 struct Fields {
   View<const float> pressure, velocity_x, velocity_y, vorticity, solid;
 };

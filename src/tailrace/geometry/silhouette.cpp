@@ -64,7 +64,8 @@ class Mask {
       const auto at = [&](int i) { return step.x != 0 ? Cell{i, line} : Cell{line, i}; };
       for (int i = 0, done = 0; i < length; ++i) {
         if (!has(at(i))) continue;
-        for (done = std::max(done, i - radius); done < std::min(i + radius + 1, length); ++done) grown.set(at(done), true);
+        for (done = std::max(done, i - radius); done < std::min(i + radius + 1, length); ++done)
+          grown.set(at(done), true);
       }
     }
     return grown;

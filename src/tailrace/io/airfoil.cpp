@@ -87,8 +87,9 @@ void undo_lednicer(std::vector<Vec2>& points, const std::string& name) {
   for (std::size_t i = 1; i < points.size(); ++i) rest.include(points[i]);
   if (!complete && rest.size().x > 2) return;  // a first corner in millimetres or per cent
   if (!complete) {
-    throw InputError(fmt::format("{}: the header promises {} + {} points, but {} follow; mend it or fetch the file again",
-                                 name, counts.x, counts.y, points.size() - 1));
+    throw InputError(
+        fmt::format("{}: the header promises {} + {} points, but {} follow; mend it or fetch the file again", name,
+                    counts.x, counts.y, points.size() - 1));
   }
   points.erase(points.begin());
   std::reverse(points.begin(), points.begin() + static_cast<std::ptrdiff_t>(counts.x));
@@ -100,7 +101,8 @@ std::vector<Vec2> parse_airfoil(std::string_view text, const std::string& name) 
   std::vector<Vec2> points = read_points(plain_text(text), name);
   if (!points.empty()) undo_lednicer(points, name);
   if (points.size() < 3) {
-    throw InputError(name + ": this is neither a PNG or JPEG picture nor an airfoil, with x and y on each of its lines");
+    throw InputError(name +
+                     ": this is neither a PNG or JPEG picture nor an airfoil, with x and y on each of its lines");
   }
   Box box;
   double twice_area = 0;
@@ -110,8 +112,9 @@ std::vector<Vec2> parse_airfoil(std::string_view text, const std::string& name) 
   }
   const double chord = box.size().x;
   if (std::abs(points.front().x - points.back().x) > 0.05 * chord) {
-    throw InputError(name + ": the points do not return to where they began, so the file may be truncated; list them "
-                            "from the tail over the top to the nose and back");
+    throw InputError(name +
+                     ": the points do not return to where they began, so the file may be truncated; list them "
+                     "from the tail over the top to the nose and back");
   }
   if (!std::isnormal(twice_area) || std::abs(twice_area) < 1e-9 * chord * chord) {
     throw InputError(name + ": the points enclose no area; give both the upper and the lower surface");

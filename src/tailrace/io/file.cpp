@@ -23,7 +23,8 @@ std::string read_file(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) throw refuse("this is a folder; name a file in it");
   std::ifstream file(path, std::ios::binary);
-  if (!file) throw refuse(errno == ENOENT ? "no such file; check the name and the folder" : "cannot open it: " + last_error());
+  if (!file)
+    throw refuse(errno == ENOENT ? "no such file; check the name and the folder" : "cannot open it: " + last_error());
   std::string bytes;
   std::array<char, 1 << 16> block{};
   while (file.read(block.data(), block.size()) || file.gcount() > 0) {

@@ -56,7 +56,8 @@ class Gif final : public Movie {
   }
 
   void require(int status) const {
-    if (status != GIF_OK) throw std::runtime_error(std::string("cannot encode the GIF: ") + GifErrorString(gif_->Error));
+    if (status != GIF_OK)
+      throw std::runtime_error(std::string("cannot encode the GIF: ") + GifErrorString(gif_->Error));
   }
 
   /// Remembered for each colour at 7 bits a channel.

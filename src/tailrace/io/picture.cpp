@@ -38,7 +38,8 @@ Picture decode_picture(std::string_view bytes, const std::string& name) {
   try {
     return format->decode(bytes);
   } catch (const DamagedPicture& fault) {
-    throw InputError(fmt::format("{}: the {} is truncated or damaged ({}); save it again", name, format->name, fault.what()));
+    throw InputError(
+        fmt::format("{}: the {} is truncated or damaged ({}); save it again", name, format->name, fault.what()));
   } catch (const OversizedPicture&) {
     throw InputError(fmt::format("{}: the picture is too large, at over {} million pixels; scale it down", name,
                                  OversizedPicture::most_pixels / 1'000'000));

@@ -51,7 +51,8 @@ Picture decode_png(std::string_view bytes) {
   const Codec codec(true);
   png_set_read_fn(codec.png, &bytes, take_bytes);
   png_read_info(codec.png, codec.info);
-  Picture picture = reserve_picture(png_get_image_width(codec.png, codec.info), png_get_image_height(codec.png, codec.info));
+  Picture picture =
+      reserve_picture(png_get_image_width(codec.png, codec.info), png_get_image_height(codec.png, codec.info));
   const bool deep = png_get_bit_depth(codec.png, codec.info) == 16;
 
   png_set_expand_16(codec.png);  // also palettes, low depths and transparent colours

@@ -63,7 +63,8 @@ ResultFolder::~ResultFolder() { close(list_); }
 
 void ResultFolder::require_free(const std::string& name) const {
   if (!ours_.contains(name) && fs::exists(fs::symlink_status(path_ / name))) {
-    throw InputError(fmt::format("{} was not written by Tailrace; move it, or choose another --out", (path_ / name).string()));
+    throw InputError(
+        fmt::format("{} was not written by Tailrace; move it, or choose another --out", (path_ / name).string()));
   }
 }
 

@@ -79,8 +79,9 @@ std::string vti_heading(const Grid& grid, std::span<const Field> fields, const s
 )",
                                  grid.cells.x - 1, grid.cells.y - 1, first.x, first.y, grid.cell_size);
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    text += fmt::format(R"(<DataArray type="Float32" Name="{}" NumberOfComponents="{}" format="appended" offset={:<22}/>)",
-                        fields[i].name, width_of(fields[i]), fmt::format("\"{}\"", offsets[i]));
+    text +=
+        fmt::format(R"(<DataArray type="Float32" Name="{}" NumberOfComponents="{}" format="appended" offset={:<22}/>)",
+                    fields[i].name, width_of(fields[i]), fmt::format("\"{}\"", offsets[i]));
     text += '\n';
   }
   return text + "</PointData>\n</Piece>\n</ImageData>\n<AppendedData encoding=\"raw\">\n_";

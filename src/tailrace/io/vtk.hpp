@@ -10,7 +10,8 @@
 namespace tailrace::io {
 
 /// Writes `fields`, which lie on `device`, as compressed point data at the cell centres. Vectors get three components.
-void write_vti(const std::filesystem::path& path, const Device& device, const Grid& grid, std::span<const Field> fields);
+void write_vti(const std::filesystem::path& path, const Device& device, const Grid& grid,
+               std::span<const Field> fields);
 
 struct TimedFile {
   double time;

@@ -8,9 +8,9 @@
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/compute/buffer.hpp"
 #include "tailrace/compute/copy_rate.hpp"
+#include "tailrace/io/scratch_folder.hpp"
 #include "tailrace/jobs/bench.hpp"
 #include "tailrace/jobs/tunnel_layout.hpp"
-#include "tailrace/io/scratch_folder.hpp"
 
 namespace tailrace::jobs {
 namespace {
@@ -53,7 +53,8 @@ class FlowBench {
     const report::Summary summary = run_tunnel(*tunnel, device_, {scratch.path()});
     if (summary.status != report::Status::ok) throw std::runtime_error("the benchmark failed: " + summary.failure);
     const double rate = static_cast<double>(summary.steps * summary.grid.cells.count()) / watch.seconds();
-    report::Measurement result = measurement(tunnel->description, fmt::format(", whole run of {} steps", summary.steps), rate);
+    report::Measurement result =
+        measurement(tunnel->description, fmt::format(", whole run of {} steps", summary.steps), rate);
     result.kernel_ratio = rate / *kernel_rate;
     settings_.deliver(result);
   }
@@ -86,7 +87,8 @@ class FlowBench {
     report::Measurement result;
     result.name = "flow2d";
     result.case_name = fmt::format("{}x{} {} {}", c.grid.cells.x, c.grid.cells.y, c.collision, name(c.precision));
-    if (!device_.is_gpu()) result.case_name += fmt::format(", {} thread{}", device_.threads, device_.threads == 1 ? "" : "s");
+    if (!device_.is_gpu())
+      result.case_name += fmt::format(", {} thread{}", device_.threads, device_.threads == 1 ? "" : "s");
     result.case_name += suffix;
     result.device = name(device_);
     result.rate = rate / 1e9;

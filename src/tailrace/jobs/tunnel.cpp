@@ -45,24 +45,23 @@ Summary introduce(const Tunnel& tunnel, const Simulation& simulation, const simu
   return s;
 }
 
-std::string explain_divergence(const Simulation& simulation, Vec2 place) {
+std::string explain_divergence(const Tunnel& tunnel, const Simulation& simulation, Vec2 place) {
   const Case& c = simulation.description();
   const Vec2 cell = c.grid.locate(place);
-  const std::string_view remedy = c.collision == "regularized"
-                                      ? "raise --resolution or lower --blockage"
-                                      : "use --collision regularized, raise --resolution or lower the Reynolds number";
-  return fmt::format("the flow diverged by step {} near x = {:.3g} m, y = {:.3g} m (cell {}, {}); {}", simulation.steps(),
-                     place.x, place.y, std::lround(cell.x), std::lround(cell.y), remedy);
+  std::string remedy = tunnel.classic ? "drop --classic" : "raise --resolution or lower the Reynolds number";
+  if (c.collision != "regularized") remedy = "use --collision regularized, or " + remedy;
+  return fmt::format("the flow diverged by step {} near x = {:.3g} m, y = {:.3g} m (cell {}, {}); {}",
+                     simulation.steps(), place.x, place.y, std::lround(cell.x), std::lround(cell.y), remedy);
 }
 
-std::string explain_failure(const Simulation& simulation, const simulation::Outcome& outcome) {
-  if (outcome.diverged_at) return explain_divergence(simulation, *outcome.diverged_at);
+std::string explain_failure(const Tunnel& tunnel, const Simulation& simulation, const simulation::Outcome& outcome) {
+  if (outcome.diverged_at) return explain_divergence(tunnel, simulation, *outcome.diverged_at);
   if (outcome.status == Status::interrupted) {
     return fmt::format("interrupted at step {}; the results cover the run up to there", simulation.steps());
   }
   if (outcome.status != Status::not_converged) return {};
-  return fmt::format("the averages have not settled after {} steps ({:.4g} s); give a longer --time", simulation.steps(),
-                     simulation.time());
+  return fmt::format("the averages have not settled after {} steps ({:.4g} s); give a longer --time",
+                     simulation.steps(), simulation.time());
 }
 
 }  // namespace
@@ -94,10 +93,11 @@ Summary run_tunnel(const Tunnel& tunnel, const Device& device, const Destination
     observer.warn(warning);
     summary.warnings.push_back(warning);
   }
-  summary.failure = explain_failure(simulation, outcome);
+  summary.failure = explain_failure(tunnel, simulation, outcome);
   if (!summary.failure.empty()) summary.warnings.insert(summary.warnings.begin(), summary.failure);
   summary.seconds = watch.seconds();
-  summary.updates_per_second = static_cast<double>(summary.steps) * static_cast<double>(summary.grid.cells.count()) / summary.seconds;
+  summary.updates_per_second =
+      static_cast<double>(summary.steps) * static_cast<double>(summary.grid.cells.count()) / summary.seconds;
 
   io::write_file(folder.claim(simulation::file::report),
                  tunnel_page(tunnel, summary, outcome.history, averages, folder.path(), movie));
@@ -117,7 +117,8 @@ Summary preview_tunnel(const Tunnel& tunnel, const Device& device, const std::fi
   summary.dry_run = true;
   summary.steps = c.time.steps;
   summary.updates_per_second = simulation.time_steps(0.3);
-  summary.seconds = static_cast<double>(c.time.steps) * static_cast<double>(c.grid.cells.count()) / summary.updates_per_second;
+  summary.seconds =
+      static_cast<double>(c.time.steps) * static_cast<double>(c.grid.cells.count()) / summary.updates_per_second;
   return summary;
 }
 

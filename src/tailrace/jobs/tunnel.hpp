@@ -32,6 +32,7 @@ struct Destination {
 struct Tunnel {
   Case description;
   double blockage = 0;
+  bool classic = false;
   std::vector<std::string> notes, warnings;
 };
 

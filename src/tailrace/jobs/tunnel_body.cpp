@@ -41,12 +41,16 @@ void require_body(const Drawing& drawing, double level, const TunnelOptions& opt
   const std::int64_t solid = std::ranges::count_if(drawing.grey, [&](float grey) { return grey < level; });
   const std::string path = options.input.string();
   if (solid == 0) {
-    throw InputError(fmt::format("{}: the picture is blank, with nothing {} and opaque enough to be a body; draw one, or "
-                                 "change --threshold or --invert", path, options.invert ? "light" : "dark"));
+    throw InputError(
+        fmt::format("{}: the picture is blank, with nothing {} and opaque enough to be a body; draw one, or "
+                    "change --threshold or --invert",
+                    path, options.invert ? "light" : "dark"));
   }
   if (solid == drawing.size.count()) {
-    throw InputError(fmt::format("{}: the picture is all {}, so all of it would be solid; leave some background, or change "
-                                 "--threshold or --invert", path, options.invert ? "light" : "dark"));
+    throw InputError(
+        fmt::format("{}: the picture is all {}, so all of it would be solid; leave some background, or change "
+                    "--threshold or --invert",
+                    path, options.invert ? "light" : "dark"));
   }
 }
 
@@ -75,13 +79,14 @@ void trace_body(const io::Picture& picture, const TunnelOptions& options, Body& 
 
   geometry::Silhouette found = geometry::trace(drawing, level);
   const Vec2 size = geometry::bounds(found.outline).size();
-  std::string note = fmt::format("Solid: pixels {} than {:.0f} of 255{}; {} of {:.0f} \u00d7 {:.0f} pixels",
-                                 options.invert ? "lighter" : "darker", as_ink(level),
-                                 found.filled ? " and all that they enclose" : "",
-                                 found.parts == 1 ? "a body" : fmt::format("{} parts in a box", found.parts), size.x, size.y);
+  std::string note = fmt::format(
+      "Solid: pixels {} than {:.0f} of 255{}; {} of {:.0f} \u00d7 {:.0f} pixels", options.invert ? "lighter" : "darker",
+      as_ink(level), found.filled ? " and all that they enclose" : "",
+      found.parts == 1 ? "a body" : fmt::format("{} parts in a box", found.parts), size.x, size.y);
   if (found.specks > 0) note += fmt::format(", leaving out {} speck{}", found.specks, found.specks == 1 ? "" : "s");
   body.notes.push_back(note);
-  if (found.gap_closed) body.warnings.emplace_back("a small gap in the outline was closed; check the shape with --dry-run");
+  if (found.gap_closed)
+    body.warnings.emplace_back("a small gap in the outline was closed; check the shape with --dry-run");
   if (std::max(size.x, size.y) < 16) {
     body.warnings.emplace_back("the body is under 16 pixels across, so its shape is rough; draw it larger");
   }
@@ -97,13 +102,15 @@ void threshold_body(const io::Picture& picture, const TunnelOptions& options, Bo
   });
   require_body(drawing, 0.5, options);
   body.outline = geometry::pixel_edges(drawing, 0.5);
-  body.notes.push_back(fmt::format("Solid: the {} pixels whose RGB norm is {} {:.4g}", std::ranges::count(drawing.grey, 0),
-                                   options.invert ? "at least" : "under", threshold));
+  body.notes.push_back(fmt::format("Solid: the {} pixels whose RGB norm is {} {:.4g}",
+                                   std::ranges::count(drawing.grey, 0), options.invert ? "at least" : "under",
+                                   threshold));
 }
 
 /// Numbers and words have no control characters, apart from the zeros of UTF-16 and an old end-of-file mark.
 bool is_text(std::string_view bytes) {
-  return std::ranges::none_of(bytes, [](unsigned char c) { return c > 0 && c < ' ' && std::isspace(c) == 0 && c != 0x1a; });
+  return std::ranges::none_of(bytes,
+                              [](unsigned char c) { return c > 0 && c < ' ' && std::isspace(c) == 0 && c != 0x1a; });
 }
 
 }  // namespace

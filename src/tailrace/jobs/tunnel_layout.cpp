@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <numbers>
 
 #include "tailrace/base/error.hpp"
@@ -14,7 +13,6 @@ namespace tailrace::jobs {
 namespace {
 
 using Type = flow::Boundary::Type;
-double knob(const char* name, double otherwise) { const char* v = std::getenv(name); return v ? std::atof(v) : otherwise; }
 
 double longer(Vec2 size) { return std::max(size.x, size.y); }
 
@@ -30,21 +28,22 @@ void set_stream(Case& c, const TunnelOptions& options, std::vector<std::string>&
   const NamedFluid& named = *std::ranges::find(named_fluids, options.fluid.value_or("air"), &NamedFluid::name);
   c.fluid = named.fluid;
   if (const double mach = c.reference.speed / named.sound_speed; mach > 0.3) {
-    warnings.push_back(fmt::format("the speed is Mach {:.2g} in {}, but the solver is incompressible", mach, named.name));
+    warnings.push_back(
+        fmt::format("the speed is Mach {:.2g} in {}, but the solver is incompressible", mach, named.name));
   }
 }
 
-/// Three cells to a boundary layer L/√Re, within what a laptop can run, and more for a slender body.
-double default_resolution(Vec2 drawn_size, double reynolds) {
-  const double slenderness = longer(drawn_size) / std::min(drawn_size.x, drawn_size.y);
-  const double factor = std::clamp(slenderness / 2.5, 1.0, 3.0);
+/// Three cells to a boundary layer L/√Re, within what a laptop can run. A body drawn long and thin gets up to three
+/// times as many, unless it is turned across the stream, where its tunnel is large enough already.
+double default_resolution(Vec2 drawn_size, double wake_share, double reynolds) {
+  const double factor = std::clamp(std::min(0.4 * drawn_size.x / drawn_size.y, 1.5 / wake_share), 1.0, 3.0);
   return 2 * std::round(std::clamp(3 * std::sqrt(reynolds), 20 * factor, 48 * factor) / 2);
 }
 
 /// The stream's speed in cells a step. It is slow enough to keep the sound that rings between the sides above the
 /// frequency of shedding, and at low Reynolds numbers to keep τ ≤ 1, where walls are accurate.
 double lattice_speed(double reynolds, double resolution, double blockage) {
-  return std::min(knob("XU", 0.05), reynolds / (6 * resolution)) * std::min(1.0, (1 - blockage) / 0.9);
+  return std::min(0.05, reynolds / (6 * resolution)) * std::min(1.0, (1 - blockage) / 0.9);
 }
 
 /// Fills in all that the two tunnels have in common. The run lasts at least `usual_time`.
@@ -58,7 +57,8 @@ void complete(Tunnel& tunnel, const Body& body, const TunnelOptions& options, do
 
   const double steps = std::max(1.0, std::round(options.time.value_or(usual_time) / c.time.step));
   if (!options.steps && !(steps < 1e12)) {
-    throw InputError(fmt::format("the run would take {:.3g} steps; shorten --time or raise the Reynolds number", steps));
+    throw InputError(
+        fmt::format("the run would take {:.3g} steps; shorten --time or raise the Reynolds number", steps));
   }
   c.time.steps = options.steps ? *options.steps : static_cast<std::int64_t>(steps);
   c.time.most_steps = options.steps || options.time ? c.time.steps : 8 * c.time.steps;
@@ -72,26 +72,35 @@ void complete(Tunnel& tunnel, const Body& body, const TunnelOptions& options, do
   c.pictures.vorticity_range = 2 * report::round_down(0.75 * spin);
 }
 
-void warn_of_doubts(Tunnel& tunnel, bool adjustable) {
+void warn_of_doubts(Tunnel& tunnel) {
   const Case& c = tunnel.description;
   const Vec2 size = geometry::bounds(c.solids.front().outline).size();
   const double wake_reynolds = c.reynolds() * wake_scale(size) / c.reference.length;
-  const double resolution = c.reference.length / c.grid.cell_size, wanted = std::max(16.0, 1.5 * std::sqrt(c.reynolds()));
-  const auto remedy = [&](const std::string& text) { return "; " + (adjustable ? text : "drop --classic to change that"); };
+  const double resolution = c.reference.length / c.grid.cell_size,
+               wanted = std::max(16.0, 1.5 * std::sqrt(c.reynolds()));
+  const auto remedy = [&](const std::string& text) {
+    return "; " + (tunnel.classic ? "drop --classic to change that" : text);
+  };
   if (tunnel.blockage > 0.08) {
-    tunnel.warnings.push_back(fmt::format("the body blocks {:.0f}% of the tunnel, which raises the forces and the "
-                                          "frequency above those in open flow{}", 100 * tunnel.blockage, remedy("lower --blockage")));
+    tunnel.warnings.push_back(
+        fmt::format("the body blocks {:.0f}% of the tunnel, which raises the forces and the "
+                    "frequency above those in open flow{}",
+                    100 * tunnel.blockage, remedy("lower --blockage")));
   } else if (wake_reynolds < 200 * tunnel.blockage) {
-    tunnel.warnings.push_back(fmt::format("so viscous a flow feels the sides even at {:.2g}% blockage, which raises the "
-                                          "drag above that in open flow{}", 100 * tunnel.blockage, remedy("lower --blockage")));
+    tunnel.warnings.push_back(
+        fmt::format("so viscous a flow feels the sides even at {:.2g}% blockage, which raises the "
+                    "drag above that in open flow{}",
+                    100 * tunnel.blockage, remedy("lower --blockage")));
   }
   if (resolution < wanted - 0.5) {
-    tunnel.warnings.push_back(fmt::format("a resolution of {:.0f} cells is too coarse for this body's boundary layer, so the "
-                                          "forces are doubtful{}", resolution,
-                                          remedy(fmt::format("it needs --resolution {:.0f} or more", std::ceil(wanted)))));
+    tunnel.warnings.push_back(
+        fmt::format("a resolution of {:.0f} cells is too coarse for this body's boundary layer, so the "
+                    "forces are doubtful{}",
+                    resolution, remedy(fmt::format("it needs --resolution {:.0f} or more", std::ceil(wanted)))));
   }
   if (wake_reynolds > 200.5) {
-    tunnel.warnings.emplace_back("a real wake is three-dimensional at this Reynolds number, so these 2D results are qualitative");
+    tunnel.warnings.emplace_back(
+        "a real wake is three-dimensional at this Reynolds number, so these 2D results are qualitative");
   }
 }
 
@@ -119,17 +128,21 @@ Tunnel lay_out_tunnel(const Body& body, const TunnelOptions& options, const Devi
   const Box box = geometry::bounds(outline);
   c.solids = {{std::move(outline)}};
 
-  const double resolution = options.resolution.value_or(default_resolution(drawn, c.reynolds()));
-  const double cell = c.reference.length / resolution, scale = wake_scale(box.size());
+  const double scale = wake_scale(box.size());
+  const double resolution =
+      options.resolution.value_or(default_resolution(drawn, scale / c.reference.length, c.reynolds()));
+  const double cell = c.reference.length / resolution;
   const Vec2 size = box.size() / cell;
   const double height = options.blockage ? size.y / *options.blockage : std::max(size.y / 0.05, 3 * size.x);
   const double reach = std::max(height, 20 * scale / cell);
-  const double upstream = std::round(knob("XUP", 0.6) * reach), downstream = std::max(20 * scale / cell, 0.5 * reach);
-  // Rows are as many as the body is high, plus an equal number on each side, so that its top and bottom meet cell faces.
+  const double upstream = std::round(0.6 * reach), downstream = std::max(20 * scale / cell, 0.5 * reach);
+  // Rows are as many as the body is high, plus an equal number on each side, so that its top and bottom meet cell
+  // faces.
   const Vec2 cells{length ? *length : upstream + std::ceil(size.x + downstream),
                    std::round(size.y) + 2 * std::max(2.0, std::round((height - std::round(size.y)) / 2))};
   simulation::require_memory(device, cells, options.precision, "lower --resolution or raise --blockage");
-  c.grid = {{static_cast<int>(cells.x), static_cast<int>(cells.y)}, cell, {box.low.x - upstream * cell, -cells.y * cell / 2}};
+  c.grid = {
+      {static_cast<int>(cells.x), static_cast<int>(cells.y)}, cell, {box.low.x - upstream * cell, -cells.y * cell / 2}};
   tunnel.blockage = size.y / cells.y;
 
   c.time.step = lattice_speed(c.reynolds(), resolution, tunnel.blockage) * cell / speed;
@@ -137,15 +150,16 @@ Tunnel lay_out_tunnel(const Body& body, const TunnelOptions& options, const Devi
   c.sides = {{{Type::velocity, {speed, 0}}, {Type::outflow, {speed, 0}}, {Type::slip, {}}, {Type::slip, {}}}};
   // The sponge brings the wake down to a Reynolds number near 5 over its last few widths.
   c.sponge = {.viscosity = std::min(speed * scale / 5, 0.5 * cell * cell / c.time.step),
-              .middle = c.grid.bounds().high.x - 3 * scale,
-              .width = 0.7 * scale};
+              .middle = c.grid.bounds().high.x - 2 * scale,
+              .width = 0.7 * scale,
+              .begin = c.grid.bounds().high.x - 4 * scale};
   c.start = {.velocity = {speed, 0},
              .eddy_center = {box.high.x + 1.2 * scale, 0},
              .eddy_radius = std::min(0.5 * scale, cells.y * cell / 8),
-             .eddy_speed = knob("XE", 0.5) * speed};
+             .eddy_speed = 0.4 * speed};
   c.pictures.view = wake_view(box, c.grid.bounds());
   complete(tunnel, body, options, 80 * scale / speed);
-  warn_of_doubts(tunnel, true);
+  warn_of_doubts(tunnel);
   return tunnel;
 }
 
@@ -156,6 +170,7 @@ Tunnel lay_out_classic(const Body& body, const TunnelOptions& options, const Dev
   simulation::require_memory(device, cells, options.precision, "scale the picture down");
 
   Tunnel tunnel;
+  tunnel.classic = true;
   Case& c = tunnel.description;
   c.grid = {{static_cast<int>(cells.x), static_cast<int>(cells.y)}, cell, {}};
   const Vec2 corner = cell * Vec2{std::floor(body.picture.x / 4.0), std::floor(body.picture.y / 2.0)};
@@ -175,7 +190,8 @@ Tunnel lay_out_classic(const Body& body, const TunnelOptions& options, const Dev
   c.sponge = {.viscosity = 8 * tau * viscosity_unit, .middle = 0.95 * far.x - cell / 2, .width = far.x / 20};
   c.pictures.view = c.grid.bounds();
   complete(tunnel, body, options, std::max(5 * far.x, 40 * wake_scale(size)));
-  warn_of_doubts(tunnel, false);
+  c.pictures.vorticity_range = std::max(c.pictures.vorticity_range, 4.0);
+  warn_of_doubts(tunnel);
   return tunnel;
 }
 

@@ -52,10 +52,12 @@ void check_combination(const TunnelOptions& o) {
                                         {"--resolution", o.resolution.has_value()},
                                         {"--angle", o.angle.has_value()},
                                         {"--blockage", o.blockage.has_value()}}) {
-      if (given) throw InputError(fmt::format("--classic fixes what {0} would set; leave out {0} or --classic", option));
+      if (given)
+        throw InputError(fmt::format("--classic fixes what {0} would set; leave out {0} or --classic", option));
     }
   } else if (o.reynolds && o.fluid) {
-    throw InputError("--reynolds and --fluid both set the viscosity; give --reynolds, or --length, --speed and --fluid");
+    throw InputError(
+        "--reynolds and --fluid both set the viscosity; give --reynolds, or --length, --speed and --fluid");
   } else if (!o.reynolds && !(o.length && o.speed)) {
     throw InputError("the flow is not set; give --reynolds (such as 100), or --length, --speed and --fluid");
   }

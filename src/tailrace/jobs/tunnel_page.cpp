@@ -15,8 +15,9 @@ void add_force_history(report::Page& page, const simulation::History& history,
   const std::vector<double>& time = history.time();
   if (time.size() < 2) return;
   page.heading("Force history");
-  page.paragraph("Each coefficient is a force per span over \u00bd \u03c1 U\u00b2 L. Averages come from the shaded part. "
-                 "Their uncertainty is that of the averaging alone: it leaves out resolution and blockage.");
+  page.paragraph(
+      "Each coefficient is a force per span over \u00bd \u03c1 U\u00b2 L. Averages come from the shaded part. "
+      "Their uncertainty is that of the averaging alone: it leaves out resolution and blockage.");
   report::Plot plot;
   plot.x_label = "time (s)";
   plot.x = time;
@@ -56,8 +57,9 @@ void add_spectrum(report::Page& page, const report::Summary& summary, const simu
 std::string tunnel_page(const Tunnel& tunnel, const report::Summary& summary, const simulation::History& history,
                         const std::optional<simulation::Averages>& averages, const std::filesystem::path& folder,
                         const std::string& movie) {
-  report::Page page(tunnel.description.name, fmt::format("Two-dimensional flow at Reynolds number {}, from left to right",
-                                                         report::format_number(summary.reynolds)));
+  report::Page page(tunnel.description.name,
+                    fmt::format("Two-dimensional flow at Reynolds number {}, from left to right",
+                                report::format_number(summary.reynolds)));
   page.warnings(summary.warnings);
   page.headlines(headline_rows(summary));
   page.media(folder / simulation::file::picture, "Vorticity at the end of the run");

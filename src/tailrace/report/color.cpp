@@ -11,8 +11,15 @@ constexpr Color not_a_number{255, 214, 0};
 constexpr int levels = 511;
 
 std::array<Color, levels> diverging_table() {
-  constexpr std::array<Color, 9> stops{{{14, 42, 100}, {26, 92, 168}, {70, 148, 208}, {158, 204, 234}, {250, 250, 249},
-                                        {250, 186, 148}, {230, 112, 78}, {178, 42, 44}, {100, 8, 34}}};
+  constexpr std::array<Color, 9> stops{{{14, 42, 100},
+                                        {26, 92, 168},
+                                        {70, 148, 208},
+                                        {158, 204, 234},
+                                        {250, 250, 249},
+                                        {250, 186, 148},
+                                        {230, 112, 78},
+                                        {178, 42, 44},
+                                        {100, 8, 34}}};
   std::array<Color, levels> table;
   for (int i = 0; i < levels; ++i) {
     const double position = (stops.size() - 1.0) * i / (levels - 1);

@@ -14,7 +14,8 @@ io::Image read_frame(const std::filesystem::path& path) {
   const io::Picture picture = io::decode_picture(io::read_file(path), path.string());
   io::Image frame{picture.size, {}};
   for (const auto& [red, green, blue, alpha] : picture.pixels) {
-    frame.pixels.push_back({static_cast<std::uint8_t>(red), static_cast<std::uint8_t>(green), static_cast<std::uint8_t>(blue)});
+    frame.pixels.push_back(
+        {static_cast<std::uint8_t>(red), static_cast<std::uint8_t>(green), static_cast<std::uint8_t>(blue)});
   }
   return frame;
 }
@@ -55,7 +56,8 @@ void Film::start_movie(bool try_ffmpeg) {
   const std::optional<std::filesystem::path> ffmpeg = try_ffmpeg ? io::find_ffmpeg() : std::nullopt;
   movie_name_ = ffmpeg ? mp4_name : gif_name;
   const std::filesystem::path path = folder_.claim(movie_name_);
-  movie_ = ffmpeg ? io::open_mp4(*ffmpeg, path, FramePainter::size) : io::open_gif(path, FramePainter::size, frame_palette());
+  movie_ = ffmpeg ? io::open_mp4(*ffmpeg, path, FramePainter::size)
+                  : io::open_gif(path, FramePainter::size, frame_palette());
 }
 
 }  // namespace tailrace::report

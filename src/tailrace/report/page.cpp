@@ -45,7 +45,8 @@ std::string base64(std::string_view bytes) {
   for (std::size_t at = 0; at < bytes.size(); at += 3) {
     const std::string_view group = bytes.substr(at, 3);
     unsigned bits = 0;
-    for (std::size_t i = 0; i < 3; ++i) bits = bits << 8 | (i < group.size() ? static_cast<unsigned char>(group[i]) : 0);
+    for (std::size_t i = 0; i < 3; ++i)
+      bits = bits << 8 | (i < group.size() ? static_cast<unsigned char>(group[i]) : 0);
     for (std::size_t i = 0; i < 4; ++i) text += i <= group.size() ? digits[bits >> (18 - 6 * i) & 63] : '=';
   }
   return text;
@@ -74,18 +75,21 @@ void Page::heading(std::string_view text) { text_ += fmt::format("<h2>{}</h2>\n"
 void Page::paragraph(std::string_view text) { text_ += fmt::format("<p>{}</p>\n", escaped(text)); }
 
 void Page::warnings(std::span<const std::string> texts) {
-  for (const std::string& text : texts) text_ += fmt::format("<p class=\"warning\"><b>Warning:</b> {}.</p>\n", escaped(text));
+  for (const std::string& text : texts)
+    text_ += fmt::format("<p class=\"warning\"><b>Warning:</b> {}.</p>\n", escaped(text));
 }
 
 void Page::headlines(std::span<const Row> rows) {
   text_ += "<dl>\n";
-  for (const Row& row : rows) text_ += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", escaped(row.label), escaped(row.value));
+  for (const Row& row : rows)
+    text_ += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", escaped(row.label), escaped(row.value));
   text_ += "</dl>\n";
 }
 
 void Page::table(std::span<const Row> rows) {
   text_ += "<table>\n";
-  for (const Row& row : rows) text_ += fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", escaped(row.label), escaped(row.value));
+  for (const Row& row : rows)
+    text_ += fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", escaped(row.label), escaped(row.value));
   text_ += "</table>\n";
 }
 
@@ -95,10 +99,12 @@ void Page::media(const std::filesystem::path& file, std::string_view description
   constexpr std::uintmax_t largest = 12'000'000;
   const std::string type = file.extension().string().substr(1), label = escaped(description);
   if (std::filesystem::file_size(file) > largest) {
-    text_ += fmt::format("<p>{0}: <a href=\"{1}\">{1}</a>, beside this page.</p>\n", label, escaped(file.filename().string()));
+    text_ += fmt::format("<p>{0}: <a href=\"{1}\">{1}</a>, beside this page.</p>\n", label,
+                         escaped(file.filename().string()));
   } else if (const std::string data = base64(io::read_file(file)); type == "mp4") {
-    text_ += fmt::format(R"(<video controls autoplay loop muted playsinline title="{}" src="data:video/mp4;base64,{}"></video>)",
-                         label, data);
+    text_ += fmt::format(
+        R"(<video controls autoplay loop muted playsinline title="{}" src="data:video/mp4;base64,{}"></video>)", label,
+        data);
   } else {
     text_ += fmt::format(R"(<img alt="{}" src="data:image/{};base64,{}">)", label, type, data);
   }

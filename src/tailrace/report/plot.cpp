@@ -40,22 +40,25 @@ std::string to_svg(const Plot& plot) {
   if (plot.x.size() < 2) return {};
   const Box limits = axis_limits(plot);
   const auto px = [&](double x) { return width * (x - limits.low.x) / limits.size().x; };
-  const auto py = [&](double y) { return std::clamp(height * (limits.high.y - y) / limits.size().y, -height, 2 * height); };
+  const auto py = [&](double y) {
+    return std::clamp(height * (limits.high.y - y) / limits.size().y, -height, 2 * height);
+  };
 
-  std::string svg = fmt::format(R"svg(<svg class="plot" viewBox="0 0 900 262" role="img" aria-label="{} against {}">)svg"
-                                R"svg(<g transform="translate({} {})">)svg",
-                                plot.y_label, plot.x_label, left, top);
+  std::string svg =
+      fmt::format(R"svg(<svg class="plot" viewBox="0 0 900 262" role="img" aria-label="{} against {}">)svg"
+                  R"svg(<g transform="translate({} {})">)svg",
+                  plot.y_label, plot.x_label, left, top);
   if (plot.shade_from) {
     svg += fmt::format(R"(<rect class="shade" x="{:.1f}" width="{:.1f}" height="{}"/>)", px(*plot.shade_from),
                        width - px(*plot.shade_from), height);
   }
   for (const double x : ticks(limits.low.x, limits.high.x)) {
-    svg += fmt::format(R"(<path class="grid" d="M{0:.1f} 0V{1}"/><text x="{0:.1f}" y="{2}">{3:g}</text>)", px(x), height,
-                       height + 20, x);
+    svg += fmt::format(R"(<path class="grid" d="M{0:.1f} 0V{1}"/><text x="{0:.1f}" y="{2}">{3:g}</text>)", px(x),
+                       height, height + 20, x);
   }
   for (const double y : ticks(limits.low.y, limits.high.y)) {
-    svg += fmt::format(R"(<path class="grid" d="M0 {0:.1f}H{1}"/><text class="y" x="-8" y="{0:.1f}">{2:g}</text>)", py(y),
-                       width, y);
+    svg += fmt::format(R"(<path class="grid" d="M0 {0:.1f}H{1}"/><text class="y" x="-8" y="{0:.1f}">{2:g}</text>)",
+                       py(y), width, y);
   }
   if (plot.marker) svg += fmt::format(R"(<path class="marker" d="M{:.1f} 0V{}"/>)", px(*plot.marker), height);
   // The inner element clips the curve.

@@ -46,15 +46,16 @@ std::vector<Row> detail_rows(const Summary& s) {
   if (f.lift_rms && !f.steady) rows.push_back({"Lift fluctuation (rms)", fmt::format("{:.3g}", *f.lift_rms)});
   if (f.frequency) rows.push_back({"Shedding frequency", fmt::format("{:.4g} Hz", *f.frequency)});
   if (f.drag_force && f.lift_force) {
-    rows.push_back({"Force per metre of span", fmt::format("drag {:.4g} N, lift {:.3g} N", *f.drag_force, *f.lift_force)});
+    rows.push_back(
+        {"Force per metre of span", fmt::format("drag {:.4g} N, lift {:.3g} N", *f.drag_force, *f.lift_force)});
   }
   for (const ProbeReading& p : s.probes) {
     rows.push_back({fmt::format("Probe at {:g}, {:g} m", p.at.x, p.at.y),
                     fmt::format("{:.6g} Pa, ({:.6g}, {:.6g}) m/s at the end", p.pressure, p.velocity.x, p.velocity.y)});
   }
   rows.push_back({"Reynolds number", format_number(s.reynolds)});
-  rows.push_back({"Reference length", fmt::format("{:.4g} m ({:.0f} cells)", s.reference_length,
-                                                  s.reference_length / s.grid.cell_size)});
+  rows.push_back({"Reference length",
+                  fmt::format("{:.4g} m ({:.0f} cells)", s.reference_length, s.reference_length / s.grid.cell_size)});
   rows.push_back({"Stream", fmt::format("{:.4g} m/s, {:.4g} kg/m\u00b3, {:.4g} m\u00b2/s", s.reference_speed, s.density,
                                         s.viscosity)});
   rows.push_back({"Tunnel", fmt::format("{} \u00d7 {} cells, {} in the body, {:.1f}% blockage", s.grid.cells.x,

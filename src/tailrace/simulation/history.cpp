@@ -62,7 +62,8 @@ std::vector<io::Column> History::probe_columns() const {
   std::vector<io::Column> columns{{"time", time_}};
   for (std::size_t p = 0; p < probes_; ++p) {
     const auto add_column = [&](std::string_view quantity, auto read) {
-      columns.push_back({fmt::format("probe{}_{}", p + 1, quantity), series([&](const Sample& s) { return read(s.probes[p]); })});
+      columns.push_back(
+          {fmt::format("probe{}_{}", p + 1, quantity), series([&](const Sample& s) { return read(s.probes[p]); })});
     };
     add_column("pressure", [](const report::ProbeReading& r) { return r.pressure; });
     add_column("velocity_x", [](const report::ProbeReading& r) { return r.velocity.x; });

@@ -61,7 +61,8 @@ std::string Recorder::finish(const History& history, std::vector<std::string>& w
   io::write_file(folder_.claim(file::picture), io::encode_png(painter_.paint(vorticity_pixels(fields), caption())));
   io::write_vti(folder_.claim(file::fields), simulation_.device(), c.grid, fields);
   io::write_pvd(folder_.claim(file::index), std::array{io::TimedFile{simulation_.time(), file::fields}});
-  if (!report::has_font()) warnings.emplace_back("the pictures have no labels, for want of a font; install DejaVu Sans");
+  if (!report::has_font())
+    warnings.emplace_back("the pictures have no labels, for want of a font; install DejaVu Sans");
   return film_.finish(warnings);
 }
 

@@ -25,14 +25,19 @@ Vec2 starting_velocity(const Case::Start& start, Vec2 point) {
   return start.velocity + start.eddy_speed * std::exp((1 - dot(d, d)) / 2) * Vec2{-d.y, d.x};
 }
 
+double sponge_viscosity(const Case::Sponge& sponge, double x) {
+  const auto ramp = [&](double at) { return std::tanh((at - sponge.middle) / sponge.width); };
+  return x > sponge.begin ? 0.5 * sponge.viscosity * (ramp(x) - ramp(sponge.begin)) : 0;
+}
+
 flow::Settings in_lattice_units(const Case& c, const flow::Scales& scales) {
   flow::Settings settings{.collision = c.collision, .precision = c.precision};
   for (int s = 0; s < side::count; ++s) {
     settings.sides[s] = {c.sides[s].type, [velocity = c.sides[s].velocity / scales.speed](Vec2) { return velocity; }};
   }
   settings.viscosity = [&c, scales](double x) {
-    const double ramp = 1 + std::tanh((c.grid.origin.x + x * scales.length - c.sponge.middle) / c.sponge.width);
-    return (c.fluid.viscosity + 0.5 * c.sponge.viscosity * ramp) / (scales.speed * scales.length);
+    return (c.fluid.viscosity + sponge_viscosity(c.sponge, c.grid.origin.x + x * scales.length)) /
+           (scales.speed * scales.length);
   };
   settings.initial = [&c, scales](Vec2 p) {
     return flow::State{0, starting_velocity(c.start, c.grid.origin + scales.length * p) / scales.speed};
@@ -45,10 +50,12 @@ std::vector<geometry::WeightedCell> locate_probe(const geometry::Voxels& voxels,
   if (!weights.empty()) return weights;
   const Box box = voxels.grid().bounds();
   if (box.contains(probe)) {
-    throw InputError(fmt::format("the probe at {:g}, {:g} m is inside a solid; move it into the fluid", probe.x, probe.y));
+    throw InputError(
+        fmt::format("the probe at {:g}, {:g} m is inside a solid; move it into the fluid", probe.x, probe.y));
   }
-  throw InputError(fmt::format("the probe at {:g}, {:g} m is outside the grid; keep x in {:g} to {:g} and y in {:g} to {:g}",
-                               probe.x, probe.y, box.low.x, box.high.x, box.low.y, box.high.y));
+  throw InputError(
+      fmt::format("the probe at {:g}, {:g} m is outside the grid; keep x in {:g} to {:g} and y in {:g} to {:g}",
+                  probe.x, probe.y, box.low.x, box.high.x, box.low.y, box.high.y));
 }
 
 }  // namespace
@@ -59,8 +66,8 @@ void require_memory(const Device& device, Vec2 cells, Precision precision, std::
   const auto require = [&](const Device& where, double needed) {
     const auto available = static_cast<double>(free_memory(where));
     if (needed <= available && std::max(cells.x, cells.y) < longest_side) return;
-    throw InputError(fmt::format("a grid of {:.9g} \u00d7 {:.9g} cells needs {} of memory, but {} has {} free; {}", cells.x,
-                                 cells.y, format_bytes(needed), name(where), format_bytes(available), remedy));
+    throw InputError(fmt::format("a grid of {:.9g} \u00d7 {:.9g} cells needs {} of memory, but {} has {} free; {}",
+                                 cells.x, cells.y, format_bytes(needed), name(where), format_bytes(available), remedy));
   };
   require(device, flow::memory_needed(cells, precision) + cells.x * cells.y + slack);
   require(cpu_device(), host_bytes_per_cell * cells.x * cells.y);

@@ -12,8 +12,7 @@ struct Bgk {
 
   template <class Lattice, class T>
   KERNEL static void collide(Populations<Lattice, T>& f, T tau) {
-    const T rate = reciprocal(tau);
-    relax_pairs(f, Moments(f), rate, rate);
+    relax_pairs(f, Moments(f), tau, tau);
   }
 };
 

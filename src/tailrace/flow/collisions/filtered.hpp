@@ -28,8 +28,7 @@ struct Filtered {
     for (int p = 0; p < D2Q9::q / 2; ++p) {
       m.sum[p] = add_multiple(m.sum[p], -2 * D2Q9::weight(2 * p + 1) * ghost(2 * p + 1) / 4, moment);
     }
-    const T rate = reciprocal(tau);
-    relax_pairs(f, m, rate, rate);
+    relax_pairs(f, m, tau, tau);
   }
 };
 

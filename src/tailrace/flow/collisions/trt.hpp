@@ -14,8 +14,7 @@ struct Trt {
 
   template <class Lattice, class T>
   KERNEL static void collide(Populations<Lattice, T>& f, T tau) {
-    const T excess = tau - T(0.5);
-    relax_pairs(f, Moments(f), reciprocal(tau), excess * reciprocal(mul_add(T(0.5), excess, T(magic))));
+    relax_pairs(f, Moments(f), tau, mul_add(T(magic), reciprocal(tau - T(0.5)), T(0.5)));
   }
 };
 

@@ -1,11 +1,13 @@
 #include "tailrace/flow/stepper.hpp"
 
 #include <omp.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <limits>
 #include <vector>
 
+#include "tailrace/compute/buffer.hpp"
 #include "tailrace/flow/collisions.hpp"
 #include "tailrace/flow/cpu/sweep.hpp"
 
@@ -16,28 +18,32 @@ using cpu::deepest;
 
 int divide_up(int a, int b) { return (a + b - 1) / b; }
 
-/// Cuts the box into the strips and bands that finish soonest, counting each tile's margins and the last,
-/// partly filled round of tiles.
-std::vector<Tile> plan_tiles(Extent cells, int widest, int threads) {
-  constexpr int tallest = 1024;  // short enough for threads of unequal speed to even out
-  const int width = divide_up(divide_up(cells.x, divide_up(cells.x, widest)), Layout::halo) * Layout::halo;
-  const int strips = divide_up(cells.x, width), fewest = divide_up(cells.y, tallest);
-  int height = cells.y;
+/// The widest tile whose ring fills half of a thread's share of the caches. Long rows are faster even from the third
+/// level, because each row costs a fixed time before the prefetchers follow it.
+int widest_tile(int threads, int value_bytes) {
+  const auto cache = [](int level) { return std::max(sysconf(level), 0L); };
+  const long share = cache(_SC_LEVEL2_CACHE_SIZE) + cache(_SC_LEVEL3_CACHE_SIZE) / threads;
+  return static_cast<int>(std::clamp(share / 2 / cpu::ring_rows, 1024L, 16384L)) / value_bytes;
+}
+
+/// The tile size that finishes soonest, counting margins, the cost of starting a row and the last, partly filled round.
+Extent choose_tile_size(Extent cells, int widest, int threads) {
+  constexpr int tallest = 1024;         // short enough for threads of unequal speed to even out
+  constexpr double row_overhead = 100;  // in cells
+  const Extent fewest{divide_up(cells.x, widest), divide_up(cells.y, tallest)};
+  Extent best;
   double soonest = std::numeric_limits<double>::infinity();
-  for (int bands = fewest; bands <= std::min(cells.y, fewest + threads); ++bands) {
-    const double rows = divide_up(strips * bands, threads) * (divide_up(cells.y, bands) + 1.0 * deepest);
-    if (rows < soonest) {
-      soonest = rows;
-      height = divide_up(cells.y, bands);
+  for (int strips = fewest.x; strips < fewest.x + threads; ++strips) {
+    for (int bands = fewest.y; bands < fewest.y + threads; ++bands) {
+      const Extent size{divide_up(cells.x, strips * Layout::halo) * Layout::halo, divide_up(cells.y, bands)};
+      const int rounds = divide_up(divide_up(cells.x, size.x) * divide_up(cells.y, size.y), threads);
+      const double time = rounds * (size.x + row_overhead) * (size.y + deepest);
+      if (time >= soonest) continue;
+      soonest = time;
+      best = size;
     }
   }
-  std::vector<Tile> tiles;
-  for (int y = 0; y < cells.y; y += height) {
-    for (int x = 0; x < cells.x; x += width) {
-      tiles.push_back({x, std::min(x + width, cells.x), y, std::min(y + height, cells.y)});
-    }
-  }
-  return tiles;
+  return best;
 }
 
 template <class T>
@@ -56,10 +62,16 @@ class CpuStepper final : public Stepper<T> {
  public:
   CpuStepper(const Device& device, std::string_view collision, const Links& links)
       : sweep_(choose_sweep<T>(device.instructions, collision)),
-        tiles_(plan_tiles(links.layout.cells, cpu::widest_tile * sizeof(float) / sizeof(T), device.threads)),
         cut_cells_(links.cut_cells),
-        row_starts_(links.row_starts),
-        workspaces_(std::min<std::size_t>(device.threads, tiles_.size())) {}
+        row_starts_(links.row_starts) {
+    const Extent n = links.layout.cells;
+    const Extent size = choose_tile_size(n, widest_tile(device.threads, sizeof(T)), device.threads);
+    for (int y = 0; y < n.y; y += size.y) {
+      for (int x = 0; x < n.x; x += size.x)
+        tiles_.push_back({x, std::min(x + size.x, n.x), y, std::min(y + size.y, n.y)});
+    }
+    make_workspaces(device, size.x);
+  }
 
   [[nodiscard]] int depth() const override { return deepest; }
 
@@ -70,10 +82,32 @@ class CpuStepper final : public Stepper<T> {
   }
 
  private:
+  void make_workspaces(const Device& device, int width) {
+    // An odd number of cache lines spreads the rows over the sets of the cache.
+    constexpr int margin = cpu::Workspace<T>::margin, line = 64 / sizeof(T);
+    const std::int64_t pitch = std::int64_t{divide_up(margin + width + 2 * Layout::halo, line) | 1} * line;
+    std::int64_t most_cut = 0;
+    for (std::size_t row = 1; row < row_starts_.size(); ++row) {
+      most_cut =
+          std::max(most_cut, std::min<std::int64_t>(row_starts_[row] - row_starts_[row - 1], width + 2 * deepest));
+    }
+    // The spare cells keep threads from sharing a cache line.
+    const std::int64_t ring_size = cpu::ring_rows * pitch, cut_size = most_cut * 2 * deepest + 4;
+    const std::int64_t threads = std::min<std::int64_t>(device.threads, std::ssize(tiles_));
+    rings_ = Buffer<T>(device, threads * ring_size);
+    set_aside_ = Buffer<Populations<D2Q9, T>>(device, threads * cut_size);
+    for (std::int64_t t = 0; t < threads; ++t) {
+      workspaces_.push_back(
+          {rings_.data() + t * ring_size + margin, pitch, set_aside_.data() + t * cut_size, most_cut});
+    }
+  }
+
   cpu::Sweep<T> sweep_;
-  std::vector<Tile> tiles_;
   std::vector<CutCell> cut_cells_;
   std::vector<std::int64_t> row_starts_;
+  std::vector<Tile> tiles_;
+  Buffer<T> rings_;
+  Buffer<Populations<D2Q9, T>> set_aside_;
   std::vector<cpu::Workspace<T>> workspaces_;
 };
 

@@ -7,6 +7,8 @@
 // it calls only functions that are inlined by force or private to it; a test holds that.
 #include "tailrace/flow/cpu/sweep.hpp"
 
+#include <type_traits>
+
 #include "tailrace/compute/lanes.hpp"
 #include "tailrace/flow/collisions.hpp"
 
@@ -30,7 +32,7 @@ class TileSweep {
   static constexpr int lanes = Vector::count;
 
  public:
-  TileSweep(const Pass<T>& pass, const CutCells& cuts, const Tile& tile, Workspace<T>& space)
+  TileSweep(const Pass<T>& pass, const CutCells& cuts, const Tile& tile, const Workspace<T>& space)
       : pass_(pass), layout_(pass.layout), cuts_(cuts), tile_(tile), space_(space), depth_(pass.depth) {
     const Span all = columns(0);
     uniform_end_ = all.begin;
@@ -89,7 +91,12 @@ class TileSweep {
     unsigned slot = 0;
     if (e.y == 0) slot = 1 + line % (deepest + 1);
     if (e.y > 0) slot = deepest + 2 + line % (2 * deepest + 1);
-    return space_.ring[3 * slot + e.x + 1] + Workspace<T>::margin - tile_.x_begin - (e.x > 0 ? step * lanes : 0);
+    return space_.ring + (3 * slot + e.x + 1) * space_.pitch - tile_.x_begin - (e.x > 0 ? step * lanes : 0);
+  }
+
+  /// The populations of a row's cut cells, kept from one step to the next.
+  [[nodiscard]] Populations<D2Q9, T>* set_aside(int step, int y) const {
+    return space_.cut + (2 * step + (y & 1)) * space_.most_cut;
   }
 
   void find_cut_cells(int y) {
@@ -114,7 +121,7 @@ class TileSweep {
     Row<T> arrived;
     UNROLLED
     for (int i = 0; i < q; ++i) arrived.of[i] = collided(step - 1, y - D2Q9::step(i).y, i) - D2Q9::step(i).x;
-    const Populations<D2Q9, T>* returning = space_.cut[step - 1][y & 1];
+    const Populations<D2Q9, T>* returning = set_aside(step - 1, y);
     for (const CutCell* cell = cut_cells(y).begin; cell != cut_cells(y).end; ++cell, ++returning) {
       UNROLLED
       for (int i = 1; i < q; ++i) {
@@ -130,13 +137,12 @@ class TileSweep {
     UNROLLED
     for (int i = 0; i < q; ++i) out.of[i] = collided(step, y, i);
     const CutSpan cuts = cut_cells(y);
-    Populations<D2Q9, T>* const kept = space_.cut[step][y & 1];
+    Populations<D2Q9, T>* const kept = set_aside(step, y);
     for (int n = 0; n < cuts.end - cuts.begin; ++n) kept[n] = gather(in, cuts.begin[n].x);
 
-    // Each step fetches one population of the next rows to be read and written, so that memory works meanwhile.
-    const int front = y + step, last = layout_.cells.y + Layout::halo - 1;
-    const Prefetch ahead{pass_.from + layout_.population(step % q, 0, smaller(front + 1, last)),
-                         pass_.to + layout_.population(step % q, 0, larger(front - depth_, 0))};
+    // Each step fetches one population of the next row to be read, so that memory works meanwhile.
+    const int next = smaller(y + step + 1, layout_.cells.y + Layout::halo - 1);
+    const T* ahead = pass_.from + layout_.population(step % q, 0, next);
     const Span span = columns(step);
     const int split = smaller(larger(uniform_end_, span.begin), span.end);
     collide_span<true>(in, out, {span.begin, split}, pass_.tau, ahead);
@@ -153,18 +159,20 @@ class TileSweep {
     if (layout_.slip[side::bottom] && y == 0) mirror_row(step, 0, -1);
   }
 
-  struct Prefetch {
-    const T *read, *write;
-  };
-
   /// The hot loop. Outside the sponge τ is uniform, and all that depends on it alone leaves the loop.
   template <bool Uniform, class Value>
-  INLINE static void collide_span(const Row<Value>& in, const Row<T>& out, Span span, const T* tau, Prefetch ahead) {
+  [[gnu::noinline]] static void collide_span(const Row<Value>& from, const Row<T>& to, Span span, const T* tau,
+                                             const T* ahead) {
+    const Row<Value> in = from;
+    Row<T> out = to;
+    if constexpr (!std::is_const_v<Value>) {  // in place: spelling out the offsets saves nine registers
+      UNROLLED
+      for (int i = 0; i < q; ++i) out.of[i] = in.of[i] + D2Q9::step(i).x - (D2Q9::step(i).x > 0 ? lanes : 0);
+    }
     if (span.begin == span.end) return;
     const Vector first(tau[span.begin]);
     for (std::int64_t x = span.begin; x < span.end; x += lanes) {
-      __builtin_prefetch(ahead.read + x, 0, 2);
-      __builtin_prefetch(ahead.write + x, 0, 2);
+      __builtin_prefetch(ahead + x, 0, 2);
       Populations<D2Q9, Vector> f;
       UNROLLED
       for (int i = 0; i < q; ++i) f[i] = Vector::load(in.of[i] + x);
@@ -203,7 +211,7 @@ class TileSweep {
     const Row<T> to = stored(pass_.to, y);
     const Span span = columns(depth_);
     for (int i = 0; i < q; ++i) {
-      for (std::int64_t x = span.begin; x < span.end; x += lanes) Vector::load(arrived.of[i] + x).store(to.of[i] + x);
+      for (std::int64_t x = span.begin; x < span.end; x += lanes) Vector::load(arrived.of[i] + x).stream(to.of[i] + x);
     }
   }
 
@@ -211,16 +219,17 @@ class TileSweep {
   const Layout layout_;
   const CutCells cuts_;
   const Tile tile_;
-  Workspace<T>& space_;
+  const Workspace<T> space_;
   const int depth_;
   int uniform_end_;
   CutSpan cut_spans_[deepest + 1] = {};
 };
 
 template <class Collision, class T>
-void sweep(const Pass<T>& pass, const CutCells& cuts, const Tile& tile, Workspace<T>& space) {
+void sweep(const Pass<T>& pass, const CutCells& cuts, const Tile& tile, const Workspace<T>& space) {
   [[maybe_unused]] const FlushSubnormals flush;
   TileSweep<Collision, T>(pass, cuts, tile, space).run();
+  finish_streaming_stores();
 }
 
 template <class T, class... Collision>

@@ -9,21 +9,21 @@
 
 namespace tailrace::flow::cpu {
 
-inline constexpr int deepest = 16;
-inline constexpr int widest_tile = 512;
+inline constexpr int deepest = Layout::halo;
 
-/// One thread's rows in flight, sized to stay in its L2 cache.
+/// Three populations each move down, sideways and up. They stay in flight for 1, depth + 1 and 2·depth + 1 rows.
+inline constexpr int ring_rows = 3 * (3 * deepest + 3);
+
+/// One thread's rows in flight.
 template <class T>
 struct Workspace {
-  /// Room before a row for the halo, and for the vector that each step moves the eastward populations back by.
+  /// Values before a tile's first column: the halo, and the vector that each step moves eastward populations back by.
   static constexpr int margin = Layout::halo + (deepest + 1) * 64 / static_cast<int>(sizeof(T));
-  static constexpr int pitch = margin + widest_tile + 2 * Layout::halo;
-  /// For the populations that move down, sideways and up: 1, depth + 1 and 2·depth + 1 rows.
-  static constexpr int rows = 3 * (3 * deepest + 3);
 
-  alignas(64) T ring[rows][pitch];
-  /// The populations of the cut cells in the last two rows of each step.
-  Populations<D2Q9, T> cut[deepest][2][widest_tile + 2 * Layout::halo];
+  T* ring;  ///< the tile's first column in the first of ring_rows rows
+  std::int64_t pitch;
+  Populations<D2Q9, T>* cut;  ///< room for most_cut cells in two rows of each step
+  std::int64_t most_cut;
 };
 
 /// As in Links.
@@ -33,7 +33,7 @@ struct CutCells {
 };
 
 template <class T>
-using Sweep = void (*)(const Pass<T>&, const CutCells&, const Tile&, Workspace<T>&);
+using Sweep = void (*)(const Pass<T>&, const CutCells&, const Tile&, const Workspace<T>&);
 
 /// The sweep for the collision at `index` in Collisions. Tiles start at multiples of Layout::halo.
 template <InstructionSet Instructions, class T>

@@ -14,30 +14,19 @@ namespace tailrace::flow::cuda {
 inline constexpr int warp = 32;
 inline constexpr unsigned all_lanes = ~0U;
 
-#ifndef XK
-#define XK 8
-#endif
-#ifndef XB
-#define XB 8
-#endif
-#ifndef XU
-#define XU 2
-#endif
-#ifndef XW
-#define XW 1
-#endif
-
 /// The largest pipeline that fits 255 registers.
 template <class T>
 struct Shape {
   static constexpr int cells = 8 / sizeof(T);  ///< per thread
-  static constexpr int depth = cells == 2 ? XK : 6;
+  static constexpr int depth = cells == 2 ? 8 : 6;
   static constexpr StripShape strip{.depth = depth, .width = warp * cells - 2 * depth};
 };
 
 template <class Collision, class T>
 class Pipeline {
   static constexpr int q = D2Q9::q, cells = Shape<T>::cells, deepest = Shape<T>::depth;
+
+  static_assert(deepest < Layout::halo);
 
   /// A value for each of a thread's cells.
   template <class Value>
@@ -69,8 +58,7 @@ class Pipeline {
   __device__ INLINE void run_clear() const {
     InFlight flight[deepest] = {};
     Row ahead = load(tile_.y_begin - deepest);
-    constexpr int rows_unrolled = XU;
-#pragma unroll rows_unrolled
+#pragma unroll 1
     for (int y = tile_.y_begin - deepest; y < tile_.y_end + deepest; ++y) {
       Row row = ahead;
       ahead = load(min(y + 1, tile_.y_end + deepest - 1));
@@ -87,42 +75,40 @@ class Pipeline {
   /// would take the registers that the clear tiles need.
   __device__ INLINE void run_general() const {
     const Layout& layout = pass_.layout;
-    const int depth = pass_.depth, last = tile_.y_end + depth - 1;
+    const int depth = pass_.depth, first = tile_.y_begin - depth, last = tile_.y_end + depth - 1;
     bool on_slip_side = false;
     UNROLLED
     for (int c = 0; c < cells; ++c) on_slip_side |= slips(c, -1) || slips(c, 1);
 
-    InFlight flight[deepest + (XW==1)] = {};
-    Row ahead = load(tile_.y_begin - depth);
-    RowLinks links_ahead = load_links(tile_.y_begin - depth);
+    // Were this the size of run_clear's array, nvcc would give both one place, in local memory.
+    InFlight flight[deepest + 1] = {};
+    Row ahead = load(first);
+    RowLinks links_ahead = load_links(first);
     unsigned busy = 0;  // bit k: row y − k meets a boundary
 #pragma unroll 1
-    for (int y = tile_.y_begin - depth; y <= last; ++y) {
+    for (int y = first; y <= last; ++y) {
+      RowLinks here = links_ahead;
       bool boundary = on_slip_side || y == 0 || y == layout.cells.y;
       UNROLLED
-      for (int c = 0; c < cells; ++c) boundary |= links_ahead.at[c].any_cut();
-      busy = busy << 1 | (__any_sync(all_lanes, boundary) != 0);
+      for (int c = 0; c < cells; ++c) boundary |= here.at[c].any_cut();
+      busy = busy << 1 | (__any_sync(all_lanes, boundary) != 0 ? 1 : 0);
       Row row = ahead;
       ahead = load(min(y + 1, last));
       links_ahead = load_links(min(y + 1, last));
-#if XW == 1
+      const int steps = min(depth, (y - first) / 2 + 1);  // while the pipeline fills, the later steps have no input
 #pragma unroll 1
-      for (int step = 0; step < depth; ++step) {
-#else
-#pragma unroll
-      for (int step = 0; step < deepest; ++step) {
-        if (step >= depth) continue;
-#endif
+      for (int step = 0; step < steps; ++step) {
+        const RowLinks below = load_links(y - step - 1);
         InFlight held = flight[step];
         if ((busy >> step & 3) == 0) {
           collide<false>(row, {});
           stream<false>(row, held, 0, {}, {});
         } else {
-          const RowLinks here = load_links(y - step), below = load_links(y - step - 1);
           collide<true>(row, here);
           stream<true>(row, held, y - step, here, below);
         }
         flight[step] = held;
+        here = below;
       }
       store(row, y - depth);
     }
@@ -138,7 +124,7 @@ class Pipeline {
   }
 
   [[nodiscard]] __device__ INLINE RowLinks load_links(int y) const {
-    return *reinterpret_cast<const RowLinks*>(pass_.links + pass_.layout.cell(column_, max(y, -Layout::halo)));
+    return *reinterpret_cast<const RowLinks*>(pass_.links + pass_.layout.cell(column_, y));
   }
 
   __device__ INLINE void store(const Row& row, int y) const {
@@ -235,7 +221,7 @@ class Pipeline {
 
 /// One warp for each tile.
 template <class Collision, class T>
-__global__ void __launch_bounds__(warp, XB) run_pass(const __grid_constant__ Pass<T> pass, const PlannedTile* tiles) {
+__global__ void __launch_bounds__(warp, 8) run_pass(const __grid_constant__ Pass<T> pass, const PlannedTile* tiles) {
   const PlannedTile planned = tiles[blockIdx.x];
   const Pipeline<Collision, T> pipeline(pass, planned.tile);
   if (planned.clear && pass.depth == Shape<T>::depth) {

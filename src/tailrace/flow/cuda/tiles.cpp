@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
+#include <utility>
 
 namespace tailrace::flow::cuda {
 namespace {
 
-double knob(const char* name, double otherwise) { const char* v = std::getenv(name); return v ? std::atof(v) : otherwise; }
+// Time is counted in rows of a clear tile. The figures were tuned on an H100.
+constexpr double boundary_row_cost = 5;  ///< in a run that follows a boundary up the strip
+constexpr double crossing_row_cost = 2;  ///< in a run that a boundary only crosses
+constexpr double longest_tile = 256;
+constexpr double fewest_rows = 4;
 
 /// For each strip, whether each row has a boundary within the margin.
 std::vector<std::vector<bool>> find_boundaries(const Links& links, StripShape shape) {
@@ -60,12 +64,12 @@ std::vector<PlannedTile> find_runs(const Links& links, StripShape shape) {
 }  // namespace
 
 std::vector<PlannedTile> plan_tiles(const Links& links, StripShape shape, int warps) {
-  // Time is counted in rows of a clear tile.
-  const double boundary_row_cost = knob("XCOST", 3), longest = knob("XLONG", 256), shortest = knob("XSHORT", 8);
   const std::vector<PlannedTile> runs = find_runs(links, shape);
   const auto pieces = [&](const PlannedTile& run, double time) {
-    const double rows = std::max(time / (run.clear ? 1 : boundary_row_cost) - 2 * shape.depth, shortest);
-    return static_cast<int>(std::ceil((run.tile.y_end - run.tile.y_begin) / rows));
+    const int height = run.tile.y_end - run.tile.y_begin;
+    const double row_cost = height <= 2 * shape.depth + 2 ? crossing_row_cost : boundary_row_cost;
+    const double rows = run.clear ? time - 2 * shape.depth : time / row_cost - shape.depth;
+    return static_cast<int>(std::ceil(height / std::max(rows, fewest_rows)));
   };
   const auto count = [&](double time) {
     std::int64_t tiles = 0;
@@ -74,9 +78,9 @@ std::vector<PlannedTile> plan_tiles(const Links& links, StripShape shape, int wa
   };
 
   // The shortest tiles that need no more rounds of warps than the longest do.
-  const std::int64_t slots = (count(longest) + warps - 1) / warps * warps;
-  double time = longest;
-  while (time > 2 * shape.depth + shortest && count(time - 1) <= slots) --time;
+  const std::int64_t slots = (count(longest_tile) + warps - 1) / warps * warps;
+  double time = longest_tile;
+  while (time > 2 * shape.depth + fewest_rows && count(time - 1) <= slots) --time;
 
   std::vector<PlannedTile> tiles;
   for (const PlannedTile& run : runs) {

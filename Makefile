@@ -1,0 +1,29 @@
+# A thin door to the CMake presets. Each target first installs what it lacks.
+PRESET ?= default
+BUILD := build$(if $(filter default,$(PRESET)),,-$(PRESET))
+VENV := build/tools
+
+.PHONY: all run test lint format bench configure
+
+all: configure
+	cmake --build --preset $(PRESET) --target tailrace
+
+run: all
+	$(BUILD)/tailrace tunnel examples/disc.png --reynolds 100 --resolution 24 --overwrite
+
+test: configure
+	cmake --build --preset $(PRESET)
+	ctest --preset $(PRESET) --no-tests=error
+
+lint format:
+	@scripts/install-tools.sh $(VENV) lint
+	PATH="$(CURDIR)/$(VENV)/bin:$$PATH" scripts/lint.sh $(if $(filter format,$@),--fix)
+
+bench: all
+	@scripts/install-tools.sh $(VENV) bench
+	@if $(BUILD)/tailrace info | grep -q '^cuda:0'; then $(BUILD)/tailrace bench --device cuda; fi
+	$(VENV)/bin/python bench/lbmpy_flow2d.py $(BUILD)/tailrace
+
+configure:
+	@scripts/install-packages.sh $$(sed 's/#.*//' scripts/packages.txt)
+	cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_OPTIONS)

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Checks all code; any finding is an error. With --fix it only reformats. `make lint` installs the tools.
+# lint.sh FILE... runs clang-tidy on those files alone.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+flags=(-std=c++20 -Isrc -Itests -isystem /usr/include/stb -idirafter "$(g++ -print-file-name=include)"
+  -Wall -Wextra -Wshadow -DTAILRACE_HAS_CUDA=1 '-DTAILRACE_VERSION=""' '-DTAILRACE_SOURCE=""' '-DTAILRACE_PROGRAM=""')
+
+# clang-tidy rejects the flags of nvcc and some of g++, so it is given its own.
+tidy() {
+  local file=$1 cuda
+  if [[ $file != *.cu ]]; then
+    clang-tidy --quiet "$file" -- "${flags[@]}" -fopenmp
+  fi
+  # A kernel file is checked both ways, as it is built both ways.
+  if [[ $file == *.cu || $file == *kernels.cpp ]]; then
+    command -v nvcc >/dev/null || { echo "$file: not checked as CUDA, for want of nvcc"; return; }
+    cuda=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")")
+    clang-tidy --quiet "$file" -- -x cuda "${flags[@]}" --cuda-path="$cuda" --cuda-host-only --cuda-gpu-arch=sm_90 \
+      -nocudalib -Wno-unknown-cuda-version -Wno-source-uses-openmp -isystem "$cuda/include/cccl"
+  fi
+}
+
+mapfile -t code < <(find src tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' | sort)
+if [[ ${1:-} == --fix ]]; then
+  clang-format -i "${code[@]}"
+  ruff format --quiet .
+elif (($# > 0)); then
+  for file; do tidy "$file"; done
+else
+  clang-format --dry-run --Werror "${code[@]}"
+  shellcheck scripts/*.sh .ci/run
+  ruff format --check --quiet .
+  ruff check --quiet .
+  mypy bench
+  printf '%s\n' "${code[@]}" | grep -E '\.(cpp|cu)$' | xargs -n 1 -P "$(nproc)" scripts/lint.sh
+  echo "No findings in ${#code[@]} C++ and CUDA files."
+fi

@@ -1,0 +1,52 @@
+#include "tailrace/base/units.hpp"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "support/files.hpp"
+#include "support/property.hpp"
+
+namespace tailrace::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+TEST(Units, ConvertToSI) {
+  for (const char* text : {"5um", "5 µm", "5 μm", "0.005mm", "5e-6", "+5e-6 m", " 5000 nm "}) {
+    EXPECT_DOUBLE_EQ(parse_quantity(text, quantity::length, "x"), 5e-6) << text;
+  }
+  for (const char* text : {"10m/s", "36 km/h", "10 m s^-1", "1000cm/s", "600 m/min", "10 m*s-1"}) {
+    EXPECT_DOUBLE_EQ(parse_quantity(text, quantity::speed, "x"), 10) << text;
+  }
+  EXPECT_DOUBLE_EQ(parse_quantity("50ms", quantity::time, "x"), 0.05);
+  EXPECT_DOUBLE_EQ(parse_quantity("2 mm2/s", {{.length = 2, .time = -1}, "", ""}, "x"), 2e-6);
+}
+
+TEST(Units, RefusalsNameThePlaceAndTheRemedy) {
+  const auto refused = [](const char* text) {
+    return refusal([&] { static_cast<void>(parse_quantity(text, quantity::speed, "--speed")); });
+  };
+  EXPECT_THAT(refused("3 m"), AllOf(HasSubstr("--speed"), HasSubstr("wrong dimension"), HasSubstr("30m/s")));
+  EXPECT_THAT(refused("3 furlongs"), HasSubstr("unknown unit \"furlongs\""));
+  EXPECT_THAT(refused("1,5 m/s"), HasSubstr("comma"));
+  for (const char* text : {"", "fast", "nan", "inf", "1e999"}) EXPECT_THAT(refused(text), HasSubstr("finite number"));
+}
+
+TEST(Units, ReadBackAnyPrintedLength) {
+  check_property(200, [] {
+    const double value = pick(-99999, 99999) * std::pow(10.0, pick(-12, 6));
+    RC_ASSERT(parse_quantity(fmt::format("{} km", value), quantity::length, "x") == value * 1e3);
+  });
+}
+
+TEST(Units, FormatSizesAndDurations) {
+  EXPECT_EQ(format_bytes(2.64e9), "2.6 GB");
+  EXPECT_EQ(format_duration(119.7), "2 min 0 s");
+  EXPECT_EQ(format_duration(7260), "2 h 1 min");
+}
+
+}  // namespace
+}  // namespace tailrace::test
