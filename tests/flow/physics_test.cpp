@@ -82,9 +82,11 @@ class Flow : public OnBackend {
     const auto solver = flow::make_solver(device, voxels, s);
     solver->advance(std::int64_t{30} * n * n);
     const flow::Exchanges exchanges = solver->exchanges();
+    // The walls bear the pressure drop, less what acts on the diagonal link that each has at either end.
+    const double pressure_drop = 8 * viscosity * speed / (width * width) * 4 * n, corner_links = 1.0 / 3;
     const double shear = exchanges.bodies[0].force.x + exchanges.bodies[1].force.x;
     return {velocity_error(*solver, fluid_cells(voxels, {{1.5 * n, 0}, {2.5 * n, 2.0 * n}}), parabola),
-            std::abs(shear / (8 * viscosity * speed / width * 4 * n) - 1)};
+            std::abs(shear / (pressure_drop * (width - corner_links)) - 1)};
   }
 
   /// A stirred vessel with a disc, a tilted block and a plate thinner than a cell.
@@ -117,7 +119,7 @@ TEST_P(Flow, PoiseuilleFlowBetweenCellsConvergesAtSecondOrder) {
     const double order = std::log2(coarse.velocity_error / fine.velocity_error);
     EXPECT_NEAR(order, 2, 0.15) << collision;
     EXPECT_LT(fine.velocity_error, 2e-3) << collision;
-    EXPECT_LT(fine.shear_error, 0.01) << collision;
+    EXPECT_LT(fine.shear_error, 0.005) << collision;
     std::printf("%s: error %.2e, order %.2f, shear %.2e\n", std::string(collision).c_str(), fine.velocity_error, order,
                 fine.shear_error);
   }

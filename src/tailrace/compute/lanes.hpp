@@ -23,8 +23,7 @@
 #endif
 #endif
 
-namespace tailrace {
-inline namespace TAILRACE_INSTRUCTIONS {
+namespace tailrace::inline TAILRACE_INSTRUCTIONS {
 
 inline constexpr InstructionSet native_instructions = InstructionSet::TAILRACE_INSTRUCTIONS;
 inline constexpr int vector_bytes = 16 << static_cast<int>(native_instructions);
@@ -123,8 +122,7 @@ class FlushSubnormals {
 #endif
 };
 
-}  // namespace TAILRACE_INSTRUCTIONS
-}  // namespace tailrace
+}  // namespace tailrace::inline TAILRACE_INSTRUCTIONS
 
 #undef TAILRACE_INSTRUCTIONS
 #undef TAILRACE_INTRINSIC

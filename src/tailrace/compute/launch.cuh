@@ -24,8 +24,8 @@ __device__ void walk(Extent box, Visit visit) {
   for (std::int64_t row = blockIdx.y; row < std::int64_t{box.y} * box.z; row += gridDim.y) {
     const int z = box.z == 1 ? 0 : static_cast<int>(row / box.y);
     const int y = static_cast<int>(row - std::int64_t{z} * box.y);
-    for (unsigned x = blockIdx.x * block_threads + threadIdx.x; x < static_cast<unsigned>(box.x);
-         x += gridDim.x * block_threads) {
+    const std::int64_t stride = std::int64_t{gridDim.x} * block_threads;
+    for (std::int64_t x = blockIdx.x * block_threads + threadIdx.x; x < box.x; x += stride) {
       visit(Cell{static_cast<int>(x), y, z});
     }
   }

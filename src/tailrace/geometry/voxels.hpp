@@ -41,7 +41,7 @@ class Voxels {
   [[nodiscard]] std::optional<WallHit> wall(Cell c, Cell step, Cell neighbor) const;
 
  private:
-  static constexpr std::uint8_t body_bits = 0x7f, near_bit = 0x80;
+  static constexpr int body_bits = 0x7f, near_bit = 0x80;
 
   void fill(const Outline& outline);
   void cut_links(const Outline& outline, Cell step);

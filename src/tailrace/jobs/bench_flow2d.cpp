@@ -25,10 +25,10 @@ class FlowBench {
                               describe(device), copy_rate / 1e9, copy_limit_ / 1e9));
   }
 
-  /// The median of five timings, after a warm-up. Returns the rate, or nothing if the grid does not fit.
-  std::optional<double> kernel(Extent cells, std::string_view collision) const {
+  /// The median of five timings, after a warm-up. A grid that does not fit is left out.
+  void kernel(Extent cells, std::string_view collision) {
     const std::optional<Tunnel> tunnel = disc_tunnel(cells, collision, {});
-    if (!tunnel) return std::nullopt;
+    if (!tunnel) return;
     const std::size_t before = buffer_bytes;
     simulation::Simulation simulation(tunnel->description, device_);
     const auto bytes = static_cast<double>(buffer_bytes - before);
@@ -40,14 +40,14 @@ class FlowBench {
     report::Measurement result = measurement(tunnel->description, "", rates[3]);
     result.bytes_per_cell = bytes / static_cast<double>(tunnel->description.grid.cells.count());
     settings_.deliver(result);
-    return rates[3];
+    kernel_rate_ = rates[3];
   }
 
   /// The TRT kernel, and then all that `tailrace tunnel` does with it, from set-up to the last file.
-  void kernel_and_whole_run(Extent cells, std::int64_t steps) const {
-    const std::optional<double> kernel_rate = kernel(cells, "trt");
+  void kernel_and_whole_run(Extent cells, std::int64_t steps) {
+    kernel(cells, "trt");
     const std::optional<Tunnel> tunnel = disc_tunnel(cells, "trt", steps / settings_.shrink);
-    if (!kernel_rate || !tunnel) return;
+    if (!tunnel) return;
     const io::ScratchFolder scratch;
     const Stopwatch watch;
     const report::Summary summary = run_tunnel(*tunnel, device_, {scratch.path()});
@@ -55,7 +55,7 @@ class FlowBench {
     const double rate = static_cast<double>(summary.steps * summary.grid.cells.count()) / watch.seconds();
     report::Measurement result =
         measurement(tunnel->description, fmt::format(", whole run of {} steps", summary.steps), rate);
-    result.kernel_ratio = rate / *kernel_rate;
+    result.kernel_ratio = rate / kernel_rate_;
     settings_.deliver(result);
   }
 
@@ -100,9 +100,10 @@ class FlowBench {
   const BenchSettings& settings_;
   Device device_;
   double copy_limit_;
+  double kernel_rate_ = 0;  ///< the last one measured
 };
 
-void other_collisions(const FlowBench& bench, Extent cells) {
+void other_collisions(FlowBench& bench, Extent cells) {
   for (const std::string_view collision : flow::collision_names()) {
     if (collision != "trt") bench.kernel(cells, collision);
   }
@@ -113,14 +114,14 @@ void other_collisions(const FlowBench& bench, Extent cells) {
 void bench_flow2d(const BenchSettings& settings) {
   Device device = settings.device;
   if (device.is_gpu()) {
-    const FlowBench bench(settings, device);
+    FlowBench bench(settings, device);
     bench.kernel_and_whole_run({8192, 4096}, 100000);
     other_collisions(bench, {8192, 4096});
     bench.kernel({2400, 1470}, "trt");
     return;
   }
   if (std::exchange(device.threads, 1) > 1) FlowBench(settings, device).kernel({4096, 4096}, "trt");
-  const FlowBench bench(settings, settings.device);
+  FlowBench bench(settings, settings.device);
   bench.kernel({4096, 4096}, "trt");
   other_collisions(bench, {4096, 4096});
   bench.kernel_and_whole_run({2048, 1024}, 12000);

@@ -138,7 +138,7 @@ Tunnel lay_out_tunnel(const Body& body, const TunnelOptions& options, const Devi
   const double upstream = std::round(0.6 * reach), downstream = std::max(20 * scale / cell, 0.5 * reach);
   // Rows are as many as the body is high, plus an equal number on each side, so that its top and bottom meet cell
   // faces.
-  const Vec2 cells{length ? *length : upstream + std::ceil(size.x + downstream),
+  const Vec2 cells{length ? *length : upstream + std::round(size.x + downstream),
                    std::round(size.y) + 2 * std::max(2.0, std::round((height - std::round(size.y)) / 2))};
   simulation::require_memory(device, cells, options.precision, "lower --resolution or raise --blockage");
   c.grid = {

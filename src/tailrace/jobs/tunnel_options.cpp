@@ -12,10 +12,10 @@ namespace {
 
 template <class Number>
 void require_within(const std::optional<Number>& value, std::string_view option, double low, double high) {
-  if (value && !(static_cast<double>(*value) >= low && static_cast<double>(*value) <= high)) {
-    throw InputError(fmt::format("{}: {:g} is out of range; give a value from {:g} to {:g}", option,
-                                 static_cast<double>(*value), low, high));
-  }
+  if (!value) return;
+  const auto number = static_cast<double>(*value);
+  if (number >= low && number <= high) return;
+  throw InputError(fmt::format("{}: {:g} is out of range; give a value from {:g} to {:g}", option, number, low, high));
 }
 
 void require_among(const std::optional<std::string>& value, std::string_view option,

@@ -91,7 +91,7 @@ class Pipeline {
       bool boundary = on_slip_side || y == 0 || y == layout.cells.y;
       UNROLLED
       for (int c = 0; c < cells; ++c) boundary |= here.at[c].any_cut();
-      busy = busy << 1 | (__any_sync(all_lanes, boundary) != 0 ? 1 : 0);
+      busy = busy << 1 | (__any_sync(all_lanes, boundary ? 1 : 0) != 0 ? 1 : 0);
       Row row = ahead;
       ahead = load(min(y + 1, last));
       links_ahead = load_links(min(y + 1, last));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <tuple>
 
 namespace tailrace::flow::cuda {
 namespace {
@@ -93,7 +93,8 @@ std::vector<PlannedTile> plan_tiles(const Links& links, StripShape shape, int wa
     }
   }
   // Tiles of uncertain length start first; neighbours start together and find their overlap in the L2 cache.
-  std::ranges::stable_sort(tiles, {}, [](const PlannedTile& t) { return std::pair(t.clear, t.tile.y_begin); });
+  std::ranges::sort(tiles, {},
+                    [](const PlannedTile& t) { return std::tuple(t.clear, t.tile.y_begin, t.tile.x_begin); });
   return tiles;
 }
 
