@@ -46,7 +46,7 @@ class PlainLoop {
       if (links.solid()) continue;
       Populations f = f_[index];
       Collision::collide(f, T(flow::relaxation_time(settings_.viscosity(c.x + 0.5))));
-      flow::apply_link_rules(f, f_[index], links, rules_.data());
+      if (links.any_cut()) flow::apply_link_rules(f, f_[index], links, rules_.data());
       for (int i = 0; i < D2Q9::q; ++i) {
         if (i > 0 && links.cut(i)) {
           next[index][flow::opposite(i)] = f[i];

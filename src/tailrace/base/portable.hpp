@@ -6,8 +6,13 @@
 
 #ifdef __CUDACC__
 #define KERNEL __host__ __device__ INLINE
-#define UNROLLED _Pragma("unroll")
 #else
 #define KERNEL INLINE
+#endif
+
+// nvcc hands host code on to g++, which knows only its own pragma.
+#ifdef __CUDA_ARCH__
+#define UNROLLED _Pragma("unroll")
+#else
 #define UNROLLED _Pragma("GCC unroll 32")
 #endif
