@@ -23,13 +23,17 @@ using report::Status;
 
 std::atomic<bool> stop_requested{false};
 
-/// From here on SIGINT and SIGTERM end the run in good order, however often they come: `timeout` and `make` pass on
-/// a signal that their child has already had.
+/// From here on SIGINT, SIGTERM and SIGHUP end the run in good order, however often they come: `timeout` and `make`
+/// pass on a signal that their child has already had.
 void catch_interruptions() {
   struct sigaction action{};
   action.sa_handler = [](int) { stop_requested = true; };
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  struct sigaction hangup{};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // under nohup the run goes on
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // as it does when whoever read its progress has gone
 }
 
 int status_of(const report::Summary& summary) {

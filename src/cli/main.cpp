@@ -31,6 +31,14 @@ double parse_share(std::string_view text, const std::string& option) {
   return percent ? value / 100 : value;
 }
 
+/// "10", "10deg" or "10°".
+double parse_degrees(std::string_view text, const std::string& option) {
+  for (const std::string_view unit : {"deg", "\u00b0"}) {
+    if (text.ends_with(unit)) text.remove_suffix(unit.size());
+  }
+  return parse_quantity(text, {{}, "degrees", "10"}, option);
+}
+
 Vec2 parse_point(std::string_view text, const std::string& option) {
   if (std::ranges::count(text, ',') != 1) {
     throw InputError(fmt::format("{}: \"{}\" is not a point in the plane; give X,Y, such as 2,0.5", option, text));
@@ -93,8 +101,9 @@ void add_tunnel_options(CLI::App& app, jobs::TunnelOptions& o) {
   add_value(app, "--speed", "SPEED", o.speed, quantity_of(quantity::speed), "Of the stream, such as 30m/s");
   add_value(app, "--fluid", "NAME", o.fluid, parse_word, "air (default) or water, in place of --reynolds");
   add_value(app, "--resolution", "CELLS", o.resolution, number, "Cells along that side (default: 20 to 144)");
-  add_value(app, "--angle", "DEGREES", o.angle, number, "Turn the body nose up");
-  add_value(app, "--blockage", "SHARE", o.blockage, parse_share, "Body height over tunnel height (default: 5%)");
+  add_value(app, "--angle", "DEGREES", o.angle, parse_degrees, "Turn the body nose up");
+  add_value(app, "--blockage", "SHARE", o.blockage, parse_share,
+            "Body height over tunnel height (default: 5% or less)");
   add_value(app, "--threshold", "GREY", o.threshold, number,
             "Solid below this level, 0 to 255 (default: from the picture)");
   app.add_flag("--invert", o.invert, "Take light for solid");
@@ -153,7 +162,10 @@ int dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
   namespace cli = tailrace::cli;
   try {
-    return cli::dispatch(argc, argv);
+    const int status = cli::dispatch(argc, argv);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    cli::print_error("cannot write to standard output");
+    return status == cli::exit_status::done ? cli::exit_status::failed : status;
   } catch (const tailrace::InputError& error) {
     cli::print_error(error.what());
     return cli::exit_status::bad_input;

@@ -228,6 +228,14 @@ TEST_F(Cli, ADryRunDrawsAndEstimates) {
   EXPECT_FALSE(fs::exists(here / "disc.out/summary.json"));
 }
 
+TEST_F(Cli, AFullStandardOutputIsStatus1) {
+  fs::create_symlink("/dev/full", here / "out.txt");
+  int status = 0;
+  waitpid(start("info"), &status, 0);
+  EXPECT_EQ(WEXITSTATUS(status), 1);
+  EXPECT_THAT(text("err.txt"), HasSubstr("standard output"));
+}
+
 TEST_F(Cli, InfoAndHelpDescribeTheProgram) {
   EXPECT_THAT(run("info").out, AllOf(HasSubstr("Tailrace 0."), HasSubstr("cpu"), HasSubstr("cuda")));
   EXPECT_THAT(run("tunnel --help").out, HasSubstr("--reynolds"));

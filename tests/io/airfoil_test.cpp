@@ -25,6 +25,7 @@ TEST(Airfoils, BothFormsAndEverydaySpellingsGiveOneShape) {
            "Diamond\n1 0\n0.5 0.1\n0 0\n0.5 -0.05\n1 0\n",
            "Diamond\n 3. 3.\n\n0 0\n0.5 0.1\n1 0\n\n0 0\n.5 -.05\n1 0\n",
            "\ufeff1,0\r\n0.5,0.1\r\n0,0\r\n0.5,-5e-2\r\n1,0",
+           "1 0 0\n0.5 0.1 0\n0 0 0\n0.5 -0.05 0.0\n1 0 0\n",
            "NACA 0012\nx\ty\n1\t0\r0,5\t0,1\r0\t0\r0,5\t-0,05\r1\t0\rfrom a tunnel test\n",
            "# note\n1;0\n0,5;0,1 # top\n;\n0;0\n0,5;\u22120,05\n1;0\n",
        }) {

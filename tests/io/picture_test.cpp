@@ -26,7 +26,7 @@ std::string refusal_of(const std::string& bytes) {
   return refusal([&] { static_cast<void>(io::decode_picture(bytes, "name")); });
 }
 
-/// 32 × 16 pixels of grey, dark in the top half.
+/// 32 × 16 pixels of grey, dark in the top left quarter.
 std::string grey_jpeg() {
   jpeg_error_mgr errors{};
   jpeg_compress_struct jpeg{};
@@ -42,7 +42,8 @@ std::string grey_jpeg() {
   jpeg_set_defaults(&jpeg);
   jpeg_start_compress(&jpeg, TRUE);
   for (int y = 0; y < 16; ++y) {
-    std::vector<JSAMPLE> row(32, y < 8 ? 20 : 240);
+    std::vector<JSAMPLE> row(32, 240);
+    if (y < 8) std::fill_n(row.begin(), 16, 20);
     JSAMPROW rows = row.data();
     jpeg_write_scanlines(&jpeg, &rows, 1);
   }
@@ -79,6 +80,23 @@ TEST(Pictures, AGreyJpegIsReadTopDown) {
   ASSERT_EQ(picture.size, (Extent{32, 16}));
   EXPECT_NEAR(picture.pixels.front()[1], 20, 2);
   EXPECT_NEAR(picture.pixels.back()[2], 240, 2);
+}
+
+TEST(Pictures, AJpegIsTurnedAsItsExifTagSays) {
+  using namespace std::string_literals;
+  // Where each orientation shows the stored top left corner, as (right, bottom).
+  constexpr std::array<Cell, 8> corners{{{0, 0}, {1, 0}, {1, 1}, {0, 1}, {0, 0}, {1, 0}, {1, 1}, {0, 1}}};
+  for (char tag = 1; tag <= 8; ++tag) {
+    for (const std::string& tiff : {"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s + tag,
+                                    "II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0"s + tag + '\0'}) {
+      const std::string segment = "\xff\xe1\0\x1c"s + "Exif\0\0"s + tiff;
+      const io::Picture picture = io::decode_picture(grey_jpeg().insert(2, segment), "name");
+      const Extent n = picture.size;
+      ASSERT_EQ(n, (tag < 5 ? Extent{32, 16} : Extent{16, 32}));
+      EXPECT_NEAR(picture.pixels[n.index({corners[tag - 1].x * (n.x - 1), corners[tag - 1].y * (n.y - 1)})][0], 20, 2)
+          << +tag;
+    }
+  }
 }
 
 TEST(Pictures, WhatIsWrittenReadsBack) {

@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 #include <png.h>
 
+#include <cmath>
+
 #include "support/files.hpp"
 #include "tailrace/jobs/tunnel.hpp"
 
@@ -62,6 +64,34 @@ TEST_F(TunnelPlan, TurnsTheBodyAndSizesTheTunnelToIt) {
   EXPECT_EQ(plan().description.grid.cells.y, 621);
   options.blockage = 0.2;
   EXPECT_NEAR(plan().blockage, 0.2, 1e-3);
+}
+
+TEST_F(TunnelPlan, WarnsOfADrawingThatMayBeMisread) {
+  const auto warnings = [&](const std::function<bool(Vec2)>& inside, float patch = 255) {
+    geometry::Drawing drawing = draw({200, 120}, inside, 4);
+    for (int y = 40; y < 80; ++y) {
+      for (int x = 110; x < 150; ++x) drawing.grey[drawing.size.index({x, y})] *= patch / 255;
+    }
+    options.input = scratch.path() / "drawing.png";
+    save_png(options.input, drawing);
+    return plan().warnings;
+  };
+  const auto radius = [](Vec2 p) { return std::hypot(p.x - 60, p.y - 60); };
+  const auto ring = [&](Vec2 p) { return std::abs(radius(p) - 45) < 1; };
+  const auto frame = [](Vec2 p) { return Box{{2, 2}, {198, 118}}.contains(p) && !Box{{3, 3}, {197, 117}}.contains(p); };
+  EXPECT_THAT(warnings(ring), testing::IsEmpty());
+  EXPECT_THAT(warnings([&](Vec2 p) { return ring(p) && p.x < 95; }), Contains(HasSubstr("thin line")));
+  EXPECT_THAT(warnings([&](Vec2 p) { return ring(p) || frame(p); }), Contains(HasSubstr("frame")));
+  EXPECT_THAT(warnings([&](Vec2 p) { return ring(p) || radius(p - Vec2{130, 0}) < 3; }),
+              Contains(HasSubstr("stray mark")));
+  EXPECT_THAT(warnings([&](Vec2 p) { return radius(p) < 45; }, 180), Contains(HasSubstr("--threshold")));
+}
+
+TEST_F(TunnelPlan, CountsTheBoundaryLayerOfASlenderBodyAsBlockage) {
+  options.input = source_path("examples/naca2412.dat");
+  EXPECT_THAT(plan().warnings, testing::ElementsAre(HasSubstr("feels the sides")));
+  options.blockage = 0.01;
+  EXPECT_THAT(plan().warnings, testing::IsEmpty());
 }
 
 TEST_F(TunnelPlan, WarnsOnlyWhereThereIsDoubt) {

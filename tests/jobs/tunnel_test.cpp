@@ -165,6 +165,27 @@ TEST_P(Tunnel, ClassicHasNoLimitOf8192) {
   EXPECT_EQ(s.solid_cells, 20);
 }
 
+TEST_P(Tunnel, AStartIsNotTakenForASettledFlow) {
+  options.reynolds = 100;
+  options.resolution = 10;
+  for (const double time : {15, 20, 30}) {
+    options.time = time;
+    const report::Summary s = run();
+    EXPECT_EQ(s.status, Status::ok);
+    EXPECT_FALSE(s.figures.settled) << time;
+    EXPECT_THAT(s.warnings, Contains(HasSubstr("have not settled"))) << time;
+  }
+}
+
+TEST_P(Tunnel, ClassicWaitsForSheddingThatGrowsFromRoundingErrors) {
+  use_drawing({80, 80}, [](Vec2 p) { return std::hypot(p.x - 40, p.y - 40) < 25; });
+  options.classic = true;
+  const report::Summary s = run();
+  EXPECT_EQ(s.status, Status::ok);
+  EXPECT_FALSE(s.figures.steady);
+  EXPECT_GT(s.figures.lift_rms.value_or(0), 0.1);
+}
+
 TEST_P(Tunnel, SaysSoWhenItGivesUpOnSettling) {
   options.reynolds = 100;
   options.resolution = 8;

@@ -49,7 +49,7 @@ TEST(Averages, AFadingWobbleIsSteady) {
 
 TEST(Averages, GrowthDriftAndShortRecordsAreUnsettled) {
   const auto level = [](double) { return 1.4; };
-  const auto faint_growth = average(level, [](double t) { return 1e-4 * std::exp(t / 30) * wave(0.12, t); });
+  const auto faint_growth = average(level, [](double t) { return 1e-8 * std::exp(t / 30) * wave(0.12, t); });
   EXPECT_FALSE(faint_growth.steady);
   EXPECT_EQ(faint_growth.settling, Settling::unsettled);
   EXPECT_EQ(average([](double t) { return 2 + std::exp(-t / 20); }, [](double) { return 0; }).settling,

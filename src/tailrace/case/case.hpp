@@ -46,6 +46,7 @@ struct Case {
   struct Time {
     double step = 1;
     std::int64_t steps = 0, most_steps = 0;
+    double settling = 0;  ///< how long such a flow usually takes to forget its start
   };
 
   struct Pictures {
@@ -67,6 +68,12 @@ struct Case {
   Time time;
   Pictures pictures;
   std::vector<Vec2> probes;
+
+  [[nodiscard]] geometry::Voxels voxels() const {
+    geometry::Voxels cells(grid);
+    for (const Solid& solid : solids) cells.add(solid.outline, solid.walls);
+    return cells;
+  }
 
   [[nodiscard]] double reynolds() const { return reference.speed * reference.length / fluid.viscosity; }
 };

@@ -39,9 +39,9 @@ struct CellLinks {
   }
 };
 
-/// For a cell with a cut link: replaces each population of `f` that is about to cross a cut link by the one that will come back.
-/// The mass that interpolation would leak goes to the rest population. Links that are not cut have the rule of zeros,
-/// which changes nothing; without a branch, a GPU fetches all the rules at once.
+/// For a cell with a cut link: replaces each population of `f` that is about to cross a cut link by the one that will
+/// come back. The mass that interpolation would leak goes to the rest population. Links that are not cut have the rule
+/// of zeros, which changes nothing; without a branch, a GPU fetches all the rules at once.
 template <class T>
 KERNEL void apply_link_rules(Populations<D2Q9, T>& f, const Populations<D2Q9, T>& before, CellLinks links,
                              const LinkRule<T>* rules) {

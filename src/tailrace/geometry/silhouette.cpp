@@ -10,6 +10,8 @@
 namespace tailrace::geometry {
 namespace {
 
+constexpr double least_contrast = 24;  ///< in grey levels, between a mark and the paper
+
 /// A set of pixels, with a rim of one pixel all round that lets the outside be one region.
 class Mask {
  public:
@@ -152,7 +154,6 @@ Outline contour(const Mask& solid, const Drawing& drawing, double threshold) {
 
 // Iterative selection (Ridler & Calvard 1978), from the middle of the range.
 std::optional<double> edge_level(const Drawing& drawing) {
-  constexpr double least_contrast = 24;
   const auto [darkest, lightest] = std::ranges::minmax(drawing.grey);
   double level = 0.5 * (darkest + lightest), contrast = lightest - darkest;
   for (int round = 0; round < 8 && contrast >= least_contrast; ++round) {
@@ -176,8 +177,20 @@ Silhouette trace(const Drawing& drawing, double threshold) {
   found.gap_closed = bridge_gaps(solid);
   found.filled = found.gap_closed || holes.count() > 0;
   remove_specks(solid, found);
+  found.pixels = solid.count();
   found.outline = contour(solid, drawing, threshold);
   return found;
+}
+
+std::int64_t count_pale_pixels(const Drawing& drawing, double threshold) {
+  double sum = 0, count = 0;
+  for (const float grey : drawing.grey) {
+    sum += grey < threshold ? 0 : grey;
+    count += grey < threshold ? 0 : 1;
+  }
+  Mask ink_or_paper = ink_of(drawing, sum / count - least_contrast).complement();
+  ink_or_paper.add(ink_of(drawing, threshold));
+  return ink_or_paper.dilated(2).complement().count();
 }
 
 Outline pixel_edges(const Drawing& drawing, double threshold) {

@@ -1,6 +1,7 @@
 // Finds the body in a drawing.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -20,7 +21,8 @@ struct Drawing {
 [[nodiscard]] std::optional<double> edge_level(const Drawing& drawing);
 
 struct Silhouette {
-  Outline outline;  ///< in pixels, from the bottom left corner
+  Outline outline;          ///< in pixels, from the bottom left corner
+  std::int64_t pixels = 0;  ///< that are solid
   int parts = 0;
   int specks = 0;           ///< marks too small to be parts, which were left out
   bool filled = false;      ///< ink enclosed some paper, which became solid
@@ -29,6 +31,10 @@ struct Silhouette {
 
 /// The outer edge of all that is darker than `threshold`, placed between pixels by their grey levels.
 [[nodiscard]] Silhouette trace(const Drawing& drawing, double threshold);
+
+/// How many pixels lie in patches that are clearly darker than the paper, yet not darker than `threshold`.
+/// The grey rim of a line or a shape is too narrow to count.
+[[nodiscard]] std::int64_t count_pale_pixels(const Drawing& drawing, double threshold);
 
 /// The edge of the pixels darker than `threshold`, along their sides, with nothing filled or left out.
 [[nodiscard]] Outline pixel_edges(const Drawing& drawing, double threshold);

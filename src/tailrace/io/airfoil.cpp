@@ -42,7 +42,10 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 
 std::optional<Vec2> pair_in(std::string_view line, std::string_view separators) {
   const std::vector<std::string_view> words = split(line, separators);
-  if (words.size() != 2) return std::nullopt;
+  // CAD programs add a z of zero, which must not be mistaken for the half of a number with a decimal comma.
+  const bool flat = words.size() == 3 && parse_number(words[2]) == 0 &&
+                    (line.find('.') != std::string_view::npos || line.find(',') == std::string_view::npos);
+  if (words.size() != 2 && !flat) return std::nullopt;
   const std::optional<double> x = parse_number(words[0]), y = parse_number(words[1]);
   return x && y ? std::optional(Vec2{*x, *y}) : std::nullopt;
 }
@@ -87,9 +90,9 @@ void undo_lednicer(std::vector<Vec2>& points, const std::string& name) {
   for (std::size_t i = 1; i < points.size(); ++i) rest.include(points[i]);
   if (!complete && rest.size().x > 2) return;  // a first corner in millimetres or per cent
   if (!complete) {
-    throw InputError(
-        fmt::format("{}: the header promises {} + {} points, but {} follow; mend it or fetch the file again", name,
-                    counts.x, counts.y, points.size() - 1));
+    throw InputError(fmt::format(
+        "{}: the header promises {} + {} points, but {} follow; mend it, or put a letter in it if it is a name", name,
+        counts.x, counts.y, points.size() - 1));
   }
   points.erase(points.begin());
   std::reverse(points.begin(), points.begin() + static_cast<std::ptrdiff_t>(counts.x));

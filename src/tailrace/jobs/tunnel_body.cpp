@@ -67,6 +67,31 @@ void require_open_border(const Drawing& drawing, double level, const TunnelOptio
                                options.invert ? "for a dark body drop --invert" : "for a light body add --invert"));
 }
 
+/// Signs that what was traced is not what was meant.
+std::vector<std::string> doubts(const geometry::Silhouette& found, const Drawing& drawing, double level) {
+  const Vec2 size = geometry::bounds(found.outline).size();
+  const double longer = std::max(size.x, size.y);
+  const auto area = static_cast<double>(found.pixels);
+  double perimeter = 0;
+  for (const geometry::Segment& s : found.outline) perimeter += std::hypot(s.to.x - s.from.x, s.to.y - s.from.y);
+
+  std::vector<std::string> warnings;
+  const auto doubt = [&](bool holds, std::string_view text) {
+    if (holds) warnings.push_back(fmt::format("{}; --dry-run shows the shape", text));
+  };
+  doubt(longer < 16, "the body is under 16 pixels across, so it is rough unless drawn larger");
+  doubt(found.gap_closed, "a small gap in the outline was closed");
+  doubt(found.parts > 1,
+        "the separate parts count as one body, and the reference length spans them all, so erase any stray mark");
+  doubt(found.filled && area > 0.85 * static_cast<double>(drawing.size.count()),
+        "a line round nearly all of the picture was filled, so crop it off if it is a frame");
+  doubt(2 * area / perimeter < 0.04 * longer && area < 0.2 * size.x * size.y,
+        "the body is a thin line, so close it if it is meant as an outline");
+  doubt(static_cast<double>(count_pale_pixels(drawing, level)) > 0.02 * area,
+        "fainter areas were taken for fluid, so set --threshold if they belong to the body");
+  return warnings;
+}
+
 void trace_body(const io::Picture& picture, const TunnelOptions& options, Body& body) {
   const auto as_ink = [&](double grey) { return options.invert ? 255 - grey : grey; };
   const Drawing drawing = shaded(picture, [&](Pixel p) {
@@ -85,11 +110,7 @@ void trace_body(const io::Picture& picture, const TunnelOptions& options, Body& 
       found.parts == 1 ? "a body" : fmt::format("{} parts in a box", found.parts), size.x, size.y);
   if (found.specks > 0) note += fmt::format(", leaving out {} speck{}", found.specks, found.specks == 1 ? "" : "s");
   body.notes.push_back(note);
-  if (found.gap_closed)
-    body.warnings.emplace_back("a small gap in the outline was closed; check the shape with --dry-run");
-  if (std::max(size.x, size.y) < 16) {
-    body.warnings.emplace_back("the body is under 16 pixels across, so its shape is rough; draw it larger");
-  }
+  body.warnings = doubts(found, drawing, level);
   body.outline = std::move(found.outline);
 }
 

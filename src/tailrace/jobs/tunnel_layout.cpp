@@ -61,6 +61,7 @@ void complete(Tunnel& tunnel, const Body& body, const TunnelOptions& options, do
         fmt::format("the run would take {:.3g} steps; shorten --time or raise the Reynolds number", steps));
   }
   c.time.steps = options.steps ? *options.steps : static_cast<std::int64_t>(steps);
+  c.time.settling = usual_time;
   c.time.most_steps = options.steps || options.time ? c.time.steps : 8 * c.time.steps;
   const double share = static_cast<double>(c.time.steps) * c.time.step / usual_time;
   c.pictures.frames = static_cast<int>(options.frames.value_or(std::lround(std::clamp(200 * share, 10.0, 200.0))));
@@ -81,12 +82,14 @@ void warn_of_doubts(Tunnel& tunnel) {
   const auto remedy = [&](const std::string& text) {
     return "; " + (tunnel.classic ? "drop --classic to change that" : text);
   };
+  // The stream is displaced by the body and by a Blasius layer on each side of it.
+  const double layers = 2 * 1.72 * c.reference.length / std::sqrt(c.reynolds());
   if (tunnel.blockage > 0.08) {
     tunnel.warnings.push_back(
         fmt::format("the body blocks {:.0f}% of the tunnel, which raises the forces and the "
                     "frequency above those in open flow{}",
                     100 * tunnel.blockage, remedy("lower --blockage")));
-  } else if (wake_reynolds < 200 * tunnel.blockage) {
+  } else if (tunnel.blockage + layers / c.grid.bounds().size().y > 0.1) {
     tunnel.warnings.push_back(
         fmt::format("so viscous a flow feels the sides even at {:.2g}% blockage, which raises the "
                     "drag above that in open flow{}",
@@ -96,7 +99,9 @@ void warn_of_doubts(Tunnel& tunnel) {
     tunnel.warnings.push_back(
         fmt::format("a resolution of {:.0f} cells is too coarse for this body's boundary layer, so the "
                     "forces are doubtful{}",
-                    resolution, remedy(fmt::format("it needs --resolution {:.0f} or more", std::ceil(wanted)))));
+                    resolution,
+                    remedy(wanted > 500 ? "a higher --resolution helps, but no practical grid resolves it"
+                                        : fmt::format("it needs --resolution {:.0f} or more", std::ceil(wanted)))));
   }
   if (wake_reynolds > 200.5) {
     tunnel.warnings.emplace_back(

@@ -21,7 +21,7 @@ void add_force_history(report::Page& page, const simulation::History& history,
   report::Plot plot;
   plot.x_label = "time (s)";
   plot.x = time;
-  plot.fit_from = 0.1 * time.back();
+  plot.fit_from = 0.125 * time.back();
   if (averages) plot.shade_from = time[averages->first_sample];
   plot.y_label = "drag coefficient";
   plot.y = history.drag_coefficient();

@@ -28,6 +28,7 @@ th { color: #545b69; font-weight: normal }
 .plot .axes { fill: none; stroke: #8a909c }
 .plot .shade { fill: #f1f4f8 }
 .plot .marker { stroke: #545b69; stroke-dasharray: 4 4 }
+.plot .start { opacity: .25 }
 .plot polyline { fill: none; stroke-width: 1.8; stroke-linejoin: round }
 )";
 
@@ -97,17 +98,14 @@ void Page::plot(const Plot& plot) { text_ += to_svg(plot) + '\n'; }
 
 void Page::media(const std::filesystem::path& file, std::string_view description) {
   constexpr std::uintmax_t largest = 12'000'000;
-  const std::string type = file.extension().string().substr(1), label = escaped(description);
-  if (std::filesystem::file_size(file) > largest) {
-    text_ += fmt::format("<p>{0}: <a href=\"{1}\">{1}</a>, beside this page.</p>\n", label,
-                         escaped(file.filename().string()));
-  } else if (const std::string data = base64(io::read_file(file)); type == "mp4") {
-    text_ += fmt::format(
-        R"(<video controls autoplay loop muted playsinline title="{}" src="data:video/mp4;base64,{}"></video>)", label,
-        data);
-  } else {
-    text_ += fmt::format(R"(<img alt="{}" src="data:image/{};base64,{}">)", label, type, data);
-  }
+  const bool video = file.extension() == ".mp4";
+  const std::string source = std::filesystem::file_size(file) > largest
+                                 ? escaped(file.filename().string())
+                                 : fmt::format("data:{}/{};base64,{}", video ? "video" : "image",
+                                               file.extension().string().substr(1), base64(io::read_file(file)));
+  text_ += video ? fmt::format(R"(<video controls autoplay loop muted playsinline title="{}" src="{}"></video>)",
+                               escaped(description), source)
+                 : fmt::format(R"(<img alt="{}" src="{}">)", escaped(description), source);
 }
 
 std::string Page::html() const { return fmt::format("{}<p>Tailrace {}</p>\n</body>\n</html>\n", text_, version()); }

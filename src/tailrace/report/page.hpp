@@ -22,7 +22,7 @@ class Page {
   void headlines(std::span<const Row> rows);
   void table(std::span<const Row> rows);
   void plot(const Plot& plot);
-  /// Embeds a PNG, GIF or MP4 that lies beside the page; one that is too large is linked instead.
+  /// Embeds a PNG, GIF or MP4 that lies beside the page; one that is too large is loaded from there instead.
   void media(const std::filesystem::path& file, std::string_view description);
 
   [[nodiscard]] std::string html() const;

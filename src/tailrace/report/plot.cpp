@@ -61,10 +61,17 @@ std::string to_svg(const Plot& plot) {
                        py(y), width, y);
   }
   if (plot.marker) svg += fmt::format(R"(<path class="marker" d="M{:.1f} 0V{}"/>)", px(*plot.marker), height);
+  std::string start, rest;
+  for (const std::size_t i : thinned(plot.y)) {
+    const std::string point = fmt::format("{:.1f},{:.1f} ", px(plot.x[i]), py(plot.y[i]));
+    if (rest.empty()) start += point;
+    if (plot.x[i] >= plot.fit_from) rest += point;
+  }
   // The inner element clips the curve.
-  svg += fmt::format(R"(<svg width="{}" height="{}"><polyline stroke="{}" points=")", width, height, plot.color);
-  for (const std::size_t i : thinned(plot.y)) svg += fmt::format("{:.1f},{:.1f} ", px(plot.x[i]), py(plot.y[i]));
-  return svg + fmt::format(R"svg("/></svg><rect class="axes" width="{}" height="{}"/><text x="{}" y="{}">{}</text>)svg"
+  svg += fmt::format(
+      R"(<svg width="{}" height="{}" stroke="{}"><polyline class="start" points="{}"/><polyline points="{}"/>)", width,
+      height, plot.color, start, rest);
+  return svg + fmt::format(R"svg(</svg><rect class="axes" width="{}" height="{}"/><text x="{}" y="{}">{}</text>)svg"
                            R"svg(<text transform="translate(-68 {}) rotate(-90)">{}</text></g></svg>)svg",
                            width, height, width / 2, height + 44, plot.x_label, height / 2, plot.y_label);
 }

@@ -11,7 +11,7 @@ struct Plot {
   std::string x_label, y_label;
   std::span<const double> x, y;
   std::string color = "#1a5ca8";
-  /// The y axis fits the curve from this x on, so that a violent start does not flatten the rest.
+  /// The y axis fits the curve from this x on, so that a violent start, drawn pale, does not flatten the rest.
   double fit_from = 0;
   std::optional<double> shade_from;  ///< shades the plot from this x to the end
   std::optional<double> marker;      ///< a dashed line at this x

@@ -61,7 +61,8 @@ Estimate shedding_frequency(Signal lift, const Spectrum& whole, double interval)
 /// The lift barely moves beside the force, and what movement remains is not growing.
 bool is_steady(Signal drag, Signal lift, double force) {
   const std::vector<double> halves = by_batch(lift, 2, fluctuation);
-  const bool fading = halves[1] <= halves[0] || halves[1] < 1e-4 * force;
+  // Rounding noise wavers a little; an instability that grows out of it must still be seen, however faint.
+  const bool fading = halves[1] <= (halves[1] < 1e-5 * force ? 1.2 : 1) * halves[0];
   return fading && halves[1] < 2e-3 * force && deviation(drag) < 2 * tight * force;
 }
 
@@ -69,7 +70,9 @@ Settling judge_unsteady(const Averages& a, Signal lift, std::size_t batches, dou
   const std::vector<double> swings = by_batch(lift, batches, deviation);
   const double error = a.drag.uncertainty.value_or(force);
   if (a.frequency && error < tight * force && spread(swings) < 0.03 * a.lift_rms) return Settling::tightly;
-  const bool trend = std::ranges::is_sorted(swings) || std::ranges::is_sorted(swings, std::greater{});
+  const std::vector<double> halves = by_batch(lift, 2, deviation);
+  const bool trend = spread(halves) > 0.5 * mean(halves) || std::ranges::is_sorted(swings) ||
+                     std::ranges::is_sorted(swings, std::greater{});
   return !trend && error < rough * force ? Settling::roughly : Settling::unsettled;
 }
 

@@ -11,6 +11,7 @@ History::History(const Case& description)
     : force_scale_(0.5 * description.fluid.density * description.reference.speed * description.reference.speed *
                    description.reference.length),
       time_scale_(description.reference.length / description.reference.speed),
+      settling_time_(description.time.settling),
       probes_(description.probes.size()) {}
 
 void History::add(double time, Sample sample) {
@@ -29,6 +30,12 @@ std::vector<double> History::series(Read read) const {
 
 Averages History::averages() const { return average(drag_, lift_, time_.size() > 1 ? time_[1] - time_[0] : 1); }
 
+// A start can pass for an irregular flow, or briefly for a steady one, so a short run settles nothing.
+bool History::settled(const Averages& averages) const {
+  if (averages.settling == Settling::unsettled) return false;
+  return time_.back() >= (averages.settling == Settling::tightly ? 0.5 : 1.95) * settling_time_;
+}
+
 report::Summary::Figures History::figures(const Averages& averages) const {
   const auto late_mean = [&](const std::vector<double>& values) {
     return mean(std::span(values).subspan(averages.first_sample));
@@ -46,7 +53,7 @@ report::Summary::Figures History::figures(const Averages& averages) const {
   f.pressure_drop = late_mean(series(&Sample::pressure_drop));
   f.mass_imbalance = late_mean(series(&Sample::mass_imbalance));
   f.steady = averages.steady;
-  f.settled = averages.settling != Settling::unsettled;
+  f.settled = settled(averages);
   return f;
 }
 

@@ -20,8 +20,9 @@ class History {
   [[nodiscard]] const std::vector<double>& drag_coefficient() const { return drag_; }
   [[nodiscard]] const std::vector<double>& lift_coefficient() const { return lift_; }
 
-  /// These two need a history that is not empty.
+  /// These three need a history that is not empty.
   [[nodiscard]] Averages averages() const;
+  [[nodiscard]] bool settled(const Averages& averages) const;
   [[nodiscard]] report::Summary::Figures figures(const Averages& averages) const;
 
   [[nodiscard]] std::vector<io::Column> force_columns() const;
@@ -33,6 +34,7 @@ class History {
 
   double force_scale_;  ///< ½ ρ U² L
   double time_scale_;   ///< L / U
+  double settling_time_;
   std::size_t probes_;
   std::vector<double> time_, drag_, lift_;
   std::vector<Sample> samples_;

@@ -12,20 +12,23 @@
 namespace tailrace::simulation {
 namespace {
 
-report::FramePainter painter_for(const Case& c, const report::FramePainter::Style& style) {
-  report::FramePainter painter(style);
+report::FramePainter vorticity_painter(const Case& c) {
+  report::FramePainter painter({c.pictures.view, c.name, "vorticity (1/s)", c.pictures.vorticity_range});
   for (const Case::Solid& solid : c.solids) painter.add_solid(solid.outline);
   return painter;
 }
 
-/// The body on a chequerboard of the grid's cells, where they are large enough to see.
-io::Image draw_panel(const Case& c, const Box& view, std::string_view caption) {
-  const report::FramePainter painter = painter_for(c, {.view = view, .title = c.name, .quantity = {}});
+/// Solid cells in blue, the rest of the exact shape in orange, and a chequerboard where cells are large enough to see.
+io::Image draw_panel(const Case& c, const geometry::Voxels& voxels, const Box& view, std::string_view caption) {
+  const report::FramePainter painter({.view = view, .title = c.name, .quantity = {}});
   const Grid& pixels = painter.pixels();
-  std::vector<float> shade(pixels.cells.count());
-  for (std::int64_t i = 0; i < std::ssize(shade) && c.grid.cell_size > 3 * pixels.cell_size; ++i) {
+  const bool chequered = c.grid.cell_size > 3 * pixels.cell_size;
+  std::vector<float> shade = geometry::coverage(c.solids.front().outline, pixels);
+  for (std::int64_t i = 0; i < std::ssize(shade); ++i) {
     const Vec2 p = c.grid.locate(pixels.center(pixels.cells.cell(i)));
-    shade[i] = (std::lround(p.x) + std::lround(p.y)) % 2 == 0 ? 0 : -0.08F;
+    const Cell cell{static_cast<int>(std::lround(p.x)), static_cast<int>(std::lround(p.y))};
+    const float square = chequered && (cell.x + cell.y) % 2 != 0 ? 0.06F : 0;
+    shade[i] = c.grid.cells.contains(cell) && voxels.solid(cell) ? 2 * square - 1 : 0.5F * shade[i] - square;
   }
   io::Image image = painter.paint(shade, caption);
   for (const Vec2 probe : c.probes) painter.mark(image, probe);
@@ -37,10 +40,7 @@ io::Image draw_panel(const Case& c, const Box& view, std::string_view caption) {
 Recorder::Recorder(Simulation& simulation, io::ResultFolder& folder)
     : simulation_(simulation),
       folder_(folder),
-      painter_(painter_for(simulation.description(), {.view = simulation.description().pictures.view,
-                                                      .title = simulation.description().name,
-                                                      .quantity = "vorticity (1/s)",
-                                                      .range = simulation.description().pictures.vorticity_range})),
+      painter_(vorticity_painter(simulation.description())),
       film_(painter_, folder, simulation.device().threads) {
   for (const char* name : {file::summary, file::report, file::forces, file::probes, file::fields, file::index,
                            file::picture, report::Film::mp4_name, report::Film::gif_name}) {
@@ -81,12 +81,14 @@ std::string Recorder::caption() const {
 
 io::Image draw_geometry(const Case& description) {
   const Extent cells = description.grid.cells;
-  io::Image whole = draw_panel(description, description.grid.bounds(),
+  const geometry::Voxels voxels = description.voxels();
+  io::Image whole = draw_panel(description, voxels, description.grid.bounds(),
                                fmt::format("{} \u00d7 {} cells, flow from the left", cells.x, cells.y));
   const Box body = geometry::bounds(description.solids.front().outline);
   const double height = 1.2 * std::max(body.size().y, body.size().x / 2);
   const Vec2 reach{1.025 * height, 0.5 * height};
-  const io::Image near = draw_panel(description, {body.center() - reach, body.center() + reach}, "the body, enlarged");
+  const io::Image near = draw_panel(description, voxels, {body.center() - reach, body.center() + reach},
+                                    "solid cells (blue) in the shape (orange)");
   whole.size.y += near.size.y;
   whole.pixels.insert(whole.pixels.end(), near.pixels.begin(), near.pixels.end());
   return whole;

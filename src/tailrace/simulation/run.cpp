@@ -23,12 +23,6 @@ std::int64_t frame_step(const Case& c, std::int64_t index) {
   return c.time.steps / frames * (index + 1) + c.time.steps % frames * (index + 1) / frames;
 }
 
-/// An irregular flow never settles tightly. It is given twice the usual time, in case it does.
-bool has_settled(const History& history, std::int64_t steps, const Case::Time& time) {
-  const Settling settling = history.averages().settling;
-  return settling == Settling::tightly || (settling == Settling::roughly && steps >= 2 * time.steps);
-}
-
 }  // namespace
 
 Outcome run(Simulation& simulation, const Observer& observer, const std::function<void()>& take_frame) {
@@ -53,7 +47,7 @@ Outcome run(Simulation& simulation, const Observer& observer, const std::functio
       take_frame();
       ++frames_taken;
     }
-    if (now == planned && c.time.most_steps > c.time.steps && !has_settled(outcome.history, now, c.time)) {
+    if (now == planned && c.time.most_steps > c.time.steps && !outcome.history.settled(outcome.history.averages())) {
       planned = std::min(planned + (c.time.steps + 3) / 4, c.time.most_steps);
       if (planned == now) outcome.status = Status::not_converged;
     }

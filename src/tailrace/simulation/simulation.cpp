@@ -75,8 +75,7 @@ void require_memory(const Device& device, Vec2 cells, Precision precision, std::
 
 Simulation::Simulation(Case description, const Device& device)
     : case_(std::move(description)), device_(device), scales_(scales_of(case_)) {
-  geometry::Voxels voxels(case_.grid);
-  for (const Case::Solid& solid : case_.solids) voxels.add(solid.outline, solid.walls);
+  const geometry::Voxels voxels = case_.voxels();
   solid_cells_ = voxels.solid_cells(0);
   for (const Vec2 probe : case_.probes) probes_.push_back(locate_probe(voxels, probe));
   solver_ = flow::make_solver(device, voxels, in_lattice_units(case_, scales_));
