@@ -68,7 +68,7 @@ class FlowBench {
     disc.name = "disc";
     disc.outline = geometry::circle({}, 1);
     TunnelOptions options;
-    options.reynolds = 100;
+    options.reynolds = 100.0 / settings_.shrink;  // the same viscosity in lattice units, at which all collisions hold
     options.resolution = 2 * (height / 40);
     options.blockage = *options.resolution / height;
     options.collision = collision;
