@@ -1,6 +1,6 @@
 # Each module uses only modules on the rows above its own; docs/architecture.md has the table.
 
-tailrace_module(base SOURCES units.cpp version.cpp)
+tailrace_module(base SOURCES spelling.cpp units.cpp version.cpp)
 set_source_files_properties(tailrace/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS TAILRACE_VERSION="${PROJECT_VERSION}")
 
@@ -12,33 +12,42 @@ tailrace_module(compute
 
 tailrace_module(grid KERNELS field_kernels.cpp USES compute)
 
-tailrace_module(geometry SOURCES interpolation.cpp outline.cpp silhouette.cpp voxels.cpp USES grid)
+tailrace_module(geometry
+  SOURCES developed_profile.cpp interpolation.cpp outline.cpp polyhedron.cpp ports.cpp primitives.cpp prism.cpp
+          regions.cpp shape.cpp silhouette.cpp voxels.cpp
+  USES grid)
 tailrace_module(stencil KERNELS curl_kernels.cpp USES compute)
 
 tailrace_module(flow
-  SOURCES boundary.cpp links.cpp solver.cpp cpu/stepper.cpp cuda/tiles.cpp
+  SOURCES boundary.cpp cut_finder.cpp links.cpp solver.cpp cpu/stepper2d.cpp cpu/stepper3d.cpp cuda/tiles.cpp
   KERNELS kernels.cpp
-  SIMD cpu/sweep.cpp
-  CUDA cuda/stepper.cu
+  SIMD cpu/sweep2d.cpp cpu/sweep3d.cpp
+  CUDA cuda/stepper2d.cu cuda/stepper3d.cu
   USES geometry stencil)
 tailrace_module(io
-  SOURCES airfoil.cpp csv.cpp file.cpp gif.cpp jpeg.cpp mp4.cpp picture.cpp png.cpp result_folder.cpp vtk.cpp
+  SOURCES airfoil.cpp checkpoint.cpp csv.cpp file.cpp gif.cpp jpeg.cpp mp4.cpp picture.cpp png.cpp result_folder.cpp
+          stl.cpp vtk.cpp
   USES grid
-  LINKS GIF::GIF JPEG::JPEG PNG::PNG ZLIB::ZLIB)
+  LINKS GIF::GIF JPEG::JPEG PNG::PNG Threads::Threads ZLIB::ZLIB)
 
-tailrace_module(case USES flow)
+tailrace_module(case
+  SOURCES expression.cpp read_case.cpp read_geometry.cpp solid.cpp table.cpp write_case.cpp
+  USES flow io
+  LINKS muparser::muparser tomlplusplus::tomlplusplus)
 tailrace_module(report
-  SOURCES color.cpp film.cpp frame.cpp json.cpp page.cpp plot.cpp summary.cpp text.cpp
+  SOURCES color.cpp film.cpp frame.cpp json.cpp page.cpp plot.cpp scene.cpp summary.cpp text.cpp
   USES geometry io
   LINKS nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(tailrace_report SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 
 tailrace_module(simulation
-  SOURCES averages.cpp history.cpp recorder.cpp run.cpp simulation.cpp spectrum.cpp
+  SOURCES averages.cpp choices.cpp domain.cpp drive.cpp figures.cpp history.cpp lattice_units.cpp pictures.cpp
+          recorder.cpp restart.cpp run.cpp simulation.cpp slice.cpp spectrum.cpp steadiness.cpp tables.cpp
   USES case report)
 
 tailrace_module(jobs
-  SOURCES bench_flow2d.cpp tunnel.cpp tunnel_body.cpp tunnel_layout.cpp tunnel_options.cpp tunnel_page.cpp
+  SOURCES bench_flow.cpp case_job.cpp job.cpp job_page.cpp tunnel_body.cpp tunnel_doubts.cpp tunnel_layout.cpp
+          tunnel_options.cpp
   USES simulation)
 
 add_executable(tailrace cli/commands.cpp cli/console.cpp cli/main.cpp)

@@ -58,27 +58,44 @@ void print_measurement(const report::Measurement& m) {
   static_cast<void>(std::fflush(stdout));
 }
 
-}  // namespace
-
-int tunnel(jobs::TunnelOptions options, const Shared& shared) {
-  options.precision = shared.precision;
-  const Device device = open_device(shared.device, shared.threads);
-  const jobs::Tunnel plan = plan_tunnel(options, device);
-  const std::filesystem::path folder = shared.out.value_or(options.input.stem().string() + ".out");
-
+int carry_out(const jobs::Job& job, const Device& device, const std::filesystem::path& input, const Shared& shared) {
+  if (shared.resume && shared.overwrite)
+    throw InputError("--resume goes on from earlier results, and --overwrite removes them; give one");
+  const std::filesystem::path folder = shared.out.value_or(input.stem().string() + ".out");
   Console console(shared.quiet);
   const simulation::Observer observer{.note = [&](const std::string& text) { console.note(text); },
                                       .warn = [&](const std::string& text) { console.warn(text); },
                                       .progress = [&](const simulation::Progress& p) { console.show(p); },
                                       .should_stop = [] { return stop_requested.load(); }};
   if (!shared.dry_run) catch_interruptions();
-  const report::Summary summary = shared.dry_run ? preview_tunnel(plan, device, folder, observer)
-                                                 : run_tunnel(plan, device, {folder, shared.overwrite}, observer);
+  const report::Summary summary = shared.dry_run
+                                      ? preview_job(job, device, folder, observer)
+                                      : run_job(job, device, {folder, shared.overwrite, shared.resume}, observer);
   console.clear_bar();
   shared.json ? fmt::print("{}", to_json(summary)) : print_summary(summary, folder);
   static_cast<void>(std::fflush(stdout));
   if (!summary.failure.empty()) print_error(summary.failure);
   return status_of(summary);
+}
+
+}  // namespace
+
+int tunnel(jobs::TunnelOptions options, const Shared& shared) {
+  options.precision = shared.precision;
+  const Device device = open_device(shared.device, shared.threads);
+  return carry_out(plan_tunnel(options, device), device, options.input, shared);
+}
+
+int run(const std::filesystem::path& file, jobs::RunOptions options, Shared shared) {
+  options.precision = shared.precision;
+  // The case in a result folder goes on in that folder.
+  std::error_code ignored;
+  if (shared.resume && !shared.out && file.filename() == simulation::file::description &&
+      std::filesystem::exists(file.parent_path() / simulation::file::checkpoint, ignored)) {
+    shared.out = file.has_parent_path() ? file.parent_path() : ".";
+  }
+  const Device device = open_device(shared.device, shared.threads);
+  return carry_out(plan_case(file, options), device, file, shared);
 }
 
 int bench(std::vector<std::string> names, const Shared& shared) {
@@ -95,7 +112,7 @@ int bench(std::vector<std::string> names, const Shared& shared) {
   std::vector<report::Measurement> results;
   const jobs::BenchSettings settings{
       .device = open_device(shared.device, shared.threads),
-      .precision = shared.precision,
+      .precision = shared.precision.value_or(Precision::float32),
       .deliver = [&](const report::Measurement& m) { shared.json ? results.push_back(m) : print_measurement(m); },
       .note = [&](const std::string& text) { console.note(text); }};
   for (const std::string& name : names)

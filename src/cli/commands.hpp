@@ -19,11 +19,12 @@ struct Shared {
   std::optional<std::filesystem::path> out;
   std::string device = "auto";
   int threads = 0;
-  Precision precision = Precision::float32;
-  bool json = false, quiet = false, dry_run = false, overwrite = false;
+  std::optional<Precision> precision;
+  bool json = false, quiet = false, dry_run = false, overwrite = false, resume = false;
 };
 
 [[nodiscard]] int tunnel(jobs::TunnelOptions options, const Shared& shared);
+[[nodiscard]] int run(const std::filesystem::path& file, jobs::RunOptions options, Shared shared);
 [[nodiscard]] int bench(std::vector<std::string> names, const Shared& shared);
 [[nodiscard]] int info();
 

@@ -33,6 +33,13 @@ void Console::warn(const std::string& text) {
 void Console::show(const simulation::Progress& progress) {
   if (quiet_ || since_shown_.seconds() < (terminal_ ? 0.1 : 10)) return;
   since_shown_ = {};
+  if (progress.unsteadiness) {
+    const std::string figures = fmt::format("step {}  {:.3g} GLUPS  changing by {:.2g} times the tolerance",
+                                            progress.steps, progress.updates_per_second / 1e9, *progress.unsteadiness);
+    say(terminal_ ? fmt::format("\r{}\x1b[K", figures) : figures + '\n');
+    bar_shown_ = terminal_;
+    return;
+  }
   const double done = static_cast<double>(progress.steps) / static_cast<double>(progress.planned_steps);
   const std::string figures = fmt::format("{:3.0f}%  step {}  {:.3g} GLUPS  {} left", 100 * done, progress.steps,
                                           progress.updates_per_second / 1e9, format_duration(progress.seconds_left));

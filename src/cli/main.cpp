@@ -39,13 +39,20 @@ double parse_degrees(std::string_view text, const std::string& option) {
   return parse_quantity(text, {{}, "degrees", "10"}, option);
 }
 
-Vec2 parse_point(std::string_view text, const std::string& option) {
-  if (std::ranges::count(text, ',') != 1) {
-    throw InputError(fmt::format("{}: \"{}\" is not a point in the plane; give X,Y, such as 2,0.5", option, text));
+template <class Parse>
+std::vector<double> parse_list(std::string_view text, const std::string& option, Parse parse) {
+  std::vector<double> values;
+  for (std::size_t at = 0, end = 0; at <= text.size(); at = end + 1) {
+    end = std::min(text.find(',', at), text.size());
+    values.push_back(parse(std::string(text.substr(at, end - at)), option));
   }
-  const std::size_t comma = text.find(',');
-  return {parse_quantity(text.substr(0, comma), quantity::length, option),
-          parse_quantity(text.substr(comma + 1), quantity::length, option)};
+  return values;
+}
+
+Vec3 parse_turn(const std::string& text, const std::string& option) {
+  const std::vector<double> degrees = parse_list(text, option, parse_degrees);
+  if (degrees.size() == 3) return {degrees[0], degrees[1], degrees[2]};
+  throw InputError(fmt::format("{}: \"{}\" is not three angles; give X,Y,Z, such as -90,0,0", option, text));
 }
 
 Precision parse_precision(const std::string& text, const std::string& option) {
@@ -57,8 +64,9 @@ Precision parse_precision(const std::string& text, const std::string& option) {
 
 int parse_threads(const std::string& text, const std::string& option) {
   const std::int64_t threads = parse_count(text, option);
-  if (threads >= 1 && threads <= 1024) return static_cast<int>(threads);
-  throw InputError(fmt::format("{}: {} is out of range; give a value from 1 to 1024", option, text));
+  if (threads >= 1 && threads <= Device::most_threads) return static_cast<int>(threads);
+  throw InputError(
+      fmt::format("{}: {} is out of range; give a value from 1 to {}", option, text, Device::most_threads));
 }
 
 std::string parse_word(const std::string& text, const std::string& option) {
@@ -89,12 +97,24 @@ void add_machine_options(CLI::App& app, Shared& s) {
 void add_output_options(CLI::App& app, Shared& s) {
   add_value(app, "--out", "DIR", s.out, parse_word, "Folder for the results (default: <input name>.out)");
   app.add_flag("--overwrite", s.overwrite, "Replace earlier results in that folder");
+  app.add_flag("--resume", s.resume, "Go on from the checkpoint in that folder");
   app.add_flag("--dry-run", s.dry_run, "Draw the geometry and state cells, memory and time");
+}
+
+void add_run_options(CLI::App& app, jobs::RunOptions& o) {
+  const auto time = quantity_of(quantity::time);
+  add_value(app, "--collision", "NAME", o.collision, parse_word,
+            fmt::format("{}", fmt::join(flow::collision_names(), ", ")));
+  add_value(app, "--steps", "N", o.steps, parse_count, "Stop at step N");
+  add_value(app, "--time", "TIME", o.time, time, "Stop at this time, such as 50ms");
+  add_value(app, "--frames", "N", o.frames, parse_count, "Frames in the movie; 0 for none");
+  add_value(app, "--checkpoint-every", "TIME", o.checkpoint_every, time,
+            "By the clock (default: 10min); 0 for no checkpoint");
 }
 
 void add_tunnel_options(CLI::App& app, jobs::TunnelOptions& o) {
   const auto number = quantity_of(quantity::number);
-  add_value(app, "file", "FILE", o.input, parse_word, "A PNG or JPEG drawing, or an airfoil .dat");
+  add_value(app, "file", "FILE", o.input, parse_word, "A PNG or JPEG drawing, an airfoil .dat or an STL");
   app.get_option("file")->required();
   add_value(app, "--reynolds", "RE", o.reynolds, number, "Reynolds number, on the body's longer side");
   add_value(app, "--length", "LENGTH", o.length, quantity_of(quantity::length), "That side, such as 4.2m or 5mm");
@@ -102,41 +122,50 @@ void add_tunnel_options(CLI::App& app, jobs::TunnelOptions& o) {
   add_value(app, "--fluid", "NAME", o.fluid, parse_word, "air (default) or water, in place of --reynolds");
   add_value(app, "--resolution", "CELLS", o.resolution, number, "Cells along that side (default: 20 to 144)");
   add_value(app, "--angle", "DEGREES", o.angle, parse_degrees, "Turn the body nose up");
+  add_value(app, "--rotate", "X,Y,Z", o.rotate, parse_turn,
+            "First turn an STL by these degrees about x, then y, then z");
   add_value(app, "--blockage", "SHARE", o.blockage, parse_share,
-            "Body height over tunnel height (default: 5% or less)");
+            "Frontal area over tunnel section (default: at most 5%, or 1% in 3D)");
   add_value(app, "--threshold", "GREY", o.threshold, number,
             "Solid below this level, 0 to 255 (default: from the picture)");
   app.add_flag("--invert", o.invert, "Take light for solid");
-  add_value(app, "--collision", "NAME", o.collision, parse_word,
-            fmt::format("{} (default: regularized)", fmt::join(flow::collision_names(), ", ")));
-  add_value(app, "--steps", "N", o.steps, parse_count, "Stop after N steps (default: once the averages settle)");
-  add_value(app, "--time", "TIME", o.time, quantity_of(quantity::time), "Stop at this time, such as 50ms");
-  add_value(app, "--frames", "N", o.frames, parse_count, "Frames in the movie; 0 for none (default: up to 200)");
   app.add_flag("--classic", o.classic, "One cell a pixel in a fixed, walled tunnel");
   const auto store_probes = [&o](const std::vector<std::string>& points) {
-    for (const std::string& point : points) o.probes.push_back(parse_point(point, "--probe"));
+    for (const std::string& point : points)
+      o.probes.push_back(parse_list(point, "--probe", quantity_of(quantity::length)));
   };
   app.add_option_function<std::vector<std::string>>("--probe", store_probes,
                                                     "Record the flow at a point; may be repeated")
-      ->type_name("X,Y")
+      ->type_name("X,Y[,Z]")
       ->allow_extra_args(false);
 }
 
 int dispatch(int argc, char** argv) {
-  CLI::App app("Tailrace: from a drawing to its flow, drag and lift.", "tailrace");
+  CLI::App app("Tailrace: from a shape to its flow.", "tailrace");
   app.set_version_flag("--version", fmt::format("tailrace {}", version()));
   app.require_subcommand(0, 1);
   Shared shared;
 
   jobs::TunnelOptions tunnel_options;
-  CLI::App* tunnel_command = app.add_subcommand("tunnel", "Put a drawing or an airfoil in a wind tunnel");
+  CLI::App* tunnel_command = app.add_subcommand("tunnel", "Put a drawing, an airfoil or an STL in a wind tunnel");
   add_tunnel_options(*tunnel_command, tunnel_options);
-  add_output_options(*tunnel_command, shared);
-  add_machine_options(*tunnel_command, shared);
+
+  std::filesystem::path case_file;
+  jobs::RunOptions run_options;
+  CLI::App* run_command = app.add_subcommand("run", "Run a case file");
+  add_value(*run_command, "file", "FILE", case_file, parse_word, "A TOML case; the options replace what it says");
+  run_command->get_option("file")->required();
+
+  add_run_options(*tunnel_command, tunnel_options);
+  add_run_options(*run_command, run_options);
+  for (CLI::App* command : {tunnel_command, run_command}) {
+    add_output_options(*command, shared);
+    add_machine_options(*command, shared);
+  }
 
   std::vector<std::string> bench_names;
   CLI::App* bench_command = app.add_subcommand("bench", "Measure the solvers' speed on this machine");
-  bench_command->add_option("names", bench_names, "Which to measure: flow2d (default: all)")->type_name("NAME");
+  bench_command->add_option("names", bench_names, "Which to measure: flow2d, flow3d (default: all)")->type_name("NAME");
   add_machine_options(*bench_command, shared);
 
   const CLI::App* info_command = app.add_subcommand("info", "Show the version and the devices");
@@ -151,9 +180,10 @@ int dispatch(int argc, char** argv) {
         fmt::format("{}; see `tailrace {}--help`", error.what(), given.empty() ? "" : given[0]->get_name() + ' '));
   }
   if (tunnel_command->parsed()) return tunnel(tunnel_options, shared);
+  if (run_command->parsed()) return run(case_file, run_options, shared);
   if (bench_command->parsed()) return bench(bench_names, shared);
   if (info_command->parsed()) return info();
-  throw InputError("name a command: tunnel, bench or info; see `tailrace --help`");
+  throw InputError("name a command: tunnel, run, bench or info; see `tailrace --help`");
 }
 
 }  // namespace
@@ -170,7 +200,7 @@ int main(int argc, char** argv) {
     cli::print_error(error.what());
     return cli::exit_status::bad_input;
   } catch (const std::bad_alloc&) {
-    cli::print_error("there is not enough memory for this; use a smaller picture or a lower --resolution");
+    cli::print_error("there is not enough memory for this; use a smaller input or a coarser grid");
     return cli::exit_status::bad_input;
   } catch (const std::exception& error) {
     cli::print_error(error.what());

@@ -25,6 +25,20 @@ TEST(Units, ConvertToSI) {
   EXPECT_DOUBLE_EQ(parse_quantity("2 mm2/s", {{.length = 2, .time = -1}, "", ""}, "x"), 2e-6);
 }
 
+TEST(Units, CoverFluids) {
+  for (const char* text : {"1 cP", "1mPa s", "1 mPa·s", "1 mPa.s", "1 mPas", "1e-3 kg/(m s)", "1e-3 N s/m²"}) {
+    EXPECT_DOUBLE_EQ(parse_quantity(text, quantity::dynamic_viscosity, "x"), 1e-3) << text;
+  }
+  for (const char* text : {"60 uL/min", "60 µl/min", "1 mm³/s", "3.6 mL/h"}) {
+    EXPECT_DOUBLE_EQ(parse_quantity(text, quantity::flow_rate, "x"), 1e-9) << text;
+  }
+  EXPECT_DOUBLE_EQ(parse_quantity("20mbar", quantity::pressure, "x"), 2000);
+  EXPECT_DOUBLE_EQ(parse_quantity("1 cSt", quantity::kinematic_viscosity, "x"), 1e-6);
+  EXPECT_DOUBLE_EQ(parse_quantity("30 rpm", quantity::angular_speed, "x"), M_PI);
+  EXPECT_DOUBLE_EQ(parse_quantity("3 1/s", quantity::angular_speed, "x"), 3);
+  EXPECT_FALSE(dimension_of("3*y"));
+}
+
 TEST(Units, RefusalsNameThePlaceAndTheRemedy) {
   const auto refused = [](const char* text) {
     return refusal([&] { static_cast<void>(parse_quantity(text, quantity::speed, "--speed")); });

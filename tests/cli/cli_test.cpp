@@ -1,73 +1,22 @@
 // The command as a user meets it.
-#include <fmt/format.h>
-#include <gmock/gmock.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <fstream>
-#include <nlohmann/json.hpp>
-#include <sstream>
-#include <thread>
-
-#include "support/files.hpp"
+#include "support/command.hpp"
 #include "tailrace/io/movie.hpp"
 
 namespace tailrace::test {
 namespace {
 
-using Json = nlohmann::json;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-struct Result {
-  int status;
-  std::string out, err;
-};
-
-class Cli : public testing::Test {
+class Cli : public Command {
  protected:
   Cli() { fs::copy(source_path("examples/disc.png"), here / "disc.png"); }
-
-  /// Starts `tailrace arguments` in the scratch folder, in a process group of its own, as a shell would.
-  [[nodiscard]] pid_t start(const std::string& arguments, const std::string& environment = "") const {
-    std::string shell = "/bin/sh", flag = "-c";
-    std::string line = fmt::format("cd '{}' && {} exec '{}' {} >out.txt 2>err.txt", here.string(), environment,
-                                   program_path().string(), arguments);
-    const std::array<char*, 4> words{shell.data(), flag.data(), line.data(), nullptr};
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    pid_t child = 0;
-    EXPECT_EQ(posix_spawn(&child, words[0], nullptr, &attributes, words.data(), environ), 0);
-    posix_spawnattr_destroy(&attributes);
-    return child;
-  }
-
-  [[nodiscard]] Result finish(pid_t child) const {
-    int status = 0;
-    waitpid(child, &status, 0);
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, text("out.txt"), text("err.txt")};
-  }
-
-  [[nodiscard]] Result run(const std::string& arguments, const std::string& environment = "") const {
-    return finish(start(arguments, environment));
-  }
-
-  [[nodiscard]] std::string text(const std::string& name) const {
-    std::ostringstream all;
-    all << std::ifstream(here / name).rdbuf();
-    return all.str();
-  }
 
   [[nodiscard]] std::ptrdiff_t frames() const {
     return std::distance(fs::directory_iterator(here / "disc.out/frames"), {});
   }
 
-  io::ScratchFolder scratch;
-  fs::path here = scratch.path();
   std::string quick = "tunnel disc.png --reynolds 100 --resolution 8 --steps 501 ";
 };
 
@@ -87,8 +36,8 @@ TEST_F(Cli, ARunWritesEveryResult) {
   EXPECT_EQ(text("disc.out/frames/00006.png"), text("disc.out/vorticity.png"));
   EXPECT_TRUE(text("disc.out/movie.gif").starts_with("GIF89a"));
   EXPECT_EQ(lines(text("disc.out/forces.csv")).at(0),
-            "time,drag_coefficient,lift_coefficient,drag_per_span,lift_per_span");
-  EXPECT_EQ(split(lines(text("disc.out/probes.csv")).at(10), ',').size(), 7);
+            "time,drag_coefficient,lift_coefficient,body_force_x,body_force_y,body_torque_z");
+  EXPECT_EQ(split(lines(text("disc.out/probes.csv")).at(12), ',').size(), 7);
   EXPECT_THAT(text("disc.out/fields.pvd"), HasSubstr(R"(timestep="3.13125" file="fields.vti")"));
   EXPECT_THAT(text("disc.out/report.html"),
               AllOf(HasSubstr("data:image/png"), HasSubstr("<polyline"), Not(HasSubstr("http"))));
@@ -185,9 +134,7 @@ TEST_F(Cli, DivergenceNamesTheStepThePlaceAndTheRemedy) {
 
 TEST_F(Cli, CtrlCLeavesValidResults) {
   const pid_t child = start("tunnel disc.png --reynolds 100 --resolution 8 --steps 50000000 --frames 100000");
-  for (int wait = 0; wait < 12000 && !fs::exists(here / "disc.out/frames/00001.png"); ++wait) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
+  wait_for("disc.out/frames/00001.png");
   kill(-child, SIGINT);
   EXPECT_EQ(finish(child).status, 130);
   const Json summary = Json::parse(text("disc.out/summary.json"));
@@ -241,12 +188,12 @@ TEST_F(Cli, InfoAndHelpDescribeTheProgram) {
   EXPECT_THAT(run("tunnel --help").out, HasSubstr("--reynolds"));
 }
 
-TEST_F(Cli, EveryTunnelInTheDocsCanBeLaidOut) {
+TEST_F(Cli, EveryCommandInTheDocsCanBeLaidOut) {
   fs::create_directory_symlink(source_path("examples"), here / "examples");
   int commands = 0;
-  for (const char* page : {"README.md", "docs/tunnel.md", "docs/validation.md"}) {
+  for (const char* page : {"README.md", "docs/cases.md", "docs/tunnel.md", "docs/validation.md"}) {
     for (const std::string& line : lines(io::read_file(source_path(page)))) {
-      if (!line.starts_with("build/tailrace tunnel")) continue;
+      if (!line.starts_with("build/tailrace tunnel") && !line.starts_with("build/tailrace run")) continue;
       const Result r = run(line.substr(line.find(' '), line.find('#') - line.find(' ')) + " --dry-run");
       EXPECT_EQ(r.status, 0) << line << '\n' << r.err;
       ++commands;

@@ -4,74 +4,82 @@
 #include <vector>
 
 #include "tailrace/flow/collisions.hpp"
-#include "tailrace/flow/links.hpp"
-#include "tailrace/flow/solver.hpp"
+#include "tailrace/flow/surfaces.hpp"
 
 namespace tailrace::test {
 
-using Lattice = std::vector<flow::Populations<flow::D2Q9, double>>;
-
-template <class T>
+template <class Lattice, class T>
 class PlainLoop {
-  using D2Q9 = flow::D2Q9;
-  using Populations = flow::Populations<D2Q9, T>;
+  using Populations = flow::Populations<Lattice, T>;
 
  public:
   PlainLoop(const geometry::Voxels& voxels, const flow::Settings& settings)
-      : settings_(settings), links_(flow::find_links(voxels, settings.sides)), n_(voxels.grid().cells), f_(n_.count()) {
-    for (const auto& r : links_.rules) rules_.push_back({T(r.inward), T(r.lagging), T(r.absorbed), T(r.source)});
-    for (std::int64_t index = 0; index < n_.count(); ++index) {
-      const Cell c = n_.cell(index);
-      for (int i = 0; i < D2Q9::q; ++i)
-        f_[index][i] = T(flow::equilibrium(i, settings.initial({c.x + 0.5, c.y + 0.5})));
+      : settings_(settings),
+        links_(flow::find_links<Lattice>(voxels, settings)),
+        force_(settings.force(0)),
+        grid_(voxels.grid()),
+        f_(grid_.cells.count()) {
+    std::ranges::transform(links_.rules, std::back_inserter(rules_), flow::rounded<T>);
+    for (std::int64_t index = 0; index < std::ssize(f_); ++index) {
+      flow::State state = settings.initial(grid_.center(grid_.cells.cell(index)));
+      state.velocity = state.velocity - 0.5 / (1 + state.excess_density) * force_.vector;
+      for (int i = 0; i < Lattice::q; ++i) f_[index][i] = T(equilibrium(flow::Direction::of<Lattice>(i), state));
     }
   }
 
-  Lattice advance(int steps) {
-    flow::Collisions::visit(settings_.collision, [&](auto collision) {
-      for (int s = 0; s < steps; ++s) step(collision);
-    });
-    Lattice result(f_.size());
-    for (std::size_t index = 0; index < f_.size(); ++index) std::ranges::copy(f_[index].values, result[index].values);
+  /// In the order of a solver's state.
+  std::vector<double> advance(int steps) {
+    for (int s = 0; s < steps; ++s) step();
+    const Extent n = grid_.cells, rows{n.x, Lattice::q, n.y * n.z};
+    std::vector<double> result(rows.count());
+    for (std::int64_t index = 0; index < rows.count(); ++index) {
+      const Cell c = rows.cell(index);
+      result[index] = f_[c.z * n.x + c.x][c.y];
+    }
     return result;
   }
 
  private:
-  template <class Collision>
-  void step(Collision /*model*/) {
+  void step() {
     std::vector<Populations> next(f_.size());
-    for (std::int64_t index = 0; index < n_.count(); ++index) {
-      const Cell c = n_.cell(index);
-      const flow::CellLinks links = links_.cells[links_.layout.cell(c.x, c.y)];
+    const int collision = flow::Collisions::index(settings_.collision);
+    for (std::int64_t index = 0; index < std::ssize(f_); ++index) {
+      const Cell c = grid_.cells.cell(index);
+      const flow::CellLinks links = links_.cells[links_.layout.cell(c)];
       if (links.solid()) continue;
       Populations f = f_[index];
-      Collision::collide(f, T(flow::relaxation_time(settings_.viscosity(c.x + 0.5))));
-      if (links.any_cut()) flow::apply_link_rules(f, f_[index], links, rules_.data());
-      for (int i = 0; i < D2Q9::q; ++i) {
-        if (i > 0 && links.cut(i)) {
+      const T tau = T(flow::relaxation_time(settings_.viscosity(grid_.center(c).x)));
+      flow::visit_collision<Lattice>(collision, [&](auto model) { model.collide(f, tau); }, flow::Collisions{});
+      if (force_.acts) force_.push(f);
+      const flow::Cuts cuts = links.any_cut() ? links_.cuts[links.rule_set()] : flow::Cuts{};
+      if (links.any_cut()) flow::apply_link_rules(f, f_[index], cuts, &rules_[std::size_t{links.rule_set()} * Lattice::q]);
+      for (int i = 0; i < Lattice::q; ++i) {
+        if (i > 0 && cuts.has(i)) {
           next[index][flow::opposite(i)] = f[i];
           continue;
         }
-        int direction = i;
-        const int x = move(c.x, 0, n_.x, direction), y = move(c.y, 1, n_.y, direction);
-        next[n_.index({x, y})][direction] = f[i];
+        Cell to = c, e = Lattice::step(i);
+        for (int axis = 0; axis < 3; ++axis) move(axis, to[axis], e[axis]);
+        next[grid_.cells.index(to)][Lattice::direction(e)] = f[i];
       }
     }
     f_ = std::move(next);
   }
 
   /// An uncut link that leaves the box either wraps or is mirrored.
-  int move(int from, int axis, int size, int& direction) const {
-    const int to = from + D2Q9::velocity(direction, axis);
-    if (to >= 0 && to < size) return to;
-    if (links_.layout.periodic[axis]) return (to + size) % size;
-    direction = D2Q9::mirrored(direction, axis);
-    return from;
+  void move(int axis, int& position, int& velocity) const {
+    const int to = position + velocity, size = grid_.cells[axis];
+    if ((to >= 0 && to < size) || links_.layout.periodic[axis]) {
+      position = (to + size) % size;
+    } else {
+      velocity = -velocity;
+    }
   }
 
   flow::Settings settings_;
-  flow::Links links_;
-  Extent n_;
+  flow::Links<Lattice> links_;
+  flow::BodyForce<Lattice, T> force_;
+  Grid grid_;
   std::vector<Populations> f_;
   std::vector<flow::LinkRule<T>> rules_;
 };

@@ -4,6 +4,7 @@
 
 #include "flow/plain_loop.hpp"
 #include "support/backends.hpp"
+#include "support/populations.hpp"
 #include "support/property.hpp"
 #include "tailrace/flow/cuda/tiles.hpp"
 
@@ -17,51 +18,65 @@ struct Problem {
   flow::Settings settings;
 };
 
-/// Discs, slivers thinner than a cell and staircase blocks, any sides, a sponge and an uneven start.
-Problem random_problem(Extent n, unsigned seed, int bodies) {
+/// Turning balls, slivers thinner than a cell and staircase blocks; any sides; perhaps a force; a sponge and an uneven start.
+Problem random_problem(Extent n, int dimensions, unsigned seed, int bodies) {
   std::mt19937 random(seed);
   const auto uniform = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
-  Problem p{geometry::Voxels({n, 1, {}}), {}};
+  Problem p{geometry::Voxels({n, 1, {}, dimensions}), {}};
+  const double depth = dimensions == 3 ? 1 : 0;
   for (int body = 0; body < bodies; ++body) {
-    const Vec2 at{uniform(0, n.x), uniform(0, n.y)}, size{uniform(1, 12), uniform(1, 12)};
-    if (body % 3 == 0) p.voxels.add(geometry::circle(at, size.x / 2));
-    if (body % 3 == 1) p.voxels.add(geometry::polygon(std::array{at, at + size, at + size + Vec2{0.3, 0}}));
-    if (body % 3 == 2) p.voxels.add(geometry::rectangle({at, at + 0.5 * size}), geometry::Walls::staircase);
+    const Vec3 at{uniform(0, n.x), uniform(0, n.y), depth * uniform(0, n.z)};
+    const Vec3 half = Vec3{uniform(1, 6), uniform(1, 6), uniform(1, 6)} / (1 + depth);
+    geometry::Motion motion = geometry::Motion::turning({depth * uniform(0, 90), depth * uniform(0, 90), uniform(0, 90)});
+    motion.shift = at;
+    if (body % 3 == 0) p.voxels.add(geometry::sphere(at, half.x));
+    if (body % 3 == 1) p.voxels.add(moved(geometry::box({{0, 0, -half.z}, {2 * half.x, 0.2, half.z}}), motion));
+    if (body % 3 == 2) p.voxels.add(geometry::box({at - 0.5 * half, at + 0.5 * half}), geometry::Walls::staircase);
+    if (body % 6 == 0) p.settings.sliding[body] = [=](Vec3 x) { return cross({0, 0, 1e-3}, x - at); };
   }
-  constexpr std::array types{Type::wall, Type::slip, Type::slip, Type::velocity, Type::outflow, Type::equilibrium};
-  for (int s = 0; s < side::count; s += 2) {
+  constexpr std::array types{Type::wall, Type::slip, Type::slip, Type::velocity, Type::pressure, Type::outflow, Type::equilibrium};
+  const auto any_boundary = [&] {
+    flow::Boundary b{types[random() % types.size()]};
+    if (random() % 2 == 0) b.velocity = [=](Vec3 at, double) { return 0.002 * Vec3{std::cos(at.y), std::sin(at.x), depth}; };
+    b.excess_density = [](Vec3 at, double) { return 0.003 * std::sin(at.x + at.y); };
+    return b;
+  };
+  for (int s = 0; s < 2 * dimensions; s += 2) {
     const bool periodic = random() % 4 == 0;
     for (const int end : {s, s + 1}) {
-      p.settings.sides[end] = {periodic ? Type::periodic : types[random() % types.size()],
-                               [](Vec2 at) { return Vec2{0.002 * std::cos(at.y), 0.002 * std::sin(at.x)}; }};
+      p.settings.sides[end] = periodic ? flow::Boundary{Type::periodic} : any_boundary();
+      p.settings.ports[std::string(side::names[end]) + '2'] = any_boundary();
     }
   }
+  if (random() % 3 == 0) p.settings.force = [=](double) { return 1e-5 * Vec3{2, -1, depth}; };
   const double sponge = uniform(0, 1.5 * n.x), phase = uniform(0, 6);
   p.settings.viscosity = [=](double x) { return 0.05 + 0.2 * std::max(x - sponge, 0.0) / n.x; };
-  p.settings.initial = [=](Vec2 at) {
-    return flow::State{0.02 * std::sin(1.3 * at.x + 0.7 * at.y + phase),
-                       {0.04 * std::cos(0.9 * at.y + phase), 0.04 * std::sin(0.4 * at.x * at.y)}};
+  p.settings.initial = [=](Vec3 at) {
+    return flow::State{0.02 * std::sin(1.3 * at.x + 0.7 * at.y + at.z + phase),
+                       0.04 * Vec3{std::cos(0.9 * at.y + phase), std::sin(0.4 * at.x * at.y), depth * std::sin(at.x - at.z)}};
   };
   return p;
 }
 
-/// The largest difference over the fluid cells; infinite if either holds a NaN.
-double difference(const geometry::Voxels& voxels, const Lattice& a, const Lattice& b) {
-  double largest = 0;
-  for (std::int64_t index = 0; index < std::ssize(a); ++index) {
-    if (voxels.solid(voxels.grid().cells.cell(index))) continue;
-    for (int i = 0; i < flow::D2Q9::q; ++i) {
-      const double gap = std::abs(a[index][i] - b[index][i]);
-      largest = std::isnan(gap) ? INFINITY : std::max(largest, gap);
-    }
-  }
-  return largest;
-}
-
-Lattice run(const Device& device, const Problem& p, const std::vector<int>& calls) {
+std::vector<double> run(const Device& device, const Problem& p, const std::vector<int>& calls) {
   const auto solver = flow::make_solver(device, p.voxels, p.settings);
   for (const int steps : calls) solver->advance(steps);
-  return solver->populations();
+  return populations(*solver, p.settings.precision);
+}
+
+/// Makes the open sides and the force change during the run.
+void set_in_motion(flow::Settings& settings) {
+  for (flow::Boundary& b : settings.sides) {
+    if (b.type == Type::outflow) {
+      b.adapts_for = 96;
+      b.excess_density = [](Vec3, double) { return 0.001; };
+    } else if (b.cuts_links()) {
+      b.varies = true;
+      b.velocity = [](Vec3 at, double time) { return Vec3{0.002 * std::cos(at.y + time / 9), 0.001}; };
+    }
+  }
+  settings.force = [](double time) { return Vec3{1e-5 * std::sin(time / 7)}; };
+  settings.force_varies = true;
 }
 
 class Stepper : public OnBackend {
@@ -74,74 +89,150 @@ class Stepper : public OnBackend {
   }
 
   [[nodiscard]] double gap_to_plain_loop(const Problem& p, int steps) const {
-    const Lattice plain = p.settings.precision == Precision::float32
-                              ? PlainLoop<float>(p.voxels, p.settings).advance(steps)
-                              : PlainLoop<double>(p.voxels, p.settings).advance(steps);
-    return difference(p.voxels, run(device, p, {steps}), plain);
+    std::vector<double> plain;
+    flow::Lattices::visit(p.settings.lattice, [&]<class Lattice>(Lattice) {
+      plain = p.settings.precision == Precision::float32 ? PlainLoop<Lattice, float>(p.voxels, p.settings).advance(steps)
+                                                         : PlainLoop<Lattice, double>(p.voxels, p.settings).advance(steps);
+    });
+    return difference(run(device, p, {steps}), plain);
   }
 
-  static Problem pick_problem() {
+  static Problem pick_problem(int dimensions) {
     const bool tiny = pick(0, 4) == 0;
-    const Extent n{pick(1, tiny ? 6 : 150), pick(1, tiny ? 6 : 90)};
-    Problem p = random_problem(n, pick(0, 1 << 30), pick(0, tiny ? 1 : 12));
-    p.settings.collision = *rc::gen::elementOf(flow::collision_names());
+    const Extent most = tiny ? Extent{6, 6, 4} : dimensions == 2 ? Extent{150, 90} : Extent{50, 12, 10};
+    const Extent n{pick(1, most.x), pick(1, most.y), dimensions == 2 ? 1 : pick(1, most.z)};
+    Problem p = random_problem(n, dimensions, pick(0, 1 << 30), pick(0, tiny ? 1 : 12));
+    std::tie(p.settings.lattice, p.settings.collision) = *rc::gen::elementOf(models(dimensions));
     p.settings.precision = pick(0, 1) == 0 ? Precision::float32 : Precision::float64;
     return p;
   }
 };
 
 TEST_P(Stepper, MatchesThePlainLoopOnRandomProblems) {
-  check_property(100, [&] {
-    const Problem p = pick_problem();
-    RC_ASSERT(gap_to_plain_loop(p, pick(1, 37)) <= tolerance(p.settings.precision));
-  });
+  for (const int dimensions : {2, 3}) {
+    check_property(100, [&] {
+      const Problem p = pick_problem(dimensions);
+      RC_ASSERT(gap_to_plain_loop(p, pick(1, dimensions == 2 ? 37 : 7)) <= tolerance(p.settings.precision));
+    });
+  }
 }
 
 TEST_P(Stepper, MatchesThePlainLoopAcrossManyTiles) {
   unsigned seed = 0;
-  for (const std::string_view collision : flow::collision_names()) {
+  device.threads = 7;
+  for (const auto& [lattice, collision] : models(2)) {
     for (const Precision precision : {Precision::float32, Precision::float64}) {
-      Problem p = random_problem({1061, 131}, ++seed, 60);
+      Problem p = random_problem({1061, 131}, 2, ++seed, 60);
       p.settings.collision = collision;
       p.settings.precision = precision;
-      device.threads = 7;
       EXPECT_LE(gap_to_plain_loop(p, 19), tolerance(precision)) << collision << ", " << name(precision);
     }
   }
 }
 
+TEST_P(Stepper, MatchesThePlainLoopOnAGridLargerThanTheCaches) {
+  Problem p = random_problem({205, 61, 47}, 3, 5, 40);
+  p.settings.lattice = "D3Q19";
+  p.settings.precision = Precision::float64;
+  EXPECT_LE(gap_to_plain_loop(p, 3), tolerance(p.settings.precision));
+}
+
 TEST_P(Stepper, GivesTheSameBitsAtAnyDepthAndThreadCount) {
-  check_property(40, [&] {
-    const Problem p = pick_problem();
-    const int first = pick(1, 20), second = pick(16, 30);
+  check_property(60, [&] {
+    Problem p = pick_problem(pick(0, 2) == 0 ? 3 : 2);
+    if (pick(0, 1) == 0) set_in_motion(p.settings);
+    const int first = pick(1, 60), second = pick(16, 60);
     Device other = device;
     other.threads = pick(1, 5);
-    const Lattice whole = run(device, p, {first + second});
-    RC_ASSERT(difference(p.voxels, whole, run(other, p, {first, second})) == 0);
-    RC_ASSERT(difference(p.voxels, whole, run(other, p, std::vector(first + second, 1))) == 0);
+    const std::vector<double> whole = run(device, p, {first + second});
+    RC_ASSERT(difference(whole, run(other, p, {first, second})) == 0);
+    RC_ASSERT(difference(whole, run(other, p, std::vector(first + second, 1))) == 0);
+  });
+}
+
+TEST_P(Stepper, GoesOnFromItsStateBitForBit) {
+  check_property(40, [&] {
+    Problem p = pick_problem(pick(2, 3));
+    set_in_motion(p.settings);
+    const int first = pick(1, 110), second = pick(1, 60);
+    const auto stopped = flow::make_solver(device, p.voxels, p.settings), resumed = flow::make_solver(device, p.voxels, p.settings);
+    stopped->advance(first);
+    const std::vector<NamedState> from = stopped->state(), to = resumed->state();
+    for (std::size_t i = 0; i < from.size(); ++i) {
+      std::vector<std::byte> record(from[i].record_bytes * from[i].records);
+      from[i].save(0, record);
+      to[i].load(0, record);
+    }
+    resumed->advance(second);
+    RC_ASSERT(difference(populations(*resumed, p.settings.precision), run(device, p, {first + second})) == 0);
   });
 }
 
 TEST_P(Stepper, IsNotDisturbedByReadingTheFields) {
-  const Problem p = random_problem({70, 45}, 3, 6);
-  const auto solver = flow::make_solver(device, p.voxels, p.settings);
-  solver->advance(17);
-  static_cast<void>(solver->fields({1e-30, 1e30, 1e30}));
-  solver->advance(40);
-  EXPECT_EQ(difference(p.voxels, solver->populations(), run(device, p, {57})), 0);
+  for (const int dimensions : {2, 3}) {
+    Problem p = random_problem({70, 45, dimensions == 2 ? 1 : 5}, dimensions, 3, 6);
+    p.settings.lattice = flow::lattice_names(dimensions)[0];
+    const auto solver = flow::make_solver(device, p.voxels, p.settings);
+    solver->advance(17);
+    static_cast<void>(solver->fields({1e-30, 1e30, 1e30}));
+    solver->advance(40);
+    EXPECT_EQ(difference(populations(*solver, p.settings.precision), run(device, p, {57})), 0);
+  }
+}
+
+// 512 × 512 × 448 cells hold 2.2 billion populations.
+TEST_P(Stepper, AGridPast2To31PopulationsMatchesOneOfItsTiles) {
+  constexpr Extent tile{32, 16, 28}, whole{512, 512, 448};
+  static_assert(19.0 * whole.x * whole.y * whole.z > 2147483648.0);
+  if (!device.is_gpu() || free_memory(device) < 20e9) GTEST_SKIP() << "this needs a GPU with 20 GB";
+  flow::Settings s{.lattice = "D3Q19"};
+  s.sides.fill({Type::periodic});
+  s.viscosity = [](double) { return 0.02; };
+  s.force = [](double) { return Vec3{1e-5, 0, 2e-5}; };
+  s.initial = [=](Vec3 p) {
+    const Vec3 q{std::fmod(p.x, tile.x), std::fmod(p.y, tile.y), std::fmod(p.z, tile.z)};
+    return flow::State{0.01 * std::sin(q.x + q.y * q.z), 0.03 * Vec3{std::sin(q.y), std::cos(q.z), std::sin(q.x)}};
+  };
+  const auto start = [&](Extent n) {
+    geometry::Voxels voxels({n, 1, {}, 3}, cpu_device().threads);
+    // Bars along x, so that the last rows have walls too.
+    geometry::Outline bars;
+    for (int i = 0; i < n.y / tile.y * (n.z / tile.z); ++i) {
+      const Vec2 corner{5.25 + tile.z * (i % (n.z / tile.z)), 4.75 + tile.y * std::floor(1.0 * i * tile.z / n.z)};
+      std::ranges::copy(geometry::rectangle({corner, corner + Vec2{6, 3}}), std::back_inserter(bars));
+    }
+    voxels.add(moved(geometry::prism(bars), geometry::Motion::turning({0, -90, 0})), geometry::Walls::staircase);
+    Device wide = device;
+    wide.threads = voxels.threads();
+    auto solver = flow::make_solver(wide, voxels, s);
+    solver->advance(25);
+    return solver;
+  };
+  const std::vector<double> small = populations(*start(tile), s.precision);
+  const auto large = start(whole);
+  for (const int z : {0, 215, 216, 431, 432, 439, 447}) {  // layer 431 holds the 2³¹st
+    const std::vector<double> layer = populations(*large, s.precision, std::size_t{1} * z * whole.y, whole.y);
+    std::vector<double> expected(layer.size());
+    for (std::int64_t i = 0; i < std::ssize(layer); ++i) {
+      const Cell c = Extent{whole.x, 19, whole.y}.cell(i);
+      expected[i] = small[Extent{tile.x, 19, tile.y * tile.z}.index({c.x % tile.x, c.y, z % tile.z * tile.y + c.z % tile.y})];
+    }
+    EXPECT_EQ(difference(layer, expected), 0) << z;
+    EXPECT_GT(std::ranges::max(layer), 1e-4);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, Stepper, each_backend, backend_name);
 
-bool boundary_near(const flow::Links& links, Cell c, int reach) {
-  const flow::Layout& layout = links.layout;
-  const PerSide<int> distances{c.x, layout.cells.x - 1 - c.x, c.y, layout.cells.y - 1 - c.y};
-  for (int s = 0; s < side::count; ++s) {
+bool boundary_near(const flow::Links<flow::D2Q9>& links, Cell c, int reach) {
+  const auto& layout = links.layout;
+  const std::array distances{c.x, layout.cells.x - 1 - c.x, c.y, layout.cells.y - 1 - c.y};
+  for (int s = 0; s < 4; ++s) {
     if (layout.slip[s] && distances[s] <= reach) return true;
   }
   for (int y = c.y - reach; y <= c.y + reach; ++y) {
     for (int x = c.x - reach; x <= c.x + reach; ++x) {
-      if (links.cells[layout.cell(x, y)].any_cut()) return true;
+      if (links.cells[layout.cell({x, y})].any_cut()) return true;
     }
   }
   return false;
@@ -151,8 +242,8 @@ TEST(GpuTiles, CoverTheBoxOnceAndAreClearOnlyAwayFromBoundaries) {
   int clear_cells = 0;
   check_property(20, [&] {
     const Extent n{pick(1, 300), pick(1, 200)};
-    const Problem p = random_problem(n, pick(0, 1 << 30), pick(0, 6));
-    const flow::Links links = flow::find_links(p.voxels, p.settings.sides);
+    const Problem p = random_problem(n, 2, pick(0, 1 << 30), pick(0, 6));
+    const auto links = flow::find_links<flow::D2Q9>(p.voxels, p.settings);
     std::vector<int> visits(n.count());
     for (const auto& [tile, clear] : flow::cuda::plan_tiles(links, {.depth = 8, .width = 48}, pick(1, 100))) {
       for (int y = tile.y_begin; y < tile.y_end; ++y) {

@@ -56,7 +56,7 @@ TEST(Silhouette, BridgesASmallGapButKeepsAnOpenCup) {
 
 TEST(Silhouette, KeepsPartsAndDropsSpecks) {
   const auto inside = [](Vec2 p) {
-    return radius(p) < 40 || Box{{120, 20}, {130, 30}}.contains(p) || Box{{190, 80}, {191, 81}}.contains(p);
+    return radius(p) < 40 || Box2{{120, 20}, {130, 30}}.contains(p) || Box2{{190, 80}, {191, 81}}.contains(p);
   };
   const geometry::Silhouette found = trace(draw({200, 90}, inside), 127.5);
   EXPECT_EQ(found.parts, 2);

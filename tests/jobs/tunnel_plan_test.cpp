@@ -20,8 +20,8 @@ class TunnelPlan : public testing::Test {
     options.reynolds = 100;
   }
 
-  [[nodiscard]] jobs::Tunnel plan() const { return plan_tunnel(options, cpu_device()); }
-  [[nodiscard]] Vec2 body_size() const { return geometry::bounds(plan().description.solids[0].outline).size(); }
+  [[nodiscard]] jobs::Job plan() const { return plan_tunnel(options, cpu_device()); }
+  [[nodiscard]] Vec3 body_size() const { return plan().description.solids[0].shape->bounds().size(); }
 
   /// A block of 40 × 10 pixels on a background, each as red, green, blue and alpha.
   void use_block(std::array<png_byte, 4> block, std::array<png_byte, 4> background) {
@@ -63,7 +63,7 @@ TEST_F(TunnelPlan, TurnsTheBodyAndSizesTheTunnelToIt) {
   EXPECT_NEAR(body_size().y, 1, 1e-9);
   EXPECT_EQ(plan().description.grid.cells.y, 621);
   options.blockage = 0.2;
-  EXPECT_NEAR(plan().blockage, 0.2, 1e-3);
+  EXPECT_NEAR(plan().blockage.value_or(0), 0.2, 1e-3);
 }
 
 TEST_F(TunnelPlan, WarnsOfADrawingThatMayBeMisread) {
@@ -74,11 +74,11 @@ TEST_F(TunnelPlan, WarnsOfADrawingThatMayBeMisread) {
     }
     options.input = scratch.path() / "drawing.png";
     save_png(options.input, drawing);
-    return plan().warnings;
+    return plan().remarks.warnings;
   };
   const auto radius = [](Vec2 p) { return std::hypot(p.x - 60, p.y - 60); };
   const auto ring = [&](Vec2 p) { return std::abs(radius(p) - 45) < 1; };
-  const auto frame = [](Vec2 p) { return Box{{2, 2}, {198, 118}}.contains(p) && !Box{{3, 3}, {197, 117}}.contains(p); };
+  const auto frame = [](Vec2 p) { return Box2{{2, 2}, {198, 118}}.contains(p) && !Box2{{3, 3}, {197, 117}}.contains(p); };
   EXPECT_THAT(warnings(ring), testing::IsEmpty());
   EXPECT_THAT(warnings([&](Vec2 p) { return ring(p) && p.x < 95; }), Contains(HasSubstr("thin line")));
   EXPECT_THAT(warnings([&](Vec2 p) { return ring(p) || frame(p); }), Contains(HasSubstr("frame")));
@@ -89,22 +89,22 @@ TEST_F(TunnelPlan, WarnsOfADrawingThatMayBeMisread) {
 
 TEST_F(TunnelPlan, CountsTheBoundaryLayerOfASlenderBodyAsBlockage) {
   options.input = source_path("examples/naca2412.dat");
-  EXPECT_THAT(plan().warnings, testing::ElementsAre(HasSubstr("feels the sides")));
+  EXPECT_THAT(plan().remarks.warnings, testing::ElementsAre(HasSubstr("feels the sides")));
   options.blockage = 0.01;
-  EXPECT_THAT(plan().warnings, testing::IsEmpty());
+  EXPECT_THAT(plan().remarks.warnings, testing::IsEmpty());
 }
 
 TEST_F(TunnelPlan, WarnsOnlyWhereThereIsDoubt) {
-  EXPECT_THAT(plan().warnings, testing::IsEmpty());
+  EXPECT_THAT(plan().remarks.warnings, testing::IsEmpty());
   options.blockage = 0.2;
-  EXPECT_THAT(plan().warnings, testing::ElementsAre(HasSubstr("--blockage")));
+  EXPECT_THAT(plan().remarks.warnings, testing::ElementsAre(HasSubstr("--blockage")));
   options.blockage.reset();
   options.resolution = 8;
-  EXPECT_THAT(plan().warnings, testing::ElementsAre(HasSubstr("--resolution 16")));
+  EXPECT_THAT(plan().remarks.warnings, testing::ElementsAre(HasSubstr("--resolution 16")));
   options.reynolds = 1e4;
-  EXPECT_THAT(plan().warnings, Contains(HasSubstr("qualitative")));
+  EXPECT_THAT(plan().remarks.warnings, Contains(HasSubstr("qualitative")));
   options.reynolds = 1;
-  EXPECT_THAT(plan().warnings, Contains(HasSubstr("feels the sides")));
+  EXPECT_THAT(plan().remarks.warnings, Contains(HasSubstr("feels the sides")));
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ class Tunnel : public OnBackend {
     options.frames = 0;
   }
 
-  report::Summary run() { return run_tunnel(plan_tunnel(options, device), device, {out, true}); }
+  report::Summary run() { return run_job(plan_tunnel(options, device), device, {out, true}); }
 
   void use_drawing(Extent size, const std::function<bool(Vec2)>& inside) {
     options.input = scratch.path() / "drawing.png";
@@ -47,7 +47,7 @@ TEST_P(Tunnel, ADiscAtRe100HasThePublishedDragAndStrouhalNumber) {
   EXPECT_NEAR(value(s.figures.strouhal), 0.165, 0.03 * 0.165);
   EXPECT_NEAR(value(s.figures.lift), 0, 0.003);
   EXPECT_NEAR(s.figures.lift_rms.value_or(0), 0.222, 0.1 * 0.222);
-  EXPECT_NEAR(s.blockage, 0.05, 1e-4);
+  EXPECT_NEAR(s.blockage.value_or(0), 0.05, 1e-4);
   EXPECT_NEAR(s.figures.mass_imbalance.value_or(1), 0, 1e-4);
 }
 
@@ -97,11 +97,11 @@ TEST_P(Tunnel, PhysicalUnitsOnlyRescaleTheAnswer) {
   options.fluid = "water";
   options.probes = {{0.01, 0.0025}};
   const report::Summary water = run();
-  EXPECT_NEAR(water.reynolds, 100, 1e-9);
+  EXPECT_NEAR(water.reynolds().value_or(0), 100, 1e-9);
   EXPECT_NEAR(value(water.figures.drag), value(unit.figures.drag), 1e-8);
   EXPECT_NEAR(water.figures.drag_force.value_or(0), value(unit.figures.drag) * 0.5 * 1000 * 0.02 * 0.02 * 0.005, 1e-10);
-  EXPECT_NEAR(water.probes.at(0).velocity.x, 0.02 * unit.probes.at(0).velocity.x, 1e-9);
-  EXPECT_NEAR(water.probes.at(0).pressure, 1000 * 0.02 * 0.02 * unit.probes.at(0).pressure, 1e-8);
+  EXPECT_NEAR(water.probes.at(0).last.velocity.x, 0.02 * unit.probes.at(0).last.velocity.x, 1e-9);
+  EXPECT_NEAR(water.probes.at(0).last.pressure, 1000 * 0.02 * 0.02 * unit.probes.at(0).last.pressure, 1e-8);
 }
 
 TEST_P(Tunnel, AnAirfoilLiftsWhenItsNoseIsUp) {
@@ -123,22 +123,22 @@ TEST_P(Tunnel, ClassicGivesItsKnownAnswers) {
   constexpr std::array answers{
       Answer{{10, 32}, 1.022909, 0.083811, 0.004824}, Answer{{20, 30}, 1.035642, 0.001845, -0.001984},
       Answer{{48, 16}, 1.001016, 0.137687, 0.011962}, Answer{{90, 32}, 1.001199, 0.101014, -0.002264}};
-  use_drawing({32, 32}, [](Vec2 p) { return Box{{12, 10}, {20, 18}}.contains(p); });
+  use_drawing({32, 32}, [](Vec2 p) { return Box2{{12, 10}, {20, 18}}.contains(p); });
   options.classic = true;
   options.threshold = 100;
   options.steps = 1000;
-  for (const Answer& answer : answers) options.probes.push_back(0.01 * Vec2{answer.node.x - 0.5, answer.node.y - 0.5});
+  for (const Answer& answer : answers) options.probes.push_back({0.01 * (answer.node.x - 0.5), 0.01 * (answer.node.y - 0.5)});
   for (const Precision precision : {Precision::float32, Precision::float64}) {
     options.precision = precision;
     const report::Summary s = run();
     ASSERT_EQ(s.grid.cells, (Extent{96, 64}));
     EXPECT_EQ(s.solid_cells, 64);
-    EXPECT_NEAR(s.reynolds, 16, 1e-9);
+    EXPECT_NEAR(s.reynolds().value_or(0), 16, 1e-9);
     const std::vector<float> velocity = read_vti_array(out / "fields.vti", "velocity");
     for (std::size_t i = 0; i < answers.size(); ++i) {  // a lattice speed is 10 m/s; the table has six decimals
-      EXPECT_NEAR(1 + 3 * s.probes[i].pressure / 100, answers[i].density, 2e-6);
-      EXPECT_NEAR(s.probes[i].velocity.x / 10, answers[i].x, 2e-6);
-      EXPECT_NEAR(s.probes[i].velocity.y / 10, answers[i].y, 2e-6);
+      EXPECT_NEAR(1 + 3 * s.probes[i].last.pressure / 100, answers[i].density, 2e-6);
+      EXPECT_NEAR(s.probes[i].last.velocity.x / 10, answers[i].x, 2e-6);
+      EXPECT_NEAR(s.probes[i].last.velocity.y / 10, answers[i].y, 2e-6);
       EXPECT_NEAR(velocity[3 * s.grid.cells.index(answers[i].node + Cell{-1, -1}) + 1] / 10, answers[i].y, 2e-6);
     }
   }
@@ -189,10 +189,11 @@ TEST_P(Tunnel, ClassicWaitsForSheddingThatGrowsFromRoundingErrors) {
 TEST_P(Tunnel, SaysSoWhenItGivesUpOnSettling) {
   options.reynolds = 100;
   options.resolution = 8;
-  jobs::Tunnel tunnel = plan_tunnel(options, device);
-  tunnel.description.time.steps = 1000;
-  tunnel.description.time.most_steps = 2100;
-  const report::Summary s = run_tunnel(tunnel, device, {out});
+  jobs::Job tunnel = plan_tunnel(options, device);
+  Case::Time& time = tunnel.description.time;
+  time.settling = 1000 * time.step.value_or(0);
+  time.limit = 2100 * time.step.value_or(0);
+  const report::Summary s = run_job(tunnel, device, {out});
   EXPECT_EQ(s.status, Status::not_converged);
   EXPECT_EQ(s.steps, 2100);
   EXPECT_THAT(s.warnings, Contains(HasSubstr("have not settled")));
@@ -206,6 +207,67 @@ TEST_P(Tunnel, TheBenchmarkReportsEveryCase) {
   EXPECT_THAT(results[0].case_name, HasSubstr(device.is_gpu() ? "1365x682 trt" : "682x682 trt single, 1 thread"));
   EXPECT_THAT(results[0].bytes_per_cell.value_or(0), testing::AllOf(testing::Gt(72), testing::Le(90)));
   EXPECT_EQ(std::ranges::count_if(results, [](const auto& m) { return m.kernel_ratio.has_value(); }), 1);
+}
+
+TEST_P(Tunnel, The3dBenchmarkReportsEveryCollision) {
+  std::vector<report::Measurement> results;
+  jobs::bench_flow3d({.device = device, .deliver = [&](const report::Measurement& m) { results.push_back(m); }, .shrink = 4});
+  ASSERT_EQ(results.size(), 4);
+  EXPECT_THAT(results[0].case_name, HasSubstr(device.is_gpu() ? "128x128x128 D3Q19 trt" : "64x64x64 D3Q19 trt"));
+  EXPECT_THAT(results[0].bytes_per_cell.value_or(0), testing::AllOf(testing::Gt(152), testing::Lt(165)));
+  EXPECT_THAT(results[3].case_name, HasSubstr("D3Q27 cumulant"));
+}
+
+// Johnson & Patel (1999) give Cd 1.58 at Re 50. This tunnel is small and coarse; `make validate` runs a proper one.
+TEST_P(Tunnel, ASphereFromAnStlHasAboutThePublishedDrag) {
+  options.input = source_path("examples/shapes/sphere.stl");
+  options.reynolds = 50;
+  options.resolution = 10;
+  options.blockage = 0.025;
+  options.time = 16;
+  options.probes = {{-0.5, 0, 0}};
+  const report::Summary s = run();
+  EXPECT_THAT(value(s.figures.drag), testing::AllOf(testing::Gt(1.58), testing::Lt(1.15 * 1.58)));
+  EXPECT_NEAR(value(s.figures.lift), 0, 0.01);
+  EXPECT_NEAR(s.reference_area.value_or(0), 0.785, 0.004);
+  EXPECT_NEAR(s.probes.at(0).last.pressure, 0.6, 0.1);
+  EXPECT_THAT(io::read_file(out / "report.html"), testing::AllOf(HasSubstr("Q criterion"), HasSubstr("slice across y")));
+}
+
+TEST_P(Tunnel, ARodAtAHighReynoldsNumberDoesNotBlowUp) {
+  options.input = source_path("examples/shapes/pipe.stl");
+  options.reynolds = 1e7;
+  options.resolution = 30;
+  options.angle = 60;
+  options.blockage = 0.05;
+  options.steps = 1500;
+  const report::Summary s = run();
+  EXPECT_EQ(s.collision, "cumulant");
+  EXPECT_EQ(s.status, Status::ok);
+  EXPECT_THAT(value(s.figures.drag), testing::AllOf(testing::Gt(0.3), testing::Lt(2)));
+  EXPECT_GT(value(s.figures.lift), 0.1);
+}
+
+TEST_P(Tunnel, ItsCaseFileRepeatsTheRunBitForBit) {
+  options.steps = 150;
+  const auto expect_repeat = [&] {
+    static_cast<void>(run());
+    const fs::path again = scratch.path() / "again";
+    static_cast<void>(run_job(jobs::plan_case(out / "case.toml"), device, {again, true}));
+    for (const char* name : {"forces.csv", "fields.vti", "case.toml"}) {
+      EXPECT_TRUE(io::read_file(out / name) == io::read_file(again / name)) << options.input << ": " << name;
+    }
+  };
+  options.classic = true;
+  expect_repeat();
+  options.classic = false;
+  options.reynolds = 100;
+  options.resolution = 9;
+  options.angle = 17;
+  options.blockage = 0.1;
+  expect_repeat();
+  options.input = source_path("examples/shapes/sphere.stl");
+  expect_repeat();
 }
 
 INSTANTIATE_TEST_SUITE_P(, Tunnel, each_device, backend_name);

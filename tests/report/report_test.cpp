@@ -1,9 +1,11 @@
 #include <gmock/gmock.h>
 
 #include "support/files.hpp"
+#include "tailrace/geometry/voxels.hpp"
 #include "tailrace/report/color.hpp"
 #include "tailrace/report/frame.hpp"
 #include "tailrace/report/page.hpp"
+#include "tailrace/report/scene.hpp"
 #include "tailrace/report/text.hpp"
 #include "tailrace/report/ticks.hpp"
 
@@ -14,8 +16,8 @@ using testing::HasSubstr;
 
 TEST(Frames, ShowUpAsUpAndPositiveAsRed) {
   report::FramePainter painter({.view = {{0, 0}, {128, 62.4}}, .title = "title", .quantity = "spin", .range = 2});
-  painter.add_solid(geometry::circle({20, 50}, 5));
   const Grid& pixels = painter.pixels();
+  painter.set_solid(coverage(*geometry::sphere({20, 50}, 5), pixels));
   std::vector<float> values(pixels.cells.count());
   for (std::int64_t i = 0; i < std::ssize(values); ++i)
     values[i] = pixels.center(pixels.cells.cell(i)).y > 31 ? 1 : -1e9F;
@@ -39,6 +41,28 @@ TEST(Frames, CarryTheirLabels) {
   EXPECT_EQ(marked[1], 0);
 }
 
+TEST(Scene, ShowsXToTheRightAndYUp) {
+  report::Scene scene{.view = {{-8, -8, -8}, {8, 8, 8}}, .bodies = {}, .vessels = {}, .grid = {{32, 32, 32}, 0.5, {-8, -8, -8}, 3}};
+  for (std::int64_t i = 0; i < scene.grid.cells.count(); ++i) {
+    const Vec3 p = scene.grid.center(scene.grid.cells.cell(i));
+    scene.values.push_back(static_cast<float>(2 - std::min(norm(p - Vec3{5, 0, 0}), norm(p - Vec3{0, 5, 0}))));
+    scene.tints.push_back(p.x > p.y ? 0.6F : -0.6F);
+  }
+  const auto middle_of = [&](int sign) {
+    const io::Image image = render(scene, {}, "", 2);
+    Vec3 sum;
+    for (std::int64_t i = 0; i < image.size.count(); ++i) {
+      if (sign * (image.pixels[i].red - image.pixels[i].blue) > 50) sum += as_vector(image.size.cell(i)) + Vec3::unit(2);
+    }
+    return sum / sum.z;
+  };
+  EXPECT_GT(middle_of(1).x, 700);
+  EXPECT_NEAR(middle_of(-1).x, 640, 10);
+  EXPECT_LT(middle_of(-1).y, 250);
+  scene.bodies = {geometry::sphere({0, 5, 0}, 3)};
+  EXPECT_TRUE(std::isnan(middle_of(-1).x));  // the body hides it
+}
+
 TEST(Ticks, AreRoundAndInRange) {
   EXPECT_THAT(report::ticks(-0.33, 0.61), testing::Pointwise(testing::DoubleNear(1e-12), {-0.2, 0.0, 0.2, 0.4, 0.6}));
   EXPECT_DOUBLE_EQ(report::round_down(0.001), 0.001);
@@ -58,7 +82,7 @@ TEST(Summary, RoundsFiguresToTheirUncertainty) {
   report::Summary summary;
   summary.figures.drag = {1.37734, 0.0123};
   summary.figures.lift = {-0.00002, 0.0009};
-  summary.figures.steady = true;
+  summary.figures.steady = summary.has_obstacle = true;
   const std::vector<report::Row> rows = headline_rows(summary);
   ASSERT_EQ(rows.size(), 3);
   EXPECT_EQ(rows[0].value, "1.38 \u00b1 0.02");

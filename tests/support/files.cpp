@@ -61,6 +61,33 @@ void save_png(const fs::path& path, const geometry::Drawing& drawing) {
   io::write_file(path, io::encode_png(image));
 }
 
+std::vector<Triangle> box_triangles(const Box3& box) {
+  std::vector<Triangle> triangles;
+  for (int side = 0; side < 6; ++side) {
+    const int a = side / 2, b = (a + 1 + (1 - side % 2)) % 3, c = 3 - a - b;
+    const auto corner = [&](int along_b, int along_c) {
+      Vec3 p = box.low;
+      if (side % 2 == 1) p[a] = box.high[a];
+      if (along_b == 1) p[b] = box.high[b];
+      if (along_c == 1) p[c] = box.high[c];
+      return p;
+    };
+    triangles.push_back({corner(0, 0), corner(1, 0), corner(1, 1)});
+    triangles.push_back({corner(0, 0), corner(1, 1), corner(0, 1)});
+  }
+  return triangles;
+}
+
+std::map<std::string, std::vector<double>> read_csv(const fs::path& path) {
+  const std::vector<std::string> rows = lines(io::read_file(path)), names = split(rows.at(0), ',');
+  std::map<std::string, std::vector<double>> columns;
+  for (std::size_t row = 1; row < rows.size(); ++row) {
+    const std::vector<std::string> values = split(rows[row], ',');
+    for (std::size_t i = 0; i < names.size(); ++i) columns[names[i]].push_back(std::stod(values.at(i)));
+  }
+  return columns;
+}
+
 std::string refusal(const std::function<void()>& action) {
   try {
     action();

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,12 @@ std::vector<std::string> split(const std::string& text, char separator);
 /// Black where `inside` holds and white elsewhere, with `samples`² samples to a pixel; y points up.
 geometry::Drawing draw(Extent size, const std::function<bool(Vec2)>& inside, int samples = 8);
 void save_png(const fs::path& path, const geometry::Drawing& drawing);
+
+/// The twelve of a box, facing out.
+std::vector<Triangle> box_triangles(const Box3& box);
+
+/// The columns of a CSV file.
+std::map<std::string, std::vector<double>> read_csv(const fs::path& path);
 
 /// The message of the InputError that `action` throws, or "accepted".
 std::string refusal(const std::function<void()>& action);

@@ -6,8 +6,10 @@
 
 #ifdef __CUDACC__
 #define KERNEL __host__ __device__ INLINE
+#define NOT_INLINED __host__ __device__ __noinline__
 #else
 #define KERNEL INLINE
+#define NOT_INLINED __attribute__((noinline))
 #endif
 
 // nvcc hands host code on to g++, which knows only its own pragma.

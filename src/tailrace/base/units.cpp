@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "tailrace/base/error.hpp"
@@ -24,15 +25,46 @@ struct Symbol {
   bool takes_prefix = false;
 };
 
+constexpr Dimension pascal = quantity::pressure.dimension;
+constexpr double turn = 2 * std::numbers::pi;
+
 constexpr std::array symbols{
-    Symbol{"m", {1, {1, 0, 0}}, true}, Symbol{"s", {1, {0, 0, 1}}, true},    Symbol{"g", {1e-3, {0, 1, 0}}, true},
-    Symbol{"min", {60, {0, 0, 1}}},    Symbol{"h", {3600, {0, 0, 1}}},       Symbol{"in", {0.0254, {1, 0, 0}}},
-    Symbol{"ft", {0.3048, {1, 0, 0}}}, Symbol{"mph", {0.44704, {1, 0, -1}}}, Symbol{"kn", {1852.0 / 3600, {1, 0, -1}}},
+    Symbol{"m", {1, {1, 0, 0}}, true},
+    Symbol{"in", {0.0254, {1, 0, 0}}},
+    Symbol{"ft", {0.3048, {1, 0, 0}}},
+    Symbol{"s", {1, {0, 0, 1}}, true},
+    Symbol{"min", {60, {0, 0, 1}}},
+    Symbol{"h", {3600, {0, 0, 1}}},
+    Symbol{"g", {1e-3, {0, 1, 0}}, true},
+    Symbol{"mph", {0.44704, {1, 0, -1}}},
+    Symbol{"kn", {1852.0 / 3600, {1, 0, -1}}},
+    Symbol{"L", {1e-3, {3, 0, 0}}, true},
+    Symbol{"l", {1e-3, {3, 0, 0}}, true},
+    Symbol{"N", {1, {1, 1, -2}}, true},
+    Symbol{"Pa", {1, pascal}, true},
+    Symbol{"bar", {1e5, pascal}, true},
+    Symbol{"atm", {101325, pascal}},
+    Symbol{"psi", {6894.757293168, pascal}},
+    Symbol{"mmHg", {133.322387415, pascal}},
+    Symbol{"Pas", {1, {-1, 1, -1}}, true},
+    Symbol{"P", {0.1, {-1, 1, -1}}, true},
+    Symbol{"St", {1e-4, {2, 0, -1}}, true},
+    Symbol{"rad", {1, {}}},
+    Symbol{"deg", {turn / 360, {}}},
+    Symbol{"rev", {turn, {}}},
+    Symbol{"rpm", {turn / 60, {0, 0, -1}}},
 };
 
 // The micro sign and the Greek letter mu look alike, and keyboards give either.
-constexpr std::array<std::pair<std::string_view, double>, 7> prefixes{
-    {{"n", 1e-9}, {"u", 1e-6}, {"\u00b5", 1e-6}, {"\u03bc", 1e-6}, {"m", 1e-3}, {"c", 1e-2}, {"k", 1e3}}};
+constexpr std::array<std::pair<std::string_view, double>, 9> prefixes{{{"n", 1e-9},
+                                                                       {"u", 1e-6},
+                                                                       {"\u00b5", 1e-6},
+                                                                       {"\u03bc", 1e-6},
+                                                                       {"m", 1e-3},
+                                                                       {"c", 1e-2},
+                                                                       {"h", 1e2},
+                                                                       {"k", 1e3},
+                                                                       {"M", 1e6}}};
 
 std::optional<Unit> find_unit(std::string_view word) {
   for (const Symbol& symbol : symbols) {
@@ -62,16 +94,30 @@ void skip(std::string_view& text, std::string_view characters) {
   text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
 }
 
-/// A product of units with optional powers; a slash divides by the one unit that follows it.
+/// Superscripts and raised dots in plain letters.
+std::string plain(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, char>, 6> signs{
+      {{"\u00b9", '1'}, {"\u00b2", '2'}, {"\u00b3", '3'}, {"\u207b", '-'}, {"\u00b7", ' '}, {"\u00a0", ' '}}};
+  std::string out(text);
+  for (const auto& [sign, letter] : signs) {
+    for (std::size_t at = 0; (at = out.find(sign, at)) != std::string::npos;) out.replace(at, sign.size(), 1, letter);
+  }
+  return out;
+}
+
+/// A product of units with optional powers; a slash divides by the one unit, or the bracket, that follows it.
 std::optional<Unit> parse_unit(std::string_view text) {
   Unit product;
-  for (skip(text, " *"); !text.empty(); skip(text, " *")) {
+  if (text.starts_with("1/")) text.remove_prefix(1);
+  for (skip(text, " *."); !text.empty(); skip(text, " *.")) {
     const int sign = text.starts_with('/') ? -1 : 1;
     skip(text, "/ ");
-    const std::string_view word = text.substr(0, text.find_first_of(" */^-0123456789"));
-    const std::optional<Unit> unit = find_unit(word);
+    const bool bracket = text.starts_with('(');
+    const std::size_t end = bracket ? text.find_first_of("()", 1) : text.find_first_of(" */.^-0123456789");
+    if (bracket && (end == std::string_view::npos || text[end] != ')')) return std::nullopt;
+    const std::optional<Unit> unit = bracket ? parse_unit(text.substr(1, end - 1)) : find_unit(text.substr(0, end));
     if (!unit) return std::nullopt;
-    text.remove_prefix(word.size());
+    text.remove_prefix(std::min(bracket ? end + 1 : end, text.size()));
     skip(text, "^");
     const int power = sign * take_number<signed char>(text).value_or(1);
     product.factor *= std::pow(unit->factor, power);
@@ -89,11 +135,22 @@ std::optional<double> parse_number(std::string_view text) {
   return text.empty() ? value : std::nullopt;
 }
 
+std::optional<Dimension> dimension_of(std::string_view text) {
+  const std::string spelled = plain(text);
+  text = spelled;
+  skip(text, " ");
+  if (!take_number<double>(text)) return std::nullopt;
+  skip(text, " ");
+  const std::optional<Unit> unit = parse_unit(text);
+  return unit ? std::optional(unit->dimension) : std::nullopt;
+}
+
 double parse_quantity(std::string_view text, const QuantityKind& kind, std::string_view place) {
   const auto refuse = [&](std::string_view why) {
     return InputError(fmt::format("{}: \"{}\" {}; give {}, such as {}", place, text, why, kind.name, kind.example));
   };
-  std::string_view rest = text;
+  const std::string spelled = plain(text);
+  std::string_view rest = spelled;
   skip(rest, " ");
   const std::optional<double> value = take_number<double>(rest);
   if (!value) throw refuse("does not start with a finite number");

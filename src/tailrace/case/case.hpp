@@ -1,81 +1,120 @@
-// All that defines a simulation, as plain data in SI units. Jobs fill one in, and `simulation` runs it.
+// All that defines a simulation, as plain data in SI units. Jobs and case files fill one in, and `simulation` runs it.
+// What is optional is chosen there. docs/cases.md explains each value.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "tailrace/case/expression.hpp"
 #include "tailrace/case/fluid.hpp"
-#include "tailrace/compute/device.hpp"
-#include "tailrace/flow/boundary.hpp"
-#include "tailrace/geometry/voxels.hpp"
+#include "tailrace/case/solid.hpp"
+#include "tailrace/flow/settings.hpp"
 
 namespace tailrace {
 
 struct Case {
-  struct Solid {
-    geometry::Outline outline;
-    geometry::Walls walls = geometry::Walls::exact;
-  };
+  struct Boundary {
+    using Type = flow::Boundary::Type;
+    static constexpr std::array<std::string_view, 8> type_names{"wall",      "slip",     "periodic", "velocity",
+                                                                "flow_rate", "pressure", "outflow",  "equilibrium"};
+    std::string where;  ///< a side or a port
+    Type type = Type::wall;
+    std::optional<VectorExpression> velocity = {};
+    Expression pressure = {}, rate = {};
+    std::string place = {};  ///< where it was written, for messages
 
-  struct Side {
-    flow::Boundary::Type type = flow::Boundary::Type::wall;
-    Vec2 velocity;
+    [[nodiscard]] std::string_view type_name() const { return type_names[static_cast<std::size_t>(type)]; }
+    [[nodiscard]] bool uses_time() const {
+      return (velocity && velocity->uses_time()) || pressure.uses_time() || rate.uses_time();
+    }
+    [[nodiscard]] bool sets_pressure() const { return type == Type::pressure || type == Type::outflow; }
   };
 
   /// Extra kinematic viscosity that calms a wake before the outlet. It is zero up to x = `begin`, and from there
   /// rises as ½ `viscosity` tanh((x − `middle`) / `width`) does.
   struct Sponge {
     double viscosity = 0, middle = 0, width = 1;
-    double begin = -Box::far;
-  };
-
-  /// A uniform stream at zero pressure, with an eddy that breaks its symmetry.
-  struct Start {
-    Vec2 velocity;
-    Vec2 eddy_center;
-    double eddy_radius = 1, eddy_speed = 0;
+    double begin = -infinity;
   };
 
   /// What makes forces and frequencies dimensionless.
   struct Reference {
-    double length = 1, speed = 1;
+    std::optional<double> length, speed;
+    std::optional<double> area;  ///< in 3D
   };
 
-  /// The run takes `steps`. If `most_steps` is larger, it goes on until its averages settle or that is reached.
+  struct Flow {
+    std::optional<std::string> collision, lattice;
+    Precision precision = Precision::float32;
+    Reference reference;
+    VectorExpression acceleration;
+    Sponge sponge;
+  };
+
+  struct Initial {
+    VectorExpression velocity;
+    std::optional<Expression> pressure;
+    std::string place;
+  };
+
   struct Time {
-    double step = 1;
-    std::int64_t steps = 0, most_steps = 0;
-    double settling = 0;  ///< how long such a flow usually takes to forget its start
+    enum class End : std::uint8_t {
+      fixed,    ///< after `steps`, or else at `duration`
+      steady,   ///< once the fields stop changing
+      settled,  ///< once the averages of the first body's forces have
+    };
+    End end = End::steady;
+    std::optional<double> step, duration;
+    std::optional<std::int64_t> steps;
+    std::optional<double> limit;     ///< when a run that is not fixed gives up
+    std::optional<double> settling;  ///< how long such a flow usually takes to forget its start
+    double tolerance = 1e-4;
+    std::string place;
   };
 
-  struct Pictures {
-    int frames = 0;  ///< spread evenly over Time::steps
-    Box view;
-    double vorticity_range = 1;
+  struct Probe {
+    Vec3 at;
+    std::string place = {};
+  };
+
+  struct Line {
+    std::string name;
+    Vec3 from, to;
+    int points = 2;
+    std::string place = {};
+  };
+
+  struct Output {
+    std::optional<int> frames;  ///< spread evenly over the planned run
+    std::optional<Box3> view;
+    std::optional<double> vorticity_range, sample_every, fields_every, average_from;
+    double checkpoint_every = 600;  ///< by the clock; 0 for none at all
+    bool kinetic_energy = true;     ///< at every sample
   };
 
   std::string name;
   Grid grid;
-  std::vector<Solid> solids;  ///< forces are measured on the first
+  std::vector<Solid> solids;
   Fluid fluid;
-  PerSide<Side> sides;
-  Sponge sponge;
-  Start start;
-  Reference reference;
-  std::string collision;
-  Precision precision = Precision::float32;
+  std::vector<Boundary> boundaries;  ///< the rest are walls
+  Flow flow;
+  Initial initial;
   Time time;
-  Pictures pictures;
-  std::vector<Vec2> probes;
+  std::vector<Probe> probes;
+  std::vector<Line> lines;
+  Output output;
 
-  [[nodiscard]] geometry::Voxels voxels() const {
-    geometry::Voxels cells(grid);
-    for (const Solid& solid : solids) cells.add(solid.outline, solid.walls);
-    return cells;
+  /// The first solid that stands in the flow, as opposed to holding it.
+  [[nodiscard]] const Solid* obstacle() const {
+    const auto found = std::ranges::find_if(solids, [](const Solid& s) { return !s.holds_fluid && s.name != "walls"; });
+    return found == solids.end() ? nullptr : &*found;
   }
-
-  [[nodiscard]] double reynolds() const { return reference.speed * reference.length / fluid.viscosity; }
+  /// Whether a boundary or the force depends on the time.
+  [[nodiscard]] bool varies() const {
+    return flow.acceleration.uses_time() || std::ranges::any_of(boundaries, &Boundary::uses_time);
+  }
 };
 
 }  // namespace tailrace

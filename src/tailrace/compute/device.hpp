@@ -19,7 +19,7 @@ enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
 
 /// Where fields live and kernels run. A small value: copy it freely.
 struct Device {
-  static constexpr int no_gpu = -1;
+  static constexpr int no_gpu = -1, most_threads = 1024;
   int gpu = no_gpu;  ///< CUDA's index of the card
   int threads = 1;   ///< for work on the host, also beside a GPU
   InstructionSet instructions = InstructionSet::baseline;

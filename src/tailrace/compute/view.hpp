@@ -11,7 +11,10 @@ namespace tailrace {
 struct Cell {
   int x = 0, y = 0, z = 0;
 
+  KERNEL constexpr int& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
+  KERNEL constexpr int operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
   KERNEL friend Cell operator+(Cell a, Cell b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+  KERNEL friend Cell operator-(Cell a) { return {-a.x, -a.y, -a.z}; }
   friend bool operator==(Cell, Cell) = default;
 };
 
@@ -19,6 +22,8 @@ struct Cell {
 struct Extent {
   int x = 0, y = 1, z = 1;
 
+  KERNEL int& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
+  KERNEL int operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
   [[nodiscard]] KERNEL std::int64_t count() const { return std::int64_t{x} * y * z; }
   [[nodiscard]] KERNEL bool contains(Cell c) const {
     return c.x >= 0 && c.x < x && c.y >= 0 && c.y < y && c.z >= 0 && c.z < z;

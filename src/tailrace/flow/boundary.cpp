@@ -1,46 +1,66 @@
 #include "tailrace/flow/boundary.hpp"
 
+#include <algorithm>
 #include <cmath>
-
-#include "tailrace/flow/state.hpp"
 
 namespace tailrace::flow {
 namespace {
 
-/// returned = f^eq_in + ratio·(out − f^eq_out), about the equilibrium of `velocity`.
-LinkRule<double> open_rule(int direction, Vec2 velocity, double ratio) {
-  const State far{0, velocity};
-  return {.absorbed = 1 - ratio, .source = equilibrium(opposite(direction), far) - ratio * equilibrium(direction, far)};
+using Type = Boundary::Type;
+using Rule = LinkRule<double>;
+
+/// returned = f^eq_in + ratio·(out − f^eq_out), about the equilibrium of `far`.
+Rule open_rule(Direction direction, const State& far, double ratio) {
+  return {.absorbed = 1 - ratio,
+          .source = equilibrium(direction.reversed(), far) - ratio * equilibrium(direction, far)};
 }
 
 /// In a plane sound wave that leaves along `normal`, δu = c δρ. This is δf_in / δf_out in such a wave, so a side
 /// that keeps the ratio matches the fluid's impedance and reflects nothing. At rest it is √3 − 2.
-double outgoing_wave_ratio(int direction, Vec2 velocity, Vec2 normal) {
+double outgoing_wave_ratio(Direction direction, Vec3 velocity, Vec3 normal) {
   constexpr double amplitude = 1e-4;
-  const Vec2 swing = amplitude * std::sqrt(sound_speed_squared) * normal;
-  const auto change = [&](int i) {
-    return equilibrium(i, {amplitude, velocity + swing}) - equilibrium(i, {-amplitude, velocity - swing});
+  const Vec3 swing = amplitude * std::sqrt(sound_speed_squared) * normal;
+  const auto change = [&](Direction d) {
+    return equilibrium(d, {amplitude, velocity + swing}) - equilibrium(d, {-amplitude, velocity - swing});
   };
-  return change(opposite(direction)) / change(direction);
+  return change(direction.reversed()) / change(direction);
+}
+
+/// Linear interpolation (Bouzidi, Firdaouss & Lallemand 2001) in the one-cell form of Zhao & Yong (2017): the value
+/// from the next cell is the one that arrived from it a step earlier. It is second order, and works in a gap of one
+/// cell. Interpolation must add nothing in fluid that moves with the wall, or that rests under a force: the source
+/// takes that out again, and `rest` pays for it.
+Rule wall_rule(Direction direction, double distance, Vec3 velocity, Vec3 force, Rule& rest) {
+  Rule rule = distance < 0.5 ? Rule{.lagging = 1 - 2 * distance} : Rule{.inward = 1 - 0.5 / distance};
+  const double repair = direction.share(2 * rule.inward * velocity + (rule.inward + rule.lagging) * force);
+  rule.source = repair - 2 * direction.share(velocity);
+  rest.source -= repair;
+  return rule;
 }
 
 }  // namespace
 
-// Linear interpolation (Bouzidi, Firdaouss & Lallemand 2001) in the one-cell form of Zhao & Yong (2017): the value
-// from the next cell is the one that arrived from it a step earlier. It is second order, and works in a gap of one
-// cell.
-LinkRule<double> wall_rule(double distance) {
-  if (distance < 0.5) return {.lagging = 1 - 2 * distance};
-  return {.inward = 1 - 0.5 / distance};
-}
-
-LinkRule<double> side_rule(Boundary::Type type, int direction, Vec2 velocity, Vec2 normal) {
-  switch (type) {
-    case Boundary::Type::velocity: return open_rule(direction, velocity, 1);
-    case Boundary::Type::outflow:
-      return open_rule(direction, velocity, outgoing_wave_ratio(direction, velocity, normal));
-    case Boundary::Type::equilibrium: return open_rule(direction, velocity, 0);
-    default: return wall_rule(0.5);
+void RuleMaker::make(std::span<const Cut> cuts, std::int64_t step, double time, std::span<Rule> rules) const {
+  std::ranges::fill(rules, Rule{});
+  for (const Cut& cut : cuts) {
+    const auto& [boundary, normal] = surfaces[cut.surface];
+    const Direction direction = directions[cut.direction];
+    Rule& rule = rules[cut.direction];
+    const bool adapted = boundary.adapts_for > 0 && !boundary.adapts_at(step);
+    if (boundary.type == Type::pressure || adapted) {
+      rule = {.absorbed = Rule::twice, .source = 2 * direction.weight * boundary.excess_density(cut.point, time)};
+      rules[0].absorbed = Rule::twice;
+      continue;
+    }
+    const Vec3 velocity = boundary.velocity ? boundary.velocity(cut.point, time) : Vec3{};
+    if (boundary.type == Type::outflow) {
+      const State far{boundary.excess_density(cut.point, time), velocity};
+      rule = open_rule(direction, far, outgoing_wave_ratio(direction, velocity, normal));
+    } else if (boundary.type == Type::equilibrium) {
+      rule = open_rule(direction, {0, velocity}, 0);
+    } else {
+      rule = wall_rule(direction, cut.distance, velocity, force, rules[0]);
+    }
   }
 }
 

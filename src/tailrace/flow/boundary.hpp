@@ -1,33 +1,34 @@
+// The coefficients of each kind of boundary. docs/method.md has the table.
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <span>
+#include <vector>
 
-#include "tailrace/base/vec.hpp"
 #include "tailrace/flow/link_rule.hpp"
+#include "tailrace/flow/settings.hpp"
 
 namespace tailrace::flow {
 
-/// What a side of the box does. It lies half a cell outside the last centres.
-struct Boundary {
-  enum class Type : std::uint8_t {
-    wall,         ///< no slip
-    slip,         ///< a plane of symmetry
-    periodic,     ///< joined to the opposite side, which must be periodic too
-    velocity,     ///< imposes `velocity` at the density of rest
-    outflow,      ///< lets sound leave, and holds zero pressure where the fluid moves at `velocity`
-    equilibrium,  ///< sends in the equilibrium populations of `velocity`, whatever arrives
-  };
-  Type type = Type::wall;
-  /// A function of the position on the side.
-  std::function<Vec2(Vec2)> velocity = [](Vec2) { return Vec2{}; };
+/// A link that ends on a surface. Surfaces are the ports, in their order, and then the bodies.
+struct Cut {
+  int direction, surface;
+  double distance;  ///< from the cell's centre, as a share of the link
+  Vec3 point;       ///< where it ends
 };
 
-/// A wall at rest that cuts a link at `distance` (0 to 1) from the cell's centre.
-[[nodiscard]] LinkRule<double> wall_rule(double distance);
+struct Surface {
+  Boundary boundary;
+  Vec3 normal;  ///< out of the box, for a port
+};
 
-/// The rule for the link along `direction` through a side of a type that cuts links, where the side's velocity is
-/// `velocity` and `normal` points out of the box.
-[[nodiscard]] LinkRule<double> side_rule(Boundary::Type type, int direction, Vec2 velocity, Vec2 normal);
+struct RuleMaker {
+  std::vector<Direction> directions;
+  std::vector<Surface> surfaces;
+  Vec3 force;  ///< the body force, if it is constant
+
+  /// Sets all the rules of a cell, for the values at `time`, in the steps from `step` on.
+  void make(std::span<const Cut> cuts, std::int64_t step, double time, std::span<LinkRule<double>> rules) const;
+};
 
 }  // namespace tailrace::flow

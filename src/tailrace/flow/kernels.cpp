@@ -7,149 +7,265 @@
 namespace tailrace::flow {
 namespace {
 
-template <class T>
-KERNEL CellLinks links_at(const Pass<T>& lattice, Cell c) {
-  return lattice.links[lattice.layout.cell(c.x, c.y)];
+template <class Lattice, class T>
+KERNEL CellLinks links_at(const Pass<Lattice, T>& pass, Cell c) {
+  return pass.links[pass.layout.cell(c)];
 }
 
-template <class T>
-KERNEL State state_at(const Pass<T>& lattice, Cell c) {
-  return links_at(lattice, c).solid() ? State{} : state_of(lattice.layout.read(lattice.from, c));
+template <class Lattice, class T>
+KERNEL State state_at(const Pass<Lattice, T>& pass, Cell c) {
+  return links_at(pass, c).solid() ? State{} : state_of(pass.layout.read(pass.from, c), pass.force.vector);
 }
 
-template <class T>
+/// A cut cell's populations in the coming step: before the collision, after it, and with the link rules applied.
+template <class Lattice, class T>
+struct Rehearsal {
+  Populations<Lattice, T> before, leaving, returned;
+
+  // One copy serves all its callers, which keeps the build short.
+  NOT_INLINED Rehearsal(const Pass<Lattice, T>& pass, int collision, Cell c)
+      : before(pass.layout.read(pass.from, c)), leaving(before) {
+    const T tau = pass.tau[c.x];
+    visit_collision<Lattice>(collision, [&](auto model) { decltype(model)::collide(leaving, tau); }, Collisions{});
+    if (pass.force.acts) pass.force.push(leaving);
+    returned = leaving;
+    apply_link_rules(returned, before, pass.cuts_of(links_at(pass, c)), pass.rules_of(links_at(pass, c)));
+  }
+};
+
+template <class Lattice, class T>
 struct SetEquilibrium {
-  Pass<T> lattice;
+  Pass<Lattice, T> pass;
   View<const State> states;
-  int first_row;
-  KERNEL void operator()(Cell c) const {
+  std::int64_t first;
+  KERNEL void operator()(Cell index) const {
+    State state = states[index];
+    state.velocity = state.velocity - 0.5 / (1 + state.excess_density) * pass.force.vector;
+    const Cell c = pass.layout.cells.cell(first + index.x);
     UNROLLED
-    for (int i = 0; i < D2Q9::q; ++i) {
-      lattice.to[lattice.layout.population(i, c.x, first_row + c.y)] = static_cast<T>(equilibrium(i, states[c]));
+    for (int i = 0; i < Lattice::q; ++i) {
+      pass.to[pass.layout.population(i, c)] = static_cast<T>(equilibrium(Direction::of<Lattice>(i), state));
     }
   }
 };
 
 /// Runs over the 2·halo columns (axis 0) or rows (axis 1) of the halo, corners included.
-template <class T>
+template <class Lattice, class T>
 struct WrapHalo {
-  Pass<T> lattice;
+  Pass<Lattice, T> pass;
   int axis;
   KERNEL void operator()(Cell c) const {
-    const Layout& layout = lattice.layout;
-    Cell to{c.x - Layout::halo, c.y - Layout::halo};
+    const Layout<Lattice>& layout = pass.layout;
+    Cell to{c.x - layout.halo, c.y - layout.halo};
     if (axis == 0 && to.x >= 0) to.x += layout.cells.x;
     if (axis == 1 && to.y >= 0) to.y += layout.cells.y;
     const Cell from = stencil::resolve(to, layout.cells, {stencil::Edge::wrap, stencil::Edge::wrap});
-    for (int i = 0; i < D2Q9::q; ++i) {
-      lattice.to[layout.population(i, to.x, to.y)] = lattice.to[layout.population(i, from.x, from.y)];
+    for (int i = 0; i < Lattice::q; ++i) pass.to[layout.population(i, to)] = pass.to[layout.population(i, from)];
+  }
+};
+
+/// Runs over x, direction and row. It unpacks if `Value` is constant.
+template <class Lattice, class T, class Value>
+struct Repack {
+  Pass<Lattice, T> pass;
+  Cell first;
+  View<Value> packed;
+  KERNEL void operator()(Cell c) const {
+    const Cell cell{c.x, first.y + c.z, first.z};  // rows follow each other, so y may run on into the next layers
+    const std::int64_t index = pass.layout.population(c.y, cell);
+    if constexpr (std::is_const_v<Value>) {
+      pass.to[index] = packed[c];
+    } else {
+      packed[c] = links_at(pass, cell).solid() ? 0 : pass.from[index];
     }
   }
 };
 
 /// Momentum exchange (Ladd 1994): a link carries e (out + returned) to its surface.
-template <class Collision, class T>
+template <class Lattice, class T>
 struct MeasureContact {
-  Pass<T> lattice;
+  Pass<Lattice, T> pass;
+  int collision;
   View<const Contact> contacts;
-  Exchange* out;
-  KERNEL void operator()(Cell index) const {
-    const Contact contact = contacts[index];
-    const CellLinks links = links_at(lattice, contact.cell);
-    const Populations<D2Q9, T> before = lattice.layout.read(lattice.from, contact.cell);
-    Populations<D2Q9, T> leaving = before;
-    Collision::collide(leaving, lattice.tau[contact.cell.x]);
-    Populations<D2Q9, T> returned = leaving;
-    apply_link_rules(returned, before, links, lattice.rules);
-
-    Exchange exchange{{}, 0, state_of(before).excess_density};
-    UNROLLED
-    for (int i = 1; i < D2Q9::q; ++i) {
-      if ((contact.directions & CellLinks::bit(i)) == 0) continue;
-      const Cell e = D2Q9::step(i);
-      const LinkRule<T> rule = lattice.rules[links.rule(i)];
-      exchange.force = exchange.force + (1.0 * leaving[i] + returned[i]) * Vec2{1.0 * e.x, 1.0 * e.y};
-      exchange.outflow += 1.0 * rule.absorbed * leaving[i] - rule.source;
+  Vec3 pivot;
+  Cell inward;
+  KERNEL Exchange operator()(Cell index) const {
+    const auto [cell, directions] = contacts[index];
+    const Rehearsal<Lattice, T> step(pass, collision, cell);
+    Exchange exchange;
+    for (int i = 1; i < Lattice::q; ++i) {
+      if (!directions.has(i)) continue;
+      exchange.force += (1.0 * step.leaving[i] + step.returned[i]) * as_vector(Lattice::step(i));
+      exchange.outflow += 1.0 * step.leaving[i] - step.returned[i];
     }
-    out[index.x] = exchange;
+    exchange.torque = cross(as_vector(cell) - pivot, exchange.force);
+    exchange.excess_density = Moments(step.before).excess_density;
+    const bool room = inward.x + inward.y + inward.z != 0 && pass.layout.cells.contains(cell + inward);
+    if (room && !pass.cuts_of(links_at(pass, cell)).has(Lattice::direction(inward))) {
+      exchange.excess_density = 1.5 * exchange.excess_density - 0.5 * state_at(pass, cell + inward).excess_density;
+    }
+    return exchange;
+  }
+};
+
+template <class Lattice, class T>
+struct Adapt {
+  Pass<Lattice, T> pass;
+  int collision;
+  View<const Contact> contacts;
+  double target, share;
+  LinkRule<T>* rules;
+  KERNEL void operator()(Cell index) const {
+    const auto [cell, directions] = contacts[index];
+    const Rehearsal<Lattice, T> step(pass, collision, cell);
+    const T excess_density = Moments(step.before).excess_density;
+    LinkRule<T>* own = rules + (pass.rules_of(links_at(pass, cell)) - pass.rules);
+    for (int i = 1; i < Lattice::q; ++i) {
+      if (!directions.has(i)) continue;
+      const double wanted = 2 * Lattice::weight(i) * target +
+                            pressure_term(i, step.leaving, step.before, excess_density) - step.leaving[i];
+      own[i].source += static_cast<T>(share * (wanted - step.returned[i]));
+    }
   }
 };
 
 template <class T>
+struct ApplyPatch {
+  View<const Patch<T>> patches;
+  LinkRule<T>* rules;
+  KERNEL void operator()(Cell index) const { rules[patches[index].index] = patches[index].rule; }
+};
+
+template <class Lattice, class T>
 struct ReadState {
-  Pass<T> lattice;
+  Pass<Lattice, T> pass;
   View<const Cell> cells;
   State* out;
-  KERNEL void operator()(Cell index) const { out[index.x] = state_at(lattice, cells[index]); }
+  KERNEL void operator()(Cell index) const { out[index.x] = state_at(pass, cells[index]); }
+};
+
+template <class Lattice, class T>
+struct TakeCensus {
+  Pass<Lattice, T> pass;
+  KERNEL Census operator()(Cell c) const {
+    const auto [excess, u] = state_at(pass, c);
+    return {0.5 * dot(u, u), (1 + excess) * u, dot(u, u), excess * excess};
+  }
 };
 
 /// No sound flow moves a cell a step or changes its density by nine tenths. NaN fails both comparisons.
-template <class T>
+template <class Lattice, class T>
 struct FindDiverged {
-  Pass<T> lattice;
+  Pass<Lattice, T> pass;
   int row_stride;
   KERNEL Cluster operator()(Cell c) const {
     c.y *= row_stride;
-    const State s = state_at(lattice, c);
+    const State s = state_at(pass, c);
     const bool sound = s.excess_density * s.excess_density < 0.81 && dot(s.velocity, s.velocity) < 1;
-    return sound ? Cluster{} : Cluster{{c.x + 0.5, c.y + 0.5}, 1};
+    return sound ? Cluster{} : Cluster{as_vector(c), 1};
   }
 };
 
-/// Moves 14 values per cell.
-template <class T>
-struct WriteFields {
-  Pass<T> lattice;
+template <class Lattice, class T>
+struct BlendFields {
+  Pass<Lattice, T> pass;
+  float* out;
   Scales scales;
-  FieldOutputs out;
+  double share;
   KERNEL void operator()(Cell c) const {
-    const State s = state_at(lattice, c);
-    out.pressure[c] = static_cast<float>(scales.pressure * sound_speed_squared * s.excess_density);
-    out.velocity_x[c] = static_cast<float>(scales.speed * s.velocity.x);
-    out.velocity_y[c] = static_cast<float>(scales.speed * s.velocity.y);
-    out.solid[c] = links_at(lattice, c).solid() ? 1 : 0;
+    const State s = state_at(pass, c);
+    const Extent n = pass.layout.cells;
+    UNROLLED
+    for (int k = 0; k <= Lattice::dimensions; ++k) {
+      const double now = k == 0 ? scales.pressure_at(s.excess_density) : scales.speed * s.velocity[k - 1];
+      float& value = out[k * n.count() + n.index(c)];
+      value = static_cast<float>(share == 1 ? now : value + share * (now - value));
+    }
   }
+};
+
+template <class Lattice, class T>
+struct MarkSolid {
+  Pass<Lattice, T> pass;
+  View<float> out;
+  KERNEL void operator()(Cell c) const { out[c] = links_at(pass, c).solid() ? 1 : 0; }
 };
 
 }  // namespace
 
-template <class T>
-void Kernels<T>::set_equilibrium(View<const State> states, int first_row) const {
-  for_each(device, states.size, SetEquilibrium<T>{lattice, states, first_row});
+template <class Lattice, class T>
+void Kernels<Lattice, T>::set_equilibrium(View<const State> states, std::int64_t first) const {
+  for_each(device, states.size, SetEquilibrium<Lattice, T>{pass, states, first});
 }
 
-template <class T>
-void Kernels<T>::wrap_halo() const {
-  constexpr int both = 2 * Layout::halo;
-  const Layout& layout = lattice.layout;
-  if (layout.periodic[0]) for_each(device, {both, layout.cells.y + both}, WrapHalo<T>{lattice, 0});
-  if (layout.periodic[1]) for_each(device, {layout.cells.x + both, both}, WrapHalo<T>{lattice, 1});
+template <class Lattice, class T>
+void Kernels<Lattice, T>::wrap_halo() const {
+  if constexpr (constexpr int both = 2 * Layout<Lattice>::halo; both > 0) {
+    const Layout<Lattice>& layout = pass.layout;
+    if (layout.periodic[0]) for_each(device, {both, layout.cells.y + both}, WrapHalo<Lattice, T>{pass, 0});
+    if (layout.periodic[1]) for_each(device, {layout.cells.x + both, both}, WrapHalo<Lattice, T>{pass, 1});
+  }
 }
 
-template <class T>
-void Kernels<T>::measure_contacts(std::string_view collision, View<const Contact> contacts, Exchange* out) const {
-  Collisions::visit(collision, [&](auto model) {
-    for_each(device, contacts.size, MeasureContact<decltype(model), T>{lattice, contacts, out});
-  });
+template <class Lattice, class T>
+void Kernels<Lattice, T>::pack(std::int64_t first_row, int rows, T* packed) const {
+  const Extent n = pass.layout.cells, size{n.x, Lattice::q, rows};
+  for_each(device, size, Repack<Lattice, T, T>{pass, n.cell(first_row * n.x), {packed, size}});
 }
 
-template <class T>
-void Kernels<T>::read_states(View<const Cell> cells, State* out) const {
-  for_each(device, cells.size, ReadState<T>{lattice, cells, out});
+template <class Lattice, class T>
+void Kernels<Lattice, T>::unpack(std::int64_t first_row, int rows, const T* packed) const {
+  const Extent n = pass.layout.cells, size{n.x, Lattice::q, rows};
+  for_each(device, size, Repack<Lattice, T, const T>{pass, n.cell(first_row * n.x), {packed, size}});
 }
 
-template <class T>
-Cluster Kernels<T>::find_diverged(int row_stride) const {
-  const Extent n = lattice.layout.cells;
-  return reduce(device, {n.x, (n.y + row_stride - 1) / row_stride}, FindDiverged<T>{lattice, row_stride});
+template <class Lattice, class T>
+Exchange Kernels<Lattice, T>::exchange(View<const Contact> contacts, Vec3 pivot, Cell inward) const {
+  return reduce(device, contacts.size, MeasureContact<Lattice, T>{pass, collision, contacts, pivot, inward});
 }
 
-template <class T>
-void Kernels<T>::write_fields(const Scales& scales, const FieldOutputs& out) const {
-  for_each(device, lattice.layout.cells, WriteFields<T>{lattice, scales, out});
+template <class Lattice, class T>
+void Kernels<Lattice, T>::adapt(View<const Contact> contacts, double excess_density, double share,
+                                LinkRule<T>* rules) const {
+  for_each(device, contacts.size, Adapt<Lattice, T>{pass, collision, contacts, excess_density, share, rules});
 }
 
-template struct Kernels<float>;
-template struct Kernels<double>;
+template <class Lattice, class T>
+void Kernels<Lattice, T>::patch(View<const Patch<T>> patches, LinkRule<T>* rules) const {
+  for_each(device, patches.size, ApplyPatch<T>{patches, rules});
+}
+
+template <class Lattice, class T>
+void Kernels<Lattice, T>::read_states(View<const Cell> cells, State* out) const {
+  for_each(device, cells.size, ReadState<Lattice, T>{pass, cells, out});
+}
+
+template <class Lattice, class T>
+Census Kernels<Lattice, T>::census() const {
+  return reduce(device, pass.layout.cells, TakeCensus<Lattice, T>{pass});
+}
+
+template <class Lattice, class T>
+Cluster Kernels<Lattice, T>::find_diverged(int row_stride) const {
+  const Extent n = pass.layout.cells;
+  return reduce(device, {n.x, (n.y + row_stride - 1) / row_stride, n.z}, FindDiverged<Lattice, T>{pass, row_stride});
+}
+
+template <class Lattice, class T>
+void Kernels<Lattice, T>::blend_into(float* out, const Scales& scales, double share) const {
+  for_each(device, pass.layout.cells, BlendFields<Lattice, T>{pass, out, scales, share});
+}
+
+template <class Lattice, class T>
+void Kernels<Lattice, T>::mark_solids(View<float> out) const {
+  for_each(device, out.size, MarkSolid<Lattice, T>{pass, out});
+}
+
+template struct Kernels<D2Q9, float>;
+template struct Kernels<D2Q9, double>;
+template struct Kernels<D3Q19, float>;
+template struct Kernels<D3Q19, double>;
+template struct Kernels<D3Q27, float>;
+template struct Kernels<D3Q27, double>;
 
 }  // namespace tailrace::flow

@@ -1,9 +1,6 @@
 // Everything that the solver does to the lattice apart from stepping it.
 #pragma once
 
-#include <string_view>
-
-#include "tailrace/compute/device.hpp"
 #include "tailrace/flow/links.hpp"
 #include "tailrace/flow/solver.hpp"
 
@@ -11,34 +8,48 @@ namespace tailrace::flow {
 
 /// The sum of the positions of some cells, and their number.
 struct Cluster {
-  Vec2 position;
+  Vec3 position;
   double count = 0;
   KERNEL friend Cluster operator+(const Cluster& a, const Cluster& b) {
     return {a.position + b.position, a.count + b.count};
   }
 };
 
-struct FieldOutputs {
-  View<float> pressure, velocity_x, velocity_y, solid;
+/// A new value for one of a pass's rules.
+template <class T>
+struct Patch {
+  LinkRule<T> rule;
+  std::uint32_t index;
 };
 
-/// Each reads `lattice.from` unless it says otherwise. All pointers are on `device`.
-template <class T>
+/// Each reads `pass.from` unless it says otherwise. All pointers are on `device`.
+template <class Lattice, class T>
 struct Kernels {
   Device device;
-  Pass<T> lattice;
+  Pass<Lattice, T> pass;
+  int collision;  ///< its place in Collisions
 
-  /// Sets rows of `lattice.to`, from `first_row` on, to equilibrium.
-  void set_equilibrium(View<const State> states, int first_row) const;
-  /// Copies the box into the halo of `lattice.to` beyond periodic sides.
+  /// Sets cells of `pass.to`, from the one at `first` in the order of Extent::index, to equilibrium.
+  void set_equilibrium(View<const State> states, std::int64_t first) const;
+  /// Copies the box into the halo of `pass.to` beyond periodic sides.
   void wrap_halo() const;
-  void measure_contacts(std::string_view collision, View<const Contact> contacts, Exchange* out) const;
-  void read_states(View<const Cell> cells, State* out) const;
-  [[nodiscard]] Cluster find_diverged(int row_stride) const;
-  void write_fields(const Scales& scales, const FieldOutputs& out) const;
-};
+  /// Copies whole rows, from `first_row` on, to `packed` without halo and padding; or from there to `pass.to`.
+  void pack(std::int64_t first_row, int rows, T* packed) const;
+  void unpack(std::int64_t first_row, int rows, const T* packed) const;
 
-extern template struct Kernels<float>;
-extern template struct Kernels<double>;
+  /// Sums over `contacts`. Lever arms start at `pivot`, where whole numbers are cell centres. The densities are
+  /// extrapolated half a cell against `inward`.
+  [[nodiscard]] Exchange exchange(View<const Contact> contacts, Vec3 pivot, Cell inward) const;
+  /// Moves the sources of the links of `contacts`, in `rules`, by `share` of the way to holding `excess_density`.
+  void adapt(View<const Contact> contacts, double excess_density, double share, LinkRule<T>* rules) const;
+  void patch(View<const Patch<T>> patches, LinkRule<T>* rules) const;
+
+  void read_states(View<const Cell> cells, State* out) const;
+  [[nodiscard]] Census census() const;
+  [[nodiscard]] Cluster find_diverged(int row_stride) const;
+  /// As Solver::blend_into; a share of 1 does not read `out`.
+  void blend_into(float* out, const Scales& scales, double share) const;
+  void mark_solids(View<float> out) const;
+};
 
 }  // namespace tailrace::flow

@@ -1,34 +1,67 @@
-// The lattice, its populations and their moments, in lattice units: a cell, a step and the density at rest are 1.
+// The lattices, their populations and their moments, in lattice units: a cell, a step and the density at rest are 1.
 #pragma once
 
+#include <string_view>
+
+#include "tailrace/base/list.hpp"
 #include "tailrace/base/portable.hpp"
 #include "tailrace/compute/arithmetic.hpp"
 #include "tailrace/compute/view.hpp"
 
 namespace tailrace::flow {
 
-/// Nine velocities in the plane (Qian, d'Humières & Lallemand 1992): rest, then pairs of opposites.
-struct D2Q9 {
-  static constexpr int dimensions = 2, q = 9;
+/// The velocities of Qian, d'Humières & Lallemand (1992): rest, then pairs of opposites, the slower ones first.
+template <int Dimensions, int Q>
+struct Velocities {
+  static constexpr int dimensions = Dimensions, q = Q;
+  static constexpr std::string_view name = q == 9 ? "D2Q9" : q == 19 ? "D3Q19" : "D3Q27";
+  /// Whether it has every combination of −1, 0 and 1.
+  static constexpr bool complete = q != 19;
 
   KERNEL static constexpr int velocity(int i, int axis) {
-    constexpr int table[q][dimensions] = {{0, 0}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, -1}, {1, -1}, {-1, 1}};
-    return table[i][axis];
+    const char* signs = nullptr;
+    if (axis == 0) signs = q == 9 ? ".+-..+-+-" : ".+-....+-+-+-+-....+-+-+-+-";
+    if (axis == 1) signs = q == 9 ? "...+-+--+" : "...+-..+--+....+-+-+-+--+-+";
+    if (axis == 2) signs = q == 9 ? "........." : ".....+-....+--++--++--++--+";
+    return signs[i] == '.' ? 0 : signs[i] == '+' ? 1 : -1;
   }
+
+  KERNEL static constexpr Cell step(int i) { return {velocity(i, 0), velocity(i, 1), velocity(i, 2)}; }
 
   KERNEL static constexpr double weight(int i) {
-    if (i == 0) return 4.0 / 9;
-    return i <= 4 ? 1.0 / 9 : 1.0 / 36;
+    const Cell e = step(i);
+    const int moving = e.x * e.x + e.y * e.y + e.z * e.z;
+    if (!complete) return moving == 0 ? 1.0 / 3 : 1.0 / (18 * moving);
+    return (q == 9 ? 4.0 / 9 : 8.0 / 27) / (1 << 2 * moving);
   }
 
-  /// The direction with its component along `axis` reversed.
-  KERNEL static constexpr int mirrored(int i, int axis) {
-    constexpr int table[dimensions][q] = {{0, 2, 1, 3, 4, 8, 7, 6, 5}, {0, 1, 2, 4, 3, 7, 8, 5, 6}};
-    return table[axis][i];
+  /// The inverse of `step`.
+  KERNEL static constexpr int direction(Cell e) {
+    constexpr Inverse inverse = invert();
+    return inverse.directions[e.z + 1][e.y + 1][e.x + 1];
   }
 
-  KERNEL static constexpr Cell step(int i) { return {velocity(i, 0), velocity(i, 1)}; }
+  /// The direction with its components reversed along each axis a for which bit a of `axes` is set.
+  KERNEL static constexpr int mirrored(int i, int axes) {
+    const Cell e = step(i);
+    return direction({(axes & 1) != 0 ? -e.x : e.x, (axes & 2) != 0 ? -e.y : e.y, (axes & 4) != 0 ? -e.z : e.z});
+  }
+
+ private:
+  struct Inverse {
+    int directions[3][3][3];
+  };
+  KERNEL static constexpr Inverse invert() {
+    Inverse inverse{};
+    for (int i = 0; i < q; ++i) inverse.directions[step(i).z + 1][step(i).y + 1][step(i).x + 1] = i;
+    return inverse;
+  }
 };
+
+using D2Q9 = Velocities<2, 9>;
+using D3Q19 = Velocities<3, 19>;
+using D3Q27 = Velocities<3, 27>;
+using Lattices = List<D2Q9, D3Q19, D3Q27>;
 
 KERNEL constexpr int opposite(int i) { return i == 0 ? 0 : ((i - 1) ^ 1) + 1; }
 

@@ -13,47 +13,74 @@ namespace tailrace::flow {
 ///     returned = out + inward·(in − out) + lagging·(before − out) − absorbed·out + source
 ///
 /// All zeros is half-way bounce-back. The rule needs no other cell, so it fits between any two steps of a pass.
+/// A link that holds a pressure absorbs twice, and gets `pressure_term` on top.
+///
+/// A cell has a rule for each direction. That of rest gives the rest population its `source`, and has the `absorbed`
+/// of a pressure link if the cell has one.
 template <class T>
 struct alignas(4 * sizeof(T)) LinkRule {
   T inward = 0, lagging = 0, absorbed = 0, source = 0;
+
+  static constexpr T twice = 2;
+  [[nodiscard]] KERNEL bool holds_pressure() const { return absorbed == twice; }
 };
 
-/// Which of a cell's links are cut, and where their rules are.
-struct CellLinks {
-  static constexpr int link_bits = D2Q9::q - 1;
-  static constexpr std::uint32_t link_mask = (1U << link_bits) - 1, most_rule_sets = 1U << (32 - link_bits);
+/// A set of directions, without that of rest.
+struct Cuts {
   std::uint32_t bits = 0;
 
-  KERNEL static CellLinks solid_cell() { return {~link_mask}; }
-  KERNEL static CellLinks fluid_cell(std::uint32_t cuts, std::uint32_t rule_set) {
-    return {rule_set << link_bits | cuts};
-  }
-  KERNEL static std::uint32_t bit(int direction) { return 1U << (direction - 1); }
-
-  [[nodiscard]] KERNEL bool solid() const { return bits == ~link_mask; }
-  [[nodiscard]] KERNEL bool any_cut() const { return (bits & link_mask) != 0; }
-  [[nodiscard]] KERNEL bool cut(int direction) const { return (bits & bit(direction)) != 0; }
-  /// The index of a direction's rule, in a cell with any cut link.
-  [[nodiscard]] KERNEL std::uint32_t rule(int direction) const {
-    return (bits >> link_bits) * link_bits + direction - 1;
-  }
+  [[nodiscard]] KERNEL bool has(int direction) const { return (bits >> (direction - 1) & 1) != 0; }
+  void add(int direction) { bits |= 1U << (direction - 1); }
 };
+
+/// A cell's kind in a word: the number of its set of rules, and a byte that is not zero if a link is cut.
+/// In 2D that byte is the Cuts themselves.
+struct CellLinks {
+  static constexpr std::uint32_t low_byte = 0xff, most_rule_sets = 1U << 24;
+  std::uint32_t bits = 0;
+
+  KERNEL static CellLinks solid_cell() { return {~low_byte}; }
+  KERNEL static CellLinks cut_cell(Cuts cuts, std::uint32_t rule_set) {
+    return {rule_set << 8 | (cuts.bits < low_byte ? cuts.bits : low_byte)};
+  }
+
+  [[nodiscard]] KERNEL bool solid() const { return bits == ~low_byte; }
+  [[nodiscard]] KERNEL bool any_cut() const { return (bits & low_byte) != 0; }
+  [[nodiscard]] KERNEL std::uint32_t rule_set() const { return bits >> 8; }
+};
+
+/// Twice the even part of a pair of populations, less the share of the cell's density. With it anti-bounce-back sets
+/// the pressure and leaves the shear alone (Ginzburg, Verhaeghe & d'Humières 2008), so a parabola passes unchanged.
+template <class Lattice, class T>
+KERNEL T pressure_term(int i, const Populations<Lattice, T>& after, const Populations<Lattice, T>& before,
+                       T excess_density) {
+  const T both = (after[i] + after[opposite(i)]) + (before[i] + before[opposite(i)]);
+  return T(0.5) * both - T(2 * Lattice::weight(i)) * excess_density;
+}
 
 /// For a cell with a cut link: replaces each population of `f` that is about to cross a cut link by the one that will
 /// come back. The mass that interpolation would leak goes to the rest population. Links that are not cut have the rule
-/// of zeros, which changes nothing; without a branch, a GPU fetches all the rules at once.
-template <class T>
-KERNEL void apply_link_rules(Populations<D2Q9, T>& f, const Populations<D2Q9, T>& before, CellLinks links,
+/// of zeros, which changes nothing; in 2D they are not skipped, so that a GPU fetches all the rules at once.
+template <class Lattice, class T>
+KERNEL void apply_link_rules(Populations<Lattice, T>& f, const Populations<Lattice, T>& before, Cuts cuts,
                              const LinkRule<T>* rules) {
-  const Populations<D2Q9, T> after = f;
-  rules += links.rule(1);
+  const Populations<Lattice, T> after = f;
+  const LinkRule<T> rest = rules[0];
+  f[0] = f[0] + rest.source;
   UNROLLED
-  for (int i = 1; i < D2Q9::q; ++i) {
-    const LinkRule<T> rule = rules[i - 1];
+  for (int i = 1; i < Lattice::q; ++i) {
+    if (Lattice::dimensions == 3 && !cuts.has(i)) continue;
+    const LinkRule<T> rule = rules[i];
     const T out = after[i];
     const T interpolation = rule.inward * (after[opposite(i)] - out) + rule.lagging * (before[i] - out);
     f[i] = (out + interpolation) + (rule.source - rule.absorbed * out);
     f[0] = f[0] - interpolation;
+  }
+  if (!rest.holds_pressure()) return;
+  const T excess_density = Moments(before).excess_density;
+  UNROLLED
+  for (int i = 1; i < Lattice::q; ++i) {
+    if (rules[i].holds_pressure()) f[i] = f[i] + pressure_term(i, after, before, excess_density);
   }
 }
 

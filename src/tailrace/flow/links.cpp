@@ -2,52 +2,49 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <map>
-#include <optional>
-#include <stdexcept>
+#include <cstring>
+#include <string_view>
+#include <unordered_map>
 
 #include "tailrace/base/error.hpp"
+#include "tailrace/flow/cut_finder.hpp"
 #include "tailrace/stencil/edge.hpp"
 
 namespace tailrace::flow {
 namespace {
 
-using Type = Boundary::Type;
-using RuleSet = std::array<LinkRule<double>, CellLinks::link_bits>;
-
-Layout layout_for(Extent cells, const PerSide<Boundary>& sides) {
-  Layout layout{.cells = cells};
-  for (int s = 0; s < side::count; ++s) {
-    layout.slip[s] = sides[s].type == Type::slip;
-    layout.periodic[s / 2] = sides[s].type == Type::periodic;
-    if (layout.periodic[s / 2] != (sides[s ^ 1].type == Type::periodic)) {
-      throw std::invalid_argument("a periodic side needs a periodic side opposite");
-    }
-  }
-  return layout;
+template <class Lattice>
+std::vector<Direction> directions() {
+  std::vector<Direction> all(Lattice::q);
+  for (int i = 0; i < Lattice::q; ++i) all[i] = Direction::of<Lattice>(i);
+  return all;
 }
 
-class LinkFinder {
+template <class Lattice>
+class LinkBuilder {
+  static constexpr int halo = Layout<Lattice>::halo;
+  using RuleSet = std::array<LinkRule<double>, Lattice::q>;
+
  public:
-  LinkFinder(const geometry::Voxels& voxels, const PerSide<Boundary>& sides) : voxels_(voxels), sides_(sides) {
-    links_.layout = layout_for(voxels.grid().cells, sides);
-    // One cell out, a slip side's mirror image and a body that runs on through a side are both the last cell again.
-    const auto edge = [&](int axis) {
-      return links_.layout.periodic[axis] ? stencil::Edge::wrap : stencil::Edge::clamp;
-    };
-    edges_ = {edge(0), edge(1)};
+  LinkBuilder(const geometry::Voxels& voxels, const Settings& settings)
+      : voxels_(voxels), finder_(voxels, settings, directions<Lattice>()), n_(voxels.grid().cells) {
+    links_.layout = {finder_.topology()};
+    links_.maker = finder_.rule_maker();
+    links_.ports = static_cast<int>(finder_.ports().size());
+    links_.contacts.resize(links_.maker.surfaces.size());
   }
 
-  Links find() && {
-    const Layout& layout = links_.layout;
-    const Extent n = layout.cells;
-    links_.cells.assign(layout.stored_cells(), CellLinks::solid_cell());
-    for (int y = 0; y < n.y; ++y) {
-      CellLinks* row = &links_.cells[layout.cell(0, y)];
-      for (int x = 0; x < n.x; ++x) {
-        const bool on_side = x == 0 || y == 0 || x == n.x - 1 || y == n.y - 1;
-        row[x] = on_side || voxels_.near_wall({x, y}) ? examine({x, y}) : CellLinks{};
+  /// Threads examine a batch of rows, and one then numbers their rules, so the order is always the same.
+  Links<Lattice> build() && {
+    links_.cells.assign(links_.layout.stored_cells(), CellLinks::solid_cell());
+    const std::int64_t rows = std::int64_t{n_.y} * n_.z, batch = std::max((1 << 20) / n_.x, 1);
+    for (std::int64_t first = 0; first < rows; first += batch) {
+      std::vector<std::vector<Found>> found(std::min(batch, rows - first));
+#pragma omp parallel for num_threads(voxels_.threads()) schedule(dynamic, 8) if (n_.count() > 1 << 14)
+      for (std::int64_t row = 0; row < std::ssize(found); ++row)
+        found[row] = examine_row(n_.cell((first + row) * n_.x));
+      for (std::vector<Found>& row : found) {
+        for (Found& cell : row) adopt(cell);
       }
     }
     fill_halo_and_list_cuts();
@@ -55,90 +52,103 @@ class LinkFinder {
   }
 
  private:
-  struct Cut {
-    int surface;
-    LinkRule<double> rule;
+  struct Found {
+    Cell cell;
+    std::vector<Cut> cuts;
+    RuleSet rules;
+    std::size_t hash;
   };
 
-  /// The side that cuts a link which ends at `end`. At a corner a wall wins.
-  [[nodiscard]] std::optional<int> cutting_side(Cell end) const {
-    const Extent n = links_.layout.cells;
-    const PerSide<bool> crossed{end.x < 0, end.x >= n.x, end.y < 0, end.y >= n.y};
-    std::optional<int> found;
-    for (int s = 0; s < side::count; ++s) {
-      const Type type = sides_[s].type;
-      if (crossed[s] && type != Type::slip && type != Type::periodic && (!found || type == Type::wall)) found = s;
+  static std::string_view bytes(const LinkRule<double>* rules) {
+    return {reinterpret_cast<const char*>(rules), sizeof(RuleSet)};
+  }
+
+  std::vector<Found> examine_row(Cell c) {
+    std::vector<Found> found;
+    CellLinks* row = &links_.cells[links_.layout.cell(c)];
+    const bool on_side = c.y == 0 || c.y == n_.y - 1 || (Lattice::dimensions == 3 && (c.z == 0 || c.z == n_.z - 1));
+    for (; c.x < n_.x; ++c.x) {
+      if (voxels_.solid(c)) continue;
+      row[c.x] = {};
+      std::vector<Cut> cuts;
+      if (on_side || c.x == 0 || c.x == n_.x - 1 || voxels_.near_wall(c)) finder_.find(c, cuts);
+      if (cuts.empty()) continue;
+      Found& cell = found.emplace_back(Found{c, std::move(cuts), {}, 0});
+      links_.maker.make(cell.cuts, 0, 0, cell.rules);
+      cell.hash = std::hash<std::string_view>{}(bytes(cell.rules.data()));
     }
     return found;
   }
 
-  [[nodiscard]] std::optional<Cut> cut(Cell c, int direction) const {
-    const Cell step = D2Q9::step(direction);
-    const Cell neighbor = stencil::resolve(c + step, links_.layout.cells, edges_);
-    if (const auto hit = voxels_.wall(c, step, neighbor)) return Cut{side::count + hit->body, wall_rule(hit->distance)};
-    const std::optional<int> s = cutting_side(c + step);
-    if (!s) return std::nullopt;
-    constexpr PerSide<Vec2> normals{{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}};
-    const Vec2 crossing{c.x + 0.5 + 0.5 * step.x, c.y + 0.5 + 0.5 * step.y};
-    return Cut{*s, side_rule(sides_[*s].type, direction, sides_[*s].velocity(crossing), normals[*s])};
-  }
-
-  CellLinks examine(Cell c) {
-    if (voxels_.solid(c)) return CellLinks::solid_cell();
-    RuleSet rules{};
-    std::uint32_t cuts = 0;
-    std::map<int, std::uint32_t> directions_by_surface;
-    for (int i = 1; i < D2Q9::q; ++i) {
-      if (const std::optional<Cut> found = cut(c, i)) {
-        cuts |= CellLinks::bit(i);
-        rules[i - 1] = found->rule;
-        directions_by_surface[found->surface] |= CellLinks::bit(i);
-      }
+  void adopt(Found& found) {
+    Cuts all;
+    bool driven = false;
+    for (const Cut& cut : found.cuts) {
+      all.add(cut.direction);
+      std::vector<Contact>& contacts = links_.contacts[cut.surface];
+      if (contacts.empty() || contacts.back().cell != found.cell) contacts.push_back({found.cell, {}});
+      contacts.back().directions.add(cut.direction);
+      const Boundary& boundary = links_.maker.surfaces[cut.surface].boundary;
+      driven = driven || boundary.varies || boundary.adapts_for > 0;
     }
-    for (const auto& [surface, directions] : directions_by_surface) links_.contacts.push_back({c, surface, directions});
-    return cuts == 0 ? CellLinks{} : CellLinks::fluid_cell(cuts, share(rules));
+    const std::uint32_t set = driven ? append(found.rules, all) : share(found, all);
+    links_.cells[links_.layout.cell(found.cell)] = CellLinks::cut_cell(all, set);
+    if (driven) links_.driven.push_back({set, std::move(found.cuts)});
   }
 
-  std::uint32_t share(const RuleSet& rules) {
-    const auto next = static_cast<std::uint32_t>(rule_sets_.size());
-    if (next == CellLinks::most_rule_sets) {
+  std::uint32_t share(const Found& found, Cuts cuts) {
+    const auto [entry, fresh] = sets_by_hash_.try_emplace(found.hash + cuts.bits, 0);
+    const std::size_t set = entry->second;
+    if (!fresh && links_.cuts[set].bits == cuts.bits &&
+        bytes(&links_.rules[set * Lattice::q]) == bytes(found.rules.data())) {
+      return entry->second;
+    }
+    return entry->second = append(found.rules, cuts);
+  }
+
+  std::uint32_t append(const RuleSet& rules, Cuts cuts) {
+    if (links_.cuts.size() == CellLinks::most_rule_sets) {
       throw InputError("the walls touch more than 16 million cells; simplify the shape or lower the resolution");
     }
-    const auto [entry, fresh] = rule_sets_.try_emplace(std::bit_cast<Key>(rules), next);
-    if (fresh) links_.rules.insert(links_.rules.end(), rules.begin(), rules.end());
-    return entry->second;
+    links_.rules.insert(links_.rules.end(), rules.begin(), rules.end());
+    links_.cuts.push_back(cuts);
+    return static_cast<std::uint32_t>(links_.cuts.size() - 1);
   }
 
   void fill_halo_and_list_cuts() {
-    const Layout& layout = links_.layout;
-    const Extent n = layout.cells;
-    const int reach_x = layout.periodic[0] ? Layout::halo : 0;
-    for (int y = -Layout::halo; y < n.y + Layout::halo; ++y) {
-      links_.row_starts.push_back(std::ssize(links_.cut_cells));
-      if (!layout.periodic[1] && !stencil::in_range(y, n.y)) continue;
-      const CellLinks* original = &links_.cells[layout.cell(0, stencil::resolve(y, n.y, edges_.y))];
-      CellLinks* row = &links_.cells[layout.cell(0, y)];
-      for (int x = -reach_x; x < n.x + reach_x; ++x) {
-        row[x] = original[stencil::resolve(x, n.x, edges_.x)];
-        if (row[x].any_cut()) links_.cut_cells.push_back({x, row[x]});
+    const Layout<Lattice>& layout = links_.layout;
+    const int reach_x = layout.periodic[0] ? halo : 0;
+    for (int z = 0; z < n_.z; ++z) {
+      for (int y = -halo; y < n_.y + halo; ++y) {
+        links_.row_starts.push_back(std::ssize(links_.cut_cells));
+        if (!layout.periodic[1] && !stencil::in_range(y, n_.y)) continue;
+        const CellLinks* original = &links_.cells[layout.cell({0, stencil::resolve(y, n_.y, stencil::Edge::wrap), z})];
+        CellLinks* row = &links_.cells[layout.cell({0, y, z})];
+        for (int x = -reach_x; x < n_.x + reach_x; ++x) {
+          row[x] = original[stencil::resolve(x, n_.x, stencil::Edge::wrap)];
+          if (row[x].any_cut()) links_.cut_cells.push_back({x, row[x], links_.cuts[row[x].rule_set()]});
+        }
       }
     }
     links_.row_starts.push_back(std::ssize(links_.cut_cells));
   }
 
-  using Key = std::array<double, sizeof(RuleSet) / sizeof(double)>;
-
   const geometry::Voxels& voxels_;
-  const PerSide<Boundary>& sides_;
-  stencil::Edges edges_;
-  Links links_;
-  std::map<Key, std::uint32_t> rule_sets_;
+  CutFinder finder_;
+  Extent n_;
+  Links<Lattice> links_;
+  std::unordered_map<std::size_t, std::uint32_t> sets_by_hash_;
 };
 
 }  // namespace
 
-Links find_links(const geometry::Voxels& voxels, const PerSide<Boundary>& sides) {
-  return LinkFinder(voxels, sides).find();
+template <class Lattice>
+Links<Lattice> find_links(const geometry::Voxels& voxels, const Settings& settings) {
+  return LinkBuilder<Lattice>(voxels, settings).build();
 }
+
+template Links<D2Q9> find_links(const geometry::Voxels&, const Settings&);
+template Links<D3Q19> find_links(const geometry::Voxels&, const Settings&);
+template Links<D3Q27> find_links(const geometry::Voxels&, const Settings&);
 
 }  // namespace tailrace::flow

@@ -1,4 +1,4 @@
-// Finds the links that bodies and sides cut, and gives each its rule.
+// The cut links of a whole grid and their rules, in the forms that the steppers and the measurements read.
 #pragma once
 
 #include <cstdint>
@@ -6,34 +6,45 @@
 
 #include "tailrace/flow/boundary.hpp"
 #include "tailrace/flow/layout.hpp"
-#include "tailrace/geometry/voxels.hpp"
 
 namespace tailrace::flow {
 
-/// The links of one cell that end on one surface. Surfaces are the four sides, then the bodies.
+/// The links of one cell that end on one surface.
 struct Contact {
   Cell cell;
-  int surface;
-  std::uint32_t directions;  ///< a CellLinks::bit for each
+  Cuts directions;
 };
 
 /// A cell of a row that has a cut link.
 struct CutCell {
   int x;
   CellLinks links;
+  Cuts cuts;
 };
 
+/// A cell whose rules change during the run, and so are its own.
+struct DrivenCell {
+  std::uint32_t rule_set;
+  std::vector<Cut> cuts;
+};
+
+template <class Lattice>
 struct Links {
-  Layout layout;
+  Layout<Lattice> layout;
   std::vector<CellLinks> cells;         ///< indexed by Layout::cell
-  std::vector<LinkRule<double>> rules;  ///< cells with the same rules share them
-  std::vector<Contact> contacts;
-  /// The cut cells, halo included, by row and then by x. Row y starts at row_starts[y + Layout::halo].
+  std::vector<LinkRule<double>> rules;  ///< in sets of Lattice::q, which cells with the same rules share
+  std::vector<Cuts> cuts;               ///< for each set
+  /// The cut cells, halo included, by row and then by x. Row r of the layout starts at row_starts[r].
   std::vector<CutCell> cut_cells;
   std::vector<std::int64_t> row_starts;
+
+  RuleMaker maker;
+  int ports = 0;
+  std::vector<std::vector<Contact>> contacts;  ///< for each surface
+  std::vector<DrivenCell> driven;
 };
 
-/// Positions given to a side's velocity are in cells, from the bottom left corner of the box.
-[[nodiscard]] Links find_links(const geometry::Voxels& voxels, const PerSide<Boundary>& sides);
+template <class Lattice>
+[[nodiscard]] Links<Lattice> find_links(const geometry::Voxels& voxels, const Settings& settings);
 
 }  // namespace tailrace::flow

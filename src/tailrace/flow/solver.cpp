@@ -4,194 +4,229 @@
 #include <stdexcept>
 #include <utility>
 
-#include "tailrace/compute/buffer.hpp"
 #include "tailrace/flow/collisions.hpp"
-#include "tailrace/flow/kernels.hpp"
 #include "tailrace/flow/stepper.hpp"
+#include "tailrace/flow/surfaces.hpp"
 #include "tailrace/stencil/curl.hpp"
 
 namespace tailrace::flow {
 namespace {
 
-template <class T>
-std::unique_ptr<Stepper<T>> make_stepper(const Device& device, std::string_view collision, const Links& links) {
-  if constexpr (built_with_cuda) {
-    if (device.is_gpu()) return make_cuda_stepper<T>(device, collision, links);
-  }
-  return make_cpu_stepper<T>(device, collision, links);
-}
-
-template <class T>
-std::vector<LinkRule<T>> rounded(const std::vector<LinkRule<double>>& rules) {
-  std::vector<LinkRule<T>> out;
-  out.reserve(rules.size());
-  for (const LinkRule<double>& r : rules) out.push_back({T(r.inward), T(r.lagging), T(r.absorbed), T(r.source)});
-  return out;
-}
-
 /// How fields continue beyond the sides of an axis.
-stencil::Edge edge_of(const Layout& layout, std::size_t axis) {
-  if (layout.periodic[axis]) return stencil::Edge::wrap;
-  return layout.slip[2 * axis] && layout.slip[2 * axis + 1] ? stencil::Edge::reflect : stencil::Edge::clamp;
+stencil::Edge edge_of(const Topology& box, std::size_t axis) {
+  if (box.periodic[axis]) return stencil::Edge::wrap;
+  return box.slip[2 * axis] && box.slip[2 * axis + 1] ? stencil::Edge::reflect : stencil::Edge::clamp;
 }
 
-template <class T>
-std::vector<T> relaxation_times(const Layout& layout, const Settings& settings) {
-  std::vector<T> tau(layout.pitch());
-  for (int i = 0; i < layout.pitch(); ++i) {
-    const int x = stencil::resolve(i - Layout::halo, layout.cells.x, edge_of(layout, 0));
-    tau[i] = static_cast<T>(relaxation_time(settings.viscosity(x + 0.5)));
-  }
-  return tau;
-}
-
-template <class T>
+template <class Lattice, class T>
 class LatticeSolver final : public Solver {
+  static constexpr int halo = Layout<Lattice>::halo, d = Lattice::dimensions;
+
  public:
-  LatticeSolver(const Device& device, const geometry::Voxels& voxels, const Settings& settings)
-      : device_(device), collision_(settings.collision), bodies_(voxels.bodies()) {
-    // The host's copy of the links is gone before the populations are allocated.
-    adopt(find_links(voxels, settings.sides));
-    tau_ = Buffer<T>(device, relaxation_times<T>(layout_, settings));
-    current_ = Buffer<T>(device, D2Q9::q * layout_.stored_cells());
+  LatticeSolver(const Device& device, const geometry::Voxels& voxels, const Settings& settings, Links<Lattice> links)
+      : device_(device),
+        grid_(voxels.grid()),
+        collision_(Collisions::index(settings.collision)),
+        force_at_(settings.force),
+        layout_(links.layout),
+        links_(device, links.cells),
+        stepper_(make_stepper<T>(device, collision_, links)),
+        surfaces_(device, links, voxels.fluid_cells(), settings.force_varies) {
+    links = {};  // the host's copy is gone before the populations are allocated
+    std::vector<T> tau(layout_.pitch());
+    for (int i = 0; i < layout_.pitch(); ++i) {
+      const int x = stencil::resolve(i - halo, grid_.cells.x, edge_of(layout_, 0));
+      tau[i] = static_cast<T>(relaxation_time(settings.viscosity(grid_.center({x}).x)));
+    }
+    tau_ = Buffer<T>(device, tau);
+    current_ = Buffer<T>(device, Lattice::q * layout_.stored_cells());
     spare_ = Buffer<T>(device, current_.size());
+    update_force();
     start_from(settings.initial);
+    surfaces_.keep_up(kernels(), 0);
   }
 
   void advance(std::int64_t steps) override {
     while (steps > 0) {
-      const int depth = static_cast<int>(std::min<std::int64_t>(steps, stepper_->depth()));
-      stepper_->run(pass(depth));
+      const std::int64_t depth = std::min({steps, std::int64_t{stepper_->depth()}, surfaces_.steps_unchanged(steps_)});
+      stepper_->run(pass(static_cast<int>(depth)));
       accept_spare();
       steps -= depth;
+      steps_ += depth;
+      update_force();
+      surfaces_.keep_up(kernels(), steps_);
     }
   }
 
-  Exchanges exchanges() override {
-    kernels().measure_contacts(collision_, {device_contacts_.data(), {static_cast<int>(contacts_.size())}},
-                               measured_.data());
-    const std::vector<Exchange> measured = measured_.download();
-    std::vector<Exchange> totals(side::count + bodies_);
-    std::vector<double> cells(totals.size());
-    for (std::size_t i = 0; i < measured.size(); ++i) {
-      Exchange& total = totals[contacts_[i].surface];
-      total.force = total.force + measured[i].force;
-      total.outflow += measured[i].outflow;
-      total.excess_density += measured[i].excess_density;
-      ++cells[contacts_[i].surface];
-    }
-    for (std::size_t s = 0; s < totals.size(); ++s) totals[s].excess_density /= std::max(cells[s], 1.0);
-    return {{totals[0], totals[1], totals[2], totals[3]}, {totals.begin() + side::count, totals.end()}};
+  [[nodiscard]] std::int64_t steps() const override { return steps_; }
+
+  Exchange port_exchange(int port) override { return surfaces_.port_exchange(kernels(), port); }
+  Exchange body_exchange(int body, Vec3 pivot) override {
+    return surfaces_.body_exchange(kernels(), body, grid_.locate(pivot));
   }
 
   std::vector<State> states(std::span<const Cell> cells) override {
-    // Probes ask for the same number of cells at every sample, and allocating on a GPU is slow.
-    if (asked_.size() != cells.size()) {
+    // Probes ask at every sample, and allocating on a GPU is slow.
+    if (asked_.size() < cells.size()) {
       asked_ = Buffer<Cell>(device_, cells.size());
       answers_ = Buffer<State>(device_, cells.size());
     }
     copy(device_, asked_.data(), cells.data(), cells.size());
     kernels().read_states({asked_.data(), {static_cast<int>(cells.size())}}, answers_.data());
-    return answers_.download();
+    std::vector<State> found(cells.size());
+    copy(device_, found.data(), answers_.data(), found.size());
+    return found;
   }
 
-  std::optional<Vec2> find_divergence(int row_stride) override {
+  Census census() override { return kernels().census(); }
+
+  std::optional<Vec3> find_divergence(int row_stride) override {
     const Cluster diverged = kernels().find_diverged(row_stride);
     if (diverged.count == 0) return std::nullopt;
-    return diverged.position / diverged.count;
+    return grid_.center({}) + grid_.cell_size / diverged.count * diverged.position;
   }
 
-  Fields fields(const Scales& scales) override {
-    const auto plane = [&](int index) {
-      return View<float>{reinterpret_cast<float*>(spare_.data()) + index * layout_.cells.count(), layout_.cells};
+  std::vector<Field> fields(const Scales& scales) override {
+    const auto array = [&](int index) {
+      return View<float>{reinterpret_cast<float*>(spare_.data()) + index * grid_.cells.count(), grid_.cells};
     };
-    const FieldOutputs out{plane(0), plane(1), plane(2), plane(3)};
-    const View<float> vorticity = plane(4);
-    kernels().write_fields(scales, out);
-    stencil::curl(device_, out.velocity_x, out.velocity_y, scales.length, {edge_of(layout_, 0), edge_of(layout_, 1)},
-                  vorticity);
-    return {out.pressure, out.velocity_x, out.velocity_y, vorticity, out.solid};
+    const stencil::Edges edges{edge_of(layout_, 0), edge_of(layout_, 1), edge_of(layout_, 2)};
+    const View<float> pressure = array(0), u = array(1), v = array(2), w = array(3), solid = array(4);
+    blend_into(pressure.data, scales, 1);
+    kernels().mark_solids(solid);
+    if constexpr (d == 2) {
+      stencil::curl(device_, u, v, scales.length, edges, w);
+      return {{"pressure", {pressure}}, {"velocity", {u, v}}, {"vorticity", {w}}, {"solid", {solid}}};
+    } else {
+      stencil::curl_and_q(device_, {u, v, w}, scales.length, edges, {array(5), array(6), array(7)}, array(8));
+      return {{"pressure", {pressure}},
+              {"velocity", {u, v, w}},
+              {"vorticity", {array(5), array(6), array(7)}},
+              {"q_criterion", {array(8)}},
+              {"solid", {solid}}};
+    }
   }
 
-  std::vector<Populations<D2Q9, double>> populations() override {
-    const std::vector<T> stored = current_.download();
-    std::vector<Populations<D2Q9, double>> all(layout_.cells.count());
-    for (std::int64_t index = 0; index < layout_.cells.count(); ++index) {
-      std::ranges::copy(layout_.read(stored.data(), layout_.cells.cell(index)).values, all[index].values);
-    }
-    return all;
+  void blend_into(float* means, const Scales& scales, double share) override {
+    kernels().blend_into(means, scales, share);
+  }
+
+  std::vector<NamedState> state() override {
+    const std::size_t rows = std::int64_t{grid_.cells.y} * grid_.cells.z;
+    const std::size_t row_bytes = sizeof(T) * Lattice::q * grid_.cells.x;
+    // The staging buffer lives as long as the result.
+    const auto staging = [this, buffer = std::make_shared<Buffer<T>>()](std::size_t bytes) {
+      if (buffer->size() < bytes / sizeof(T)) *buffer = Buffer<T>(device_, bytes / sizeof(T));
+      return buffer->data();
+    };
+    const auto save = [=, this](std::size_t first, std::span<std::byte> to) {
+      T* packed = staging(to.size());
+      kernels().pack(static_cast<std::int64_t>(first), static_cast<int>(to.size() / row_bytes), packed);
+      copy(device_, reinterpret_cast<T*>(to.data()), packed, to.size() / sizeof(T));
+    };
+    const auto load = [=, this](std::size_t first, std::span<const std::byte> from) {
+      T* packed = staging(from.size());
+      copy(device_, packed, reinterpret_cast<const T*>(from.data()), from.size() / sizeof(T));
+      kernels().unpack(static_cast<std::int64_t>(first), static_cast<int>(from.size() / row_bytes), packed);
+      if (first + from.size() / row_bytes < rows) return;
+      accept_spare();
+      update_force();
+      surfaces_.refresh(kernels(), steps_);
+    };
+    return {named_state("flow.steps", cpu_device(1), &steps_, 1),
+            surfaces_.state(),
+            {"flow.populations", rows, row_bytes, save, load}};
   }
 
  private:
-  void adopt(Links links) {
-    layout_ = links.layout;
-    links_ = Buffer<CellLinks>(device_, links.cells);
-    rules_ = Buffer<LinkRule<T>>(device_, rounded<T>(links.rules));
-    device_contacts_ = Buffer<Contact>(device_, links.contacts);
-    measured_ = Buffer<Exchange>(device_, links.contacts.size());
-    stepper_ = make_stepper<T>(device_, collision_, links);
-    contacts_ = std::move(links.contacts);
-  }
-
-  /// A band of rows at a time, so that the host never holds a whole field.
-  void start_from(const std::function<State(Vec2)>& initial) {
-    const Extent n = layout_.cells;
-    const int band = std::clamp((1 << 18) / n.x, 1, n.y);
-    std::vector<State> states(Extent{n.x, band}.count());
+  /// A piece at a time, so that the host never holds a whole field.
+  void start_from(const std::function<State(Vec3)>& initial) {
+    const std::int64_t cells = grid_.cells.count();
+    std::vector<State> states(std::min<std::int64_t>(cells, 1 << 18));
     Buffer<State> on_device(device_, states.size());
-    for (int first = 0; first < n.y; first += band) {
-      const Extent size{n.x, std::min(band, n.y - first)};
-#pragma omp parallel for num_threads(device_.threads) collapse(2) if (size.count() > 1 << 14)
-      for (int y = 0; y < size.y; ++y) {
-        for (int x = 0; x < size.x; ++x) states[size.index({x, y})] = initial({x + 0.5, first + y + 0.5});
-      }
-      copy(device_, on_device.data(), states.data(), size.count());
-      kernels().set_equilibrium({on_device.data(), size}, first);
+    for (std::int64_t first = 0; first < cells; first += std::ssize(states)) {
+      const int count = static_cast<int>(std::min<std::int64_t>(std::ssize(states), cells - first));
+#pragma omp parallel for num_threads(device_.threads) schedule(static, 1024) if (count > 1 << 14)
+      for (int i = 0; i < count; ++i) states[i] = initial(grid_.center(grid_.cells.cell(first + i)));
+      copy(device_, on_device.data(), states.data(), count);
+      kernels().set_equilibrium({on_device.data(), {count}}, first);
     }
     accept_spare();
   }
+
+  void update_force() { force_ = BodyForce<Lattice, T>(force_at_(surfaces_.time_at(steps_))); }
 
   void accept_spare() {
     kernels().wrap_halo();
     std::swap(current_, spare_);
   }
 
-  Pass<T> pass(int depth) {
-    return {layout_, links_.data(), rules_.data(), tau_.data() + Layout::halo, current_.data(), spare_.data(), depth};
+  Pass<Lattice, T> pass(int depth) {
+    return {layout_,          links_.data(),      surfaces_.rules(),
+            surfaces_.cuts(), tau_.data() + halo, force_,
+            current_.data(),  spare_.data(),      depth};
   }
-  Kernels<T> kernels() { return {device_, pass(0)}; }
+  Kernels<Lattice, T> kernels() { return {device_, pass(0), collision_}; }
 
   Device device_;
-  std::string collision_;
-  int bodies_;
-  Layout layout_;
+  Grid grid_;
+  int collision_;
+  std::function<Vec3(double)> force_at_;
+  BodyForce<Lattice, T> force_;
+  Layout<Lattice> layout_;
   Buffer<CellLinks> links_;
-  Buffer<LinkRule<T>> rules_;
+  StepperPtr<Lattice, T> stepper_;
+  Surfaces<Lattice, T> surfaces_;
   Buffer<T> tau_, current_, spare_;
-  std::unique_ptr<Stepper<T>> stepper_;
-  std::vector<Contact> contacts_;
-  Buffer<Contact> device_contacts_;
-  Buffer<Exchange> measured_;
   Buffer<Cell> asked_;
   Buffer<State> answers_;
+  std::int64_t steps_ = 0;
 };
 
 }  // namespace
 
 std::vector<std::string_view> collision_names() { return Collisions::names(); }
 
-double memory_needed(Vec2 cells, Precision precision) {
+std::vector<std::string_view> lattice_names(int dimensions) {
+  std::vector<std::string_view> names = Lattices::names();
+  std::erase_if(names, [&](std::string_view name) { return name[1] != '0' + dimensions; });
+  return names;
+}
+
+bool works_on(std::string_view collision, std::string_view lattice) {
+  bool works = false;
+  Lattices::visit(lattice, [&](auto velocities) {
+    visit_collision<decltype(velocities)>(Collisions::index(collision), [&](auto) { works = true; }, Collisions{});
+  });
+  return works;
+}
+
+double memory_needed(Vec3 cells, std::string_view lattice, Precision precision) {
   const double value = precision == Precision::float32 ? sizeof(float) : sizeof(double);
-  return (cells.x + 3 * Layout::halo) * (cells.y + 2 * Layout::halo) * (2 * D2Q9::q * value + sizeof(CellLinks));
+  double bytes = 0;
+  Lattices::visit(lattice, [&]<class Lattice>(Lattice) {
+    constexpr int halo = Layout<Lattice>::halo, line = Layout<Lattice>::line;
+    bytes = (std::ceil(cells.x / line) * line + 2 * halo) * (cells.y + 2 * halo) * cells.z *
+            (2 * Lattice::q * value + sizeof(CellLinks));
+  });
+  return bytes;
 }
 
 std::unique_ptr<Solver> make_solver(const Device& device, const geometry::Voxels& voxels, const Settings& settings) {
-  if (!Collisions::visit(settings.collision, [](auto) {})) {
-    throw std::invalid_argument("there is no collision named " + settings.collision);
+  if (!works_on(settings.collision, settings.lattice) ||
+      std::ranges::count(lattice_names(voxels.grid().dimensions), settings.lattice) == 0) {
+    throw std::invalid_argument("there is no " + settings.collision + " on " + settings.lattice + " for this grid");
   }
-  if (settings.precision == Precision::float64)
-    return std::make_unique<LatticeSolver<double>>(device, voxels, settings);
-  return std::make_unique<LatticeSolver<float>>(device, voxels, settings);
+  std::unique_ptr<Solver> solver;
+  Lattices::visit(settings.lattice, [&]<class Lattice>(Lattice) {
+    Links<Lattice> links = find_links<Lattice>(voxels, settings);
+    if (settings.precision == Precision::float64) {
+      solver = std::make_unique<LatticeSolver<Lattice, double>>(device, voxels, settings, std::move(links));
+    } else {
+      solver = std::make_unique<LatticeSolver<Lattice, float>>(device, voxels, settings, std::move(links));
+    }
+  });
+  return solver;
 }
 
 }  // namespace tailrace::flow

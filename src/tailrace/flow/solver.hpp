@@ -1,53 +1,51 @@
-// Two-dimensional lattice Boltzmann flow. Everything here is in lattice units, with positions counted in cells from
-// the bottom left corner of the box.
+// Lattice Boltzmann flow in two or three dimensions. Values are in lattice units; positions are those of the grid.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "tailrace/compute/device.hpp"
-#include "tailrace/flow/boundary.hpp"
-#include "tailrace/flow/state.hpp"
-#include "tailrace/geometry/voxels.hpp"
+#include "tailrace/flow/settings.hpp"
+#include "tailrace/grid/field.hpp"
+#include "tailrace/grid/named_state.hpp"
 
 namespace tailrace::flow {
 
-struct Settings {
-  std::string collision = "trt";
-  Precision precision = Precision::float32;
-  PerSide<Boundary> sides{};
-  /// The kinematic viscosity as a function of x, which makes room for a sponge.
-  std::function<double(double)> viscosity = [](double) { return 1.0 / 6; };
-  /// The fluid starts in equilibrium with this. It is called from several threads.
-  std::function<State(Vec2)> initial = [](Vec2) { return State{}; };
-};
-
-/// What a side or a body exchanges with the fluid in the coming step.
+/// What a port or a body exchanges with the fluid in the coming step.
 struct Exchange {
-  Vec2 force;                 ///< on the surface, beyond that of the fluid at rest
-  double outflow = 0;         ///< mass that leaves the fluid
-  double excess_density = 0;  ///< the mean over the cells that touch it
+  Vec3 force;                 ///< on the surface, beyond that of the fluid at rest
+  Vec3 torque;                ///< with lever arms in cells
+  double outflow = 0;         ///< mass that leaves the fluid; for a port that is no wall
+  double excess_density = 0;  ///< the mean over a port
+
+  KERNEL friend Exchange operator+(const Exchange& a, const Exchange& b) {
+    return {a.force + b.force, a.torque + b.torque, a.outflow + b.outflow, a.excess_density + b.excess_density};
+  }
 };
 
-struct Exchanges {
-  PerSide<Exchange> sides;
-  std::vector<Exchange> bodies;
+/// Sums and extremes over the fluid cells.
+struct Census {
+  double kinetic_energy = 0;  ///< ½ Σ u²
+  Vec3 momentum;
+  double top_speed_squared = 0, top_excess_squared = 0;
+
+  KERNEL friend Census operator+(const Census& a, const Census& b) {
+    return {a.kinetic_energy + b.kinetic_energy, a.momentum + b.momentum,
+            std::max(a.top_speed_squared, b.top_speed_squared), std::max(a.top_excess_squared, b.top_excess_squared)};
+  }
 };
 
 /// What one lattice unit is worth in the units of the fields.
 struct Scales {
   double length = 1, speed = 1, pressure = 1;
-};
+  double base_pressure = 0;  ///< that of the density of rest
 
-/// On the solver's device; inside solids `solid` is 1, and pressure and velocity are 0.
-struct Fields {
-  View<const float> pressure, velocity_x, velocity_y, vorticity, solid;
+  [[nodiscard]] KERNEL double pressure_at(double excess_density) const {
+    return base_pressure + pressure * sound_speed_squared * excess_density;
+  }
 };
 
 class Solver {
@@ -56,25 +54,36 @@ class Solver {
 
   /// Any number of steps. The result does not depend on how a run is divided into calls.
   virtual void advance(std::int64_t steps) = 0;
+  [[nodiscard]] virtual std::int64_t steps() const = 0;
 
-  [[nodiscard]] virtual Exchanges exchanges() = 0;
+  /// Ports are numbered as by geometry::Ports.
+  [[nodiscard]] virtual Exchange port_exchange(int port) = 0;
+  [[nodiscard]] virtual Exchange body_exchange(int body, Vec3 pivot) = 0;
   [[nodiscard]] virtual std::vector<State> states(std::span<const Cell> cells) = 0;
+  [[nodiscard]] virtual Census census() = 0;
 
   /// The middle of the cells whose density or speed has left all bounds, among every `row_stride`-th row.
   /// Such a fault spreads a cell a step, so a sparse search finds it soon enough.
-  [[nodiscard]] virtual std::optional<Vec2> find_divergence(int row_stride) = 0;
+  [[nodiscard]] virtual std::optional<Vec3> find_divergence(int row_stride) = 0;
 
-  /// The fields borrow the spare copy of the populations, so they last until the next `advance`.
-  [[nodiscard]] virtual Fields fields(const Scales& scales) = 0;
+  /// Pressure, velocity, vorticity, solid and, in 3D, q_criterion, on the solver's device. Inside solids `solid` is 1,
+  /// and the fluid is at rest. They borrow the spare copy of the populations, so they last until `advance`.
+  [[nodiscard]] virtual std::vector<Field> fields(const Scales& scales) = 0;
 
-  /// Each cell's populations, in the order of Extent::index; those of solid cells mean nothing.
-  [[nodiscard]] virtual std::vector<Populations<D2Q9, double>> populations() = 0;
+  /// Moves `means`, the pressure and then each component of the velocity, by `share` of the way to the present values.
+  virtual void blend_into(float* means, const Scales& scales, double share) = 0;
+
+  /// All that `advance` changes. The populations come row by row, each direction after the other, and are zero in
+  /// solid cells. They may be saved on another thread while the fields are read.
+  [[nodiscard]] virtual std::vector<NamedState> state() = 0;
 };
 
 [[nodiscard]] std::vector<std::string_view> collision_names();
+[[nodiscard]] std::vector<std::string_view> lattice_names(int dimensions);
+[[nodiscard]] bool works_on(std::string_view collision, std::string_view lattice);
 
-/// The bytes that a solver holds on its device.
-[[nodiscard]] double memory_needed(Vec2 cells, Precision precision);
+/// The bytes that a solver holds on its device, apart from the rules of its walls.
+[[nodiscard]] double memory_needed(Vec3 cells, std::string_view lattice, Precision precision);
 
 [[nodiscard]] std::unique_ptr<Solver> make_solver(const Device& device, const geometry::Voxels& voxels,
                                                   const Settings& settings);

@@ -1,57 +1,114 @@
 #include "tailrace/geometry/interpolation.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 namespace tailrace::geometry {
 namespace {
 
-/// The least-squares plane through `cells`, evaluated at `p`.
-std::vector<WeightedCell> fitted_plane(const std::vector<Cell>& cells, Vec2 p) {
-  const auto count = static_cast<double>(cells.size());
-  const auto position = [](Cell c) { return Vec2{1.0 * c.x, 1.0 * c.y}; };
-  Vec2 mean;
-  for (const Cell c : cells) mean = mean + position(c) / count;
-  double xx = 1e-9, xy = 0, yy = 1e-9;  // cells in one line then give no slope across it
-  for (const Cell c : cells) {
-    const Vec2 d = position(c) - mean;
-    xx += d.x * d.x;
-    xy += d.x * d.y;
-    yy += d.y * d.y;
+constexpr int terms = 10;
+using Terms = std::array<double, terms>;
+
+Terms monomials(Vec3 d) { return {1, d.x, d.y, d.z, d.x * d.x, d.y * d.y, d.z * d.z, d.x * d.y, d.y * d.z, d.z * d.x}; }
+
+/// The first column of the inverse of a positive definite matrix.
+Terms first_of_inverse(std::array<Terms, terms> matrix) {
+  Terms column{1};
+  for (int pivot = 0; pivot < terms; ++pivot) {
+    for (int row = 0; row < terms; ++row) {
+      if (row == pivot) continue;
+      const double factor = matrix[row][pivot] / matrix[pivot][pivot];
+      for (int k = 0; k < terms; ++k) matrix[row][k] -= factor * matrix[pivot][k];
+      column[row] -= factor * column[pivot];
+    }
   }
-  const Vec2 offset = p - mean;
-  const Vec2 lever = Vec2{yy * offset.x - xy * offset.y, xx * offset.y - xy * offset.x} / (xx * yy - xy * xy);
+  for (int row = 0; row < terms; ++row) column[row] /= matrix[row][row];
+  return column;
+}
+
+/// Moving least squares (Lancaster & Šalkauskas 1981), evaluated at `p`. Slopes and, more so, curvatures have a
+/// small cost, so that they vanish where there are too few cells to tell them.
+std::vector<WeightedCell> fitted(const std::vector<Cell>& cells, Vec3 p) {
   std::vector<WeightedCell> weights;
-  weights.reserve(cells.size());
-  for (const Cell c : cells) weights.push_back({c, 1 / count + dot(lever, position(c) - mean)});
+  std::array<Terms, terms> matrix{};
+  for (int k = 1; k < terms; ++k) matrix[k][k] = k < 4 ? 1e-9 : 1e-4;
+  for (const Cell c : cells) {
+    const Vec3 d = as_vector(c) - p;
+    const Terms m = monomials(d);
+    weights.push_back({c, std::exp(-dot(d, d) / 3)});
+    for (int k = 0; k < terms * terms; ++k)
+      matrix[k / terms][k % terms] += weights.back().weight * m[k / terms] * m[k % terms];
+  }
+  const Terms column = first_of_inverse(matrix);
+  for (auto& [cell, weight] : weights) {
+    const Terms m = monomials(as_vector(cell) - p);
+    weight *= std::inner_product(m.begin(), m.end(), column.begin(), 0.0);
+  }
   return weights;
+}
+
+/// The cells near `p` that the fluid joins to `start`.
+std::vector<Cell> connected_cells(const Voxels& voxels, Cell start, Vec3 p) {
+  constexpr double reach = 3.6;
+  std::vector<Cell> cells{start};
+  for (std::size_t next = 0; next < cells.size(); ++next) {
+    for (int side = 0; side < side::count; ++side) {
+      const Cell c = cells[next], end = c + side::outward(side);
+      if (norm(as_vector(end) - p) > reach || std::ranges::count(cells, end) > 0) continue;
+      if (voxels.open(c, side::outward(side))) cells.push_back(end);
+    }
+  }
+  return cells;
 }
 
 }  // namespace
 
-std::vector<WeightedCell> interpolation_weights(const Voxels& voxels, Vec2 point) {
-  if (!voxels.grid().bounds().contains(point)) return {};
-  const Vec2 p = voxels.grid().locate(point);
-  const Cell low{static_cast<int>(std::floor(p.x)), static_cast<int>(std::floor(p.y))};
-  const auto fluid = [&](Cell c) { return voxels.grid().cells.contains(c) && !voxels.solid(c); };
-
-  std::vector<WeightedCell> bilinear;
+Sampler sampler_at(const Voxels& voxels, Vec3 point) {
+  const Grid& grid = voxels.grid();
+  if (!grid.bounds().grown(1e-6 * grid.cell_size).contains(point)) return {point, {}};
+  const Vec3 p = grid.locate(point);
+  std::vector<WeightedCell> linear;
   bool blocked = false;
-  for (const Cell corner : {Cell{0, 0}, Cell{1, 0}, Cell{0, 1}, Cell{1, 1}}) {
-    const Cell c = low + corner;
-    const double weight = (1 - std::abs(p.x - c.x)) * (1 - std::abs(p.y - c.y));
+  for (int corner = 0; corner < 8; ++corner) {
+    Cell c;
+    double weight = 1;
+    for (int a = 0; a < 3; ++a) {
+      c[a] = static_cast<int>(std::floor(p[a])) + (corner >> a & 1);
+      weight *= 1 - std::abs(p[a] - c[a]);
+    }
     if (weight < 1e-9) continue;
-    blocked = blocked || !fluid(c);
-    if (fluid(c)) bilinear.push_back({c, weight});
+    const bool fluid = grid.cells.contains(c) && !voxels.solid(c);
+    blocked = blocked || !fluid || (!linear.empty() && !voxels.open(c, linear[0].cell + -c));
+    if (fluid) linear.push_back({c, weight});
   }
-  if (!blocked || bilinear.empty()) return bilinear;
+  if (!blocked || linear.empty()) return {point, linear};
+  const Cell nearest = std::ranges::max(linear, {}, &WeightedCell::weight).cell;
+  return {point, fitted(connected_cells(voxels, nearest, p), p)};
+}
 
-  std::vector<Cell> around;
-  for (int y = -1; y <= 2; ++y) {
-    for (int x = -1; x <= 2; ++x) {
-      if (fluid(low + Cell{x, y})) around.push_back(low + Cell{x, y});
+std::vector<std::vector<WallPoint>> wall_points(const Voxels& voxels) {
+  const Grid& grid = voxels.grid();
+  std::vector<std::vector<WallPoint>> points(voxels.bodies());
+  const auto look_around = [&](Cell c) {
+    for (int side = 0; side < 2 * grid.dimensions; ++side) {
+      const Cell step = side::outward(side);
+      const std::optional<WallHit> hit = grid.cells.contains(c + step) ? voxels.wall(c, step) : std::nullopt;
+      if (!hit) continue;
+      Sampler sampler{grid.center(c) + hit->distance * grid.cell_size * as_vector(step), {{c, 1}}};
+      if (voxels.open(c, -step)) sampler.cells = {{c, 1 + hit->distance}, {c + -step, -hit->distance}};
+      points[hit->body].push_back({sampler, hit->normal});
+    }
+  };
+  for (Cell c; c.z < grid.cells.z; ++c.z) {
+    for (c.y = 0; c.y < grid.cells.y; ++c.y) {
+      for (c.x = 0; c.x < grid.cells.x; ++c.x) {
+        if (voxels.near_wall(c) && !voxels.solid(c)) look_around(c);
+      }
     }
   }
-  return fitted_plane(around, p);
+  return points;
 }
 
 }  // namespace tailrace::geometry

@@ -1,3 +1,4 @@
+// Values between the centres, from fluid cells alone.
 #pragma once
 
 #include <vector>
@@ -11,8 +12,22 @@ struct WeightedCell {
   double weight;
 };
 
-/// Weights that give a field's value at `point` from fluid cells alone: bilinear in open fluid, and from a fitted
-/// plane on or beside a wall. Empty if the point lies outside the grid or inside a solid.
-[[nodiscard]] std::vector<WeightedCell> interpolation_weights(const Voxels& voxels, Vec2 point);
+/// A point, and the weights that give a field's value there.
+struct Sampler {
+  Vec3 point;
+  std::vector<WeightedCell> cells;
+};
+
+/// Linear in open fluid, and from a fitted quadratic on or beside a wall or a side. It has no cells if the point lies
+/// outside the grid or inside a solid.
+[[nodiscard]] Sampler sampler_at(const Voxels& voxels, Vec3 point);
+
+struct WallPoint {
+  Sampler sampler;  ///< extrapolates along the link
+  Vec3 normal;      ///< as in WallHit
+};
+
+/// For each body, where it cuts the links along the axes.
+[[nodiscard]] std::vector<std::vector<WallPoint>> wall_points(const Voxels& voxels);
 
 }  // namespace tailrace::geometry

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 namespace tailrace::geometry {
@@ -12,7 +13,7 @@ Outline polygon(std::span<const Vec2> corners) {
   return outline;
 }
 
-Outline rectangle(const Box& box) {
+Outline rectangle(const Box2& box) {
   return polygon(std::array{box.low, Vec2{box.high.x, box.low.y}, box.high, Vec2{box.low.x, box.high.y}});
 }
 
@@ -26,8 +27,34 @@ Outline circle(Vec2 center, double radius) {
   return polygon(corners);
 }
 
-Box bounds(const Outline& outline) {
-  Box box;
+Loops chained(const Outline& outline) {
+  using Key = std::pair<double, double>;
+  std::multimap<Key, Key> joins;
+  for (const Segment& s : outline) {
+    if (s.from == s.to) continue;
+    joins.emplace(Key{s.from.x, s.from.y}, Key{s.to.x, s.to.y});
+    joins.emplace(Key{s.to.x, s.to.y}, Key{s.from.x, s.from.y});
+  }
+  Loops loops;
+  while (!joins.empty()) {
+    std::vector<Vec2>& loop = loops.emplace_back();
+    for (auto join = joins.begin(); join != joins.end();) {
+      const auto [from, to] = *join;
+      const bool straight = !loop.empty() && ((loop.back().x == from.first && from.first == to.first) ||
+                                              (loop.back().y == from.second && from.second == to.second));
+      if (!straight) loop.push_back({from.first, from.second});
+      joins.erase(join);
+      auto back = joins.lower_bound(to);
+      while (back->second != from) ++back;
+      joins.erase(back);
+      join = joins.find(to);
+    }
+  }
+  return loops;
+}
+
+Box2 bounds(const Outline& outline) {
+  Box2 box;
   for (const Segment& segment : outline) {
     box.include(segment.from);
     box.include(segment.to);

@@ -17,10 +17,14 @@ using Outline = std::vector<Segment>;
 
 /// The closed loop through `corners`.
 [[nodiscard]] Outline polygon(std::span<const Vec2> corners);
-[[nodiscard]] Outline rectangle(const Box& box);
+[[nodiscard]] Outline rectangle(const Box2& box);
 [[nodiscard]] Outline circle(Vec2 center, double radius);
 
-[[nodiscard]] Box bounds(const Outline& outline);
+/// The same edge as chains of corners, without those that lie on a straight run along x or y.
+using Loops = std::vector<std::vector<Vec2>>;
+[[nodiscard]] Loops chained(const Outline& outline);
+
+[[nodiscard]] Box2 bounds(const Outline& outline);
 
 /// Scales about the origin, turns anticlockwise about it, then moves.
 struct Placement {

@@ -112,7 +112,7 @@ void remove_specks(Mask& solid, Silhouette& found) {
   Mask seen = solid.complement();
   for_each_pixel(solid.size(), [&](Cell start) {
     if (seen.has(start)) return;
-    Box box;
+    Box2 box;
     seen.flood(start, true, [&](Cell c) { box.include({1.0 * c.x, 1.0 * c.y}); });
     parts.push_back({start, 1 + std::max(box.size().x, box.size().y)});
     largest = std::max(largest, parts.back().span);
@@ -180,6 +180,18 @@ Silhouette trace(const Drawing& drawing, double threshold) {
   found.pixels = solid.count();
   found.outline = contour(solid, drawing, threshold);
   return found;
+}
+
+Outline ink_edges(const Drawing& drawing, double threshold) {
+  const Extent n = drawing.size;
+  Drawing padded{{n.x + 2, n.y + 2}, {}};
+  for_each_pixel(padded.size, [&](Cell c) {
+    padded.grey.push_back(drawing.grey[n.index({std::clamp(c.x - 1, 0, n.x - 1), std::clamp(c.y - 1, 0, n.y - 1)})]);
+  });
+  Outline outline = contour(ink_of(padded, threshold), padded, threshold);
+  const auto cropped = [&](Vec2 p) { return lower(upper(p - Vec2{1, 1}, {}), {1.0 * n.x, 1.0 * n.y}); };
+  for (Segment& s : outline) s = {cropped(s.from), cropped(s.to)};
+  return outline;
 }
 
 std::int64_t count_pale_pixels(const Drawing& drawing, double threshold) {

@@ -32,6 +32,10 @@ struct Silhouette {
 /// The outer edge of all that is darker than `threshold`, placed between pixels by their grey levels.
 [[nodiscard]] Silhouette trace(const Drawing& drawing, double threshold);
 
+/// The edge of all that is darker than `threshold`, placed likewise, with nothing filled or left out. Ink that reaches
+/// the picture's border meets it squarely.
+[[nodiscard]] Outline ink_edges(const Drawing& drawing, double threshold);
+
 /// How many pixels lie in patches that are clearly darker than the paper, yet not darker than `threshold`.
 /// The grey rim of a line or a shape is too narrow to count.
 [[nodiscard]] std::int64_t count_pale_pixels(const Drawing& drawing, double threshold);

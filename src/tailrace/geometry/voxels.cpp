@@ -2,113 +2,131 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
+#include <utility>
 
 namespace tailrace::geometry {
 namespace {
 
-/// In cell coordinates, and nudged so that no corner or edge of a drawn shape lies exactly on a centre or a link.
-Outline in_cells(Outline outline, const Grid& grid) {
-  constexpr Vec2 nudge{1.4142e-7, 0.5772e-7};
-  for (Segment& s : outline) s = {grid.locate(s.from) + nudge, grid.locate(s.to) + nudge};
-  return outline;
+/// A cell's centre, nudged so that no corner, edge or face of a drawn shape lies exactly on it or along a link.
+Vec3 sample_point(const Grid& grid, Cell c) {
+  constexpr Vec3 nudge{1.4142e-7, 0.5772e-7, 0.3010e-7};
+  return grid.center(c) - grid.cell_size * nudge;
 }
 
-/// Calls `visit(line, point)` where `outline` crosses a lattice line along `step`, for the lines first…last.
-/// Line k holds the points p with step × p = k.
-template <class Visit>
-void for_each_crossing(const Outline& outline, Vec2 step, int first, int last, Visit visit) {
-  for (const Segment& s : outline) {
-    const double a = cross(step, s.from), b = cross(step, s.to);
-    const int begin = static_cast<int>(std::clamp(std::ceil(std::min(a, b)), 1.0 * first, last + 1.0));
-    for (int line = begin; line <= last && line < std::max(a, b); ++line) {
-      visit(line, s.from + (line - a) / (b - a) * (s.to - s.from));
-    }
-  }
-}
+struct Block {
+  Cell low;
+  Extent size;
 
-/// Calls `visit(y, begin, end)` for each run of centres inside `outline`, which is in cell coordinates.
-template <class Visit>
-void for_each_run(const Outline& outline, Extent cells, Visit visit) {
-  std::vector<std::vector<double>> rows(cells.y);
-  for_each_crossing(outline, {1, 0}, 0, cells.y - 1, [&](int y, Vec2 p) { rows[y].push_back(p.x); });
-  const auto next_center = [&](double x) { return static_cast<int>(std::clamp(std::ceil(x), 0.0, 1.0 * cells.x)); };
-  for (int y = 0; y < cells.y; ++y) {
-    std::ranges::sort(rows[y]);
-    for (std::size_t i = 0; i + 1 < rows[y].size(); i += 2) {
-      visit(y, next_center(rows[y][i]), next_center(rows[y][i + 1]));
+  template <class Visit>
+  void for_each_row(Visit visit) const {
+    for (int z = 0; z < size.z; ++z) {
+      for (int y = 0; y < size.y; ++y) visit(low + Cell{0, y, z});
     }
   }
+};
+
+/// Halves `block` until its parts are single cells, for `by_surface`, or lie more than `margin` cells from the surface.
+/// Of those, it hands the ones inside the shape to `inside`.
+template <class Inside, class BySurface>
+void survey(const Shape& shape, const Grid& grid, Block block, double margin, Inside inside, BySurface by_surface) {
+  const Vec3 span = as_vector(block.size) - Vec3::all(1);
+  const Vec3 middle = sample_point(grid, block.low) + 0.5 * grid.cell_size * span;
+  if (!shape.near(middle, grid.cell_size * (0.5 * norm(span) + margin))) {
+    if (shape.contains(middle)) inside(block);
+    return;
+  }
+  if (block.size.count() == 1) return by_surface(block.low);
+  int axis = 0;
+  while (span[axis] < largest(span)) ++axis;
+  Block first = block, second = block;
+  first.size[axis] /= 2;
+  second.low[axis] += first.size[axis];
+  second.size[axis] -= first.size[axis];
+  survey(shape, grid, first, margin, inside, by_surface);
+  survey(shape, grid, second, margin, inside, by_surface);
 }
 
 }  // namespace
 
-Voxels::Voxels(const Grid& grid) : grid_(grid), labels_(grid.cells.count()) {}
+Voxels::Voxels(const Grid& grid, int threads) : grid_(grid), threads_(threads), labels_(grid.cells.count()) {}
 
-void Voxels::add(const Outline& outline, Walls walls) {
-  if (bodies_ == body_bits) throw std::length_error("a grid holds at most 127 bodies");
-  const Outline local = in_cells(outline, grid_);
-  fill(local);
-  if (walls == Walls::exact) {
-    for (const Cell step : {Cell{1, 0}, Cell{0, 1}, Cell{1, 1}, Cell{1, -1}}) cut_links(local, step);
-  }
-  ++bodies_;
-}
-
-void Voxels::fill(const Outline& outline) {
+void Voxels::add(ShapePtr shape, Walls walls) {
   const Extent n = grid_.cells;
-  for_each_run(outline, n, [&](int y, int begin, int end) {
-    if (begin == end) return;
-    for (int row = std::max(y - 1, 0); row <= std::min(y + 1, n.y - 1); ++row) {
-      for (int x = std::max(begin - 1, 0); x <= std::min(end, n.x - 1); ++x) labels_[n.index({x, row})] |= near_bit;
+  const int edge = grid_.dimensions == 3 ? 32 : 256;
+  const Extent blocks{(n.x - 1) / edge + 1, (n.y - 1) / edge + 1, (n.z - 1) / edge + 1};
+  const double longest_link = 1.001 * std::sqrt(grid_.dimensions);
+  std::int64_t cells = 0;
+#pragma omp parallel for num_threads(threads_) schedule(dynamic) reduction(+ : cells) if (blocks.count() > 1)
+  for (std::int64_t index = 0; index < blocks.count(); ++index) {
+    Block block;
+    for (int a = 0; a < 3; ++a) {
+      block.low[a] = edge * blocks.cell(index)[a];
+      block.size[a] = std::min(edge, n[a] - block.low[a]);
     }
-    std::fill_n(labels_.begin() + n.index({begin, y}), end - begin, bodies_ + 1);
-  });
+    const auto fill = [&](const Block& part) {
+      part.for_each_row([&](Cell start) {
+        for (std::uint8_t& label : std::span(&labels_[n.index(start)], part.size.x)) {
+          cells += (label & solid_bit) == 0 ? 1 : 0;
+          label |= solid_bit;
+        }
+      });
+    };
+    survey(*shape, grid_, block, longest_link, fill, [&](Cell c) {
+      labels_[n.index(c)] |= near_bit;
+      if (shape->contains(sample_point(grid_, c))) fill({c, {1}});
+    });
+  }
+  const Box3 bounds = shape->bounds().grown(2 * grid_.cell_size);
+  bodies_.push_back({std::move(shape), bounds, walls, cells});
 }
 
-void Voxels::cut_links(const Outline& outline, Cell step) {
-  const Extent n = grid_.cells;
-  const Cell back{-step.x, -step.y};
-  const int reach = n.x + n.y;
-  for_each_crossing(outline, {1.0 * step.x, 1.0 * step.y}, -reach, reach, [&](int line, Vec2 p) {
-    const double along = step.x != 0 ? p.x : p.y;
-    if (std::abs(along) > reach) return;
-    const int whole = static_cast<int>(std::floor(along));
-    const Cell c = step.x != 0 ? Cell{whole, line + step.y * whole} : Cell{-line, whole};
-    if (!n.contains(c) || !n.contains(c + step)) return;
-    record(c, step, along - whole);
-    record(c + step, back, 1 - (along - whole));
-  });
+std::int64_t Voxels::fluid_cells() const {
+  std::int64_t cells = grid_.cells.count();
+  for (const Body& body : bodies_) cells -= body.cells;
+  return cells;
 }
 
-void Voxels::record(Cell c, Cell step, double distance) {
-  if (solid(c)) return;
-  labels_[grid_.cells.index(c)] |= near_bit;
-  const WallHit hit{bodies_, distance};
-  const auto [entry, fresh] = hits_.try_emplace(link_key(c, step), hit);
-  if (!fresh && distance < entry->second.distance) entry->second = hit;
+std::optional<WallHit> Voxels::wall(Cell c, Cell step) const {
+  const Cell end = c + step;
+  const bool in_grid = grid_.cells.contains(end);
+  if (step == Cell{} || !near_wall(c) || (in_grid && !near_wall(end))) return std::nullopt;
+  // Both ends ask the same question, and so get the same answer.
+  const bool forward = 9 * step.z + 3 * step.y + step.x > 0;
+  const Vec3 from = sample_point(grid_, forward ? c : end), to = sample_point(grid_, forward ? end : c);
+  std::optional<WallHit> hit;
+  for (int b = 0; b < bodies(); ++b) {
+    const Body& body = bodies_[b];
+    if (body.walls != Walls::exact || !body.bounds.contains(from)) continue;
+    const Passage passage = body.shape->passage(from, to);
+    const double distance = forward ? passage.first : 1 - passage.last;
+    if (passage && (!hit || distance < hit->distance)) hit = {b, distance, passage.normal};
+  }
+  if (!hit && in_grid && solid(end)) return WallHit{body_at(end)};
+  return hit;
 }
 
-std::optional<WallHit> Voxels::wall(Cell c, Cell step, Cell neighbor) const {
-  if (const auto hit = hits_.find(link_key(c, step)); hit != hits_.end()) return hit->second;
-  if (!solid(neighbor)) return std::nullopt;
-  return WallHit{(labels_[grid_.cells.index(neighbor)] & body_bits) - 1, 0.5};
+int Voxels::body_at(Cell c) const {
+  int body = 0;
+  while (body + 1 < bodies() && !bodies_[body].shape->contains(sample_point(grid_, c))) ++body;
+  return body;
 }
 
-std::int64_t Voxels::solid_cells(int body) const {
-  return std::ranges::count_if(labels_, [&](std::uint8_t label) { return (label & body_bits) == body + 1; });
-}
-
-std::int64_t Voxels::link_key(Cell c, Cell step) const {
-  return (grid_.cells.index(c) * 3 + step.y + 1) * 3 + step.x + 1;
-}
-
-std::vector<float> coverage(const Outline& outline, const Grid& grid) {
+std::vector<float> coverage(const Shape& shape, const Grid& slice) {
   constexpr int samples = 4;
-  const Grid fine{{grid.cells.x * samples, grid.cells.y * samples}, grid.cell_size / samples, grid.origin};
-  std::vector<float> share(grid.cells.count());
-  for_each_run(in_cells(outline, fine), fine.cells, [&](int y, int begin, int end) {
-    for (int x = begin; x < end; ++x) share[grid.cells.index({x / samples, y / samples})] += 1.0F / (samples * samples);
+  const Extent n = slice.cells;
+  const Vec3 across = Vec3::unit(n.x == 1 && n.z > 1 ? 1 : 0), up = Vec3::unit(n.z > 1 ? 2 : 1);
+  std::vector<float> share(n.count());
+  const auto fill = [&](const Block& part) {
+    part.for_each_row([&](Cell start) { std::fill_n(&share[n.index(start)], part.size.x, 1); });
+  };
+  survey(shape, slice, {{}, n}, 0.6, fill, [&](Cell c) {
+    for (int j = 0; j < samples; ++j) {
+      for (int i = 0; i < samples; ++i) {
+        const Vec3 offset = ((i + 0.5) / samples - 0.5) * across + ((j + 0.5) / samples - 0.5) * up;
+        if (shape.contains(sample_point(slice, c) + slice.cell_size * offset))
+          share[n.index(c)] += 1.0F / (samples * samples);
+      }
+    }
   });
   return share;
 }

@@ -3,58 +3,69 @@
 
 #include <cstdint>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
-#include "tailrace/geometry/outline.hpp"
+#include "tailrace/geometry/shape.hpp"
 #include "tailrace/grid/grid.hpp"
 
 namespace tailrace::geometry {
 
 enum class Walls : std::uint8_t {
-  exact,      ///< where the outline runs, even through parts thinner than a cell
+  exact,      ///< where the surface runs, even through parts thinner than a cell
   staircase,  ///< half-way between a fluid and a solid centre
 };
 
 struct WallHit {
   int body = 0;
   double distance = 0.5;  ///< from the cell's centre, as a share of the link
+  Vec3 normal = {};       ///< as in Passage; zero on a staircase
 };
 
 class Voxels {
  public:
-  explicit Voxels(const Grid& grid);
+  explicit Voxels(const Grid& grid, int threads = 1);
 
   /// Adds the next body; they are numbered from 0. It may reach beyond the grid.
-  void add(const Outline& outline, Walls walls = Walls::exact);
+  void add(ShapePtr shape, Walls walls = Walls::exact);
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
-  [[nodiscard]] int bodies() const { return bodies_; }
-  [[nodiscard]] bool solid(Cell c) const { return (labels_[grid_.cells.index(c)] & body_bits) != 0; }
-  [[nodiscard]] std::int64_t solid_cells(int body) const;
+  [[nodiscard]] int threads() const { return threads_; }
+  [[nodiscard]] int bodies() const { return static_cast<int>(bodies_.size()); }
+  [[nodiscard]] bool solid(Cell c) const { return (labels_[grid_.cells.index(c)] & solid_bit) != 0; }
+  /// Those that no earlier body holds.
+  [[nodiscard]] std::int64_t solid_cells(int body) const { return bodies_[body].cells; }
+  [[nodiscard]] std::int64_t fluid_cells() const;
 
-  /// False for a cell that neither is solid nor has a wall on a link to another cell of the grid.
+  /// False for a cell that neither is solid nor has a wall on any link.
   [[nodiscard]] bool near_wall(Cell c) const { return labels_[grid_.cells.index(c)] != 0; }
 
-  /// The first wall on the link from the fluid cell `c` along `step`, which ends in the cell `neighbor`.
-  /// The caller names that cell because the sides of the box decide which it is.
-  [[nodiscard]] std::optional<WallHit> wall(Cell c, Cell step, Cell neighbor) const;
+  /// The first wall on the link from the fluid cell `c` along `step`, which may leave the grid. A link between two
+  /// fluid cells is cut from both ends or from neither.
+  [[nodiscard]] std::optional<WallHit> wall(Cell c, Cell step) const;
+
+  /// Whether the link from the fluid cell `c` leads, uncut, to a cell of the grid.
+  [[nodiscard]] bool open(Cell c, Cell step) const { return grid_.cells.contains(c + step) && !wall(c, step); }
+
+  /// The first body that holds the solid cell `c`.
+  [[nodiscard]] int body_at(Cell c) const;
 
  private:
-  static constexpr int body_bits = 0x7f, near_bit = 0x80;
+  static constexpr std::uint8_t solid_bit = 1, near_bit = 2;
 
-  void fill(const Outline& outline);
-  void cut_links(const Outline& outline, Cell step);
-  void record(Cell c, Cell step, double distance);
-  [[nodiscard]] std::int64_t link_key(Cell c, Cell step) const;
+  struct Body {
+    ShapePtr shape;
+    Box3 bounds;
+    Walls walls;
+    std::int64_t cells;
+  };
 
   Grid grid_;
-  int bodies_ = 0;
-  std::vector<std::uint8_t> labels_;  ///< 1 + the body that holds the centre, and near_bit
-  std::unordered_map<std::int64_t, WallHit> hits_;
+  int threads_;
+  std::vector<Body> bodies_;
+  std::vector<std::uint8_t> labels_;
 };
 
-/// The share of each cell of `grid` that `outline` covers, from 4 × 4 samples.
-[[nodiscard]] std::vector<float> coverage(const Outline& outline, const Grid& grid);
+/// The share of each cell of a slice, which is a grid of one layer, that `shape` covers, from 4 × 4 samples.
+[[nodiscard]] std::vector<float> coverage(const Shape& shape, const Grid& slice);
 
 }  // namespace tailrace::geometry

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,9 +16,13 @@ struct Field {
   std::vector<View<const float>> components;
 };
 
-/// A host array with a value for each cell of `target`, row 0 at the bottom. Where the target is coarser than `source`
-/// the values are averaged, and where it is finer they are interpolated. The work is done on `device`.
+/// A host array with a value for each cell of `target`. Where the target is coarser than `source` the values are
+/// averaged, and where it is finer they are interpolated. A target of one layer is a slice, which has no thickness.
+/// The work is done on `device`.
 [[nodiscard]] std::vector<float> resample(const Device& device, View<const float> values, const Grid& source,
                                           const Grid& target);
+
+/// The values in `cells`, on the host.
+[[nodiscard]] std::vector<float> gather(const Device& device, View<const float> values, std::span<const Cell> cells);
 
 }  // namespace tailrace

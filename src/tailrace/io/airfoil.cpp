@@ -86,7 +86,7 @@ void undo_lednicer(std::vector<Vec2>& points, const std::string& name) {
   const Vec2 counts = points.front();
   if (counts.x < 2 || counts.y < 2 || counts.x != std::floor(counts.x) || counts.y != std::floor(counts.y)) return;
   const bool complete = counts.x + counts.y == static_cast<double>(points.size() - 1);
-  Box rest;
+  Box2 rest;
   for (std::size_t i = 1; i < points.size(); ++i) rest.include(points[i]);
   if (!complete && rest.size().x > 2) return;  // a first corner in millimetres or per cent
   if (!complete) {
@@ -107,7 +107,7 @@ std::vector<Vec2> parse_airfoil(std::string_view text, const std::string& name) 
     throw InputError(name +
                      ": this is neither a PNG or JPEG picture nor an airfoil, with x and y on each of its lines");
   }
-  Box box;
+  Box2 box;
   double twice_area = 0;
   for (std::size_t i = 0; i < points.size(); ++i) {
     box.include(points[i]);

@@ -1,6 +1,8 @@
 #include "tailrace/io/file.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #include <array>
 #include <cerrno>
@@ -36,6 +38,10 @@ std::string read_file(const std::filesystem::path& path) {
   return bytes;
 }
 
+std::uint32_t checksum(std::string_view bytes, std::uint32_t earlier) {
+  return bytes.empty() ? earlier : crc32_z(earlier, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
 std::filesystem::path unfinished(const std::filesystem::path& path) { return path.string() + ".tailrace-part"; }
 
 OutputFile::OutputFile(std::filesystem::path path)
@@ -59,6 +65,8 @@ void OutputFile::overwrite(std::int64_t offset, std::string_view bytes) {
   require(std::fwrite(bytes.data(), 1, bytes.size(), stream_) == bytes.size());
   require(fseeko(stream_, 0, SEEK_END) == 0);
 }
+
+void OutputFile::flush_to_disk() { require(std::fflush(stream_) == 0 && fsync(fileno(stream_)) == 0); }
 
 void OutputFile::commit() {
   require(std::fclose(std::exchange(stream_, nullptr)) == 0);

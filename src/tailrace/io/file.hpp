@@ -12,6 +12,9 @@ namespace tailrace::io {
 /// A whole input file. Throws InputError if it cannot be read or is empty.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path);
 
+/// The CRC-32 of `bytes`, or of them after others whose sum is `earlier`.
+[[nodiscard]] std::uint32_t checksum(std::string_view bytes, std::uint32_t earlier = 0);
+
 /// The name that a file has until it is complete.
 [[nodiscard]] std::filesystem::path unfinished(const std::filesystem::path& path);
 
@@ -27,6 +30,8 @@ class OutputFile {
   /// Replaces bytes that were written as a placeholder.
   void overwrite(std::int64_t offset, std::string_view bytes);
   [[nodiscard]] std::int64_t size() const { return size_; }
+  /// Waits until what was written would outlast a loss of power.
+  void flush_to_disk();
   void commit();
 
  private:

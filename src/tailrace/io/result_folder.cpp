@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -38,8 +39,10 @@ void ResultFolder::check(const fs::path& path, bool overwrite) {
     return entry.path().filename() == list_name || entry.path().filename() == preview;
   });
   if (!vacant && !overwrite) {
-    throw InputError(fmt::format("{} is not empty; add --overwrite to replace earlier results, or choose another --out",
-                                 path.string()));
+    throw InputError(
+        fmt::format("{} is not empty; add --overwrite to replace earlier results or --resume to continue them, or "
+                    "choose another --out",
+                    path.string()));
   }
 }
 
@@ -68,14 +71,21 @@ void ResultFolder::require_free(const std::string& name) const {
   }
 }
 
-void ResultFolder::remove_earlier_results() {
+void ResultFolder::remove_earlier_results(const std::function<bool(const std::string&)>& keep) {
+  std::set<std::string> kept;
   for (const std::string& name : std::exchange(ours_, {})) {
     const fs::path file = path_ / name;
-    fs::remove(file);
     fs::remove(unfinished(file));
+    if (keep && keep(name)) {
+      kept.insert(name);
+      continue;
+    }
+    fs::remove(file);
     if (fs::path(name).has_parent_path()) rmdir(file.parent_path().c_str());  // succeeds once it is empty
   }
   if (ftruncate(list_, 0) != 0) throw std::system_error(errno, std::generic_category(), (path_ / list_name).string());
+  ours_ = std::move(kept);
+  if (!ours_.empty()) append(fmt::format("{}\n{}", list_heading, fmt::join(ours_, "\n")));
 }
 
 fs::path ResultFolder::claim(const std::string& name) {

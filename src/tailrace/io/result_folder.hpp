@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <mutex>
 #include <set>
 #include <string>
@@ -27,7 +28,8 @@ class ResultFolder {
   /// Throws InputError if someone else's file has this name. Changes nothing.
   void require_free(const std::string& name) const;
 
-  void remove_earlier_results();
+  /// All but those for which `keep` holds.
+  void remove_earlier_results(const std::function<bool(const std::string&)>& keep = {});
 
   /// Notes that `name`, which may start with a subfolder, is about to be written, and returns its path.
   [[nodiscard]] std::filesystem::path claim(const std::string& name);

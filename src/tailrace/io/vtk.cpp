@@ -70,7 +70,7 @@ void append_array(OutputFile& file, const Device& device, const Field& field, st
 
 /// Its length does not depend on the offsets, so it can be written first and corrected last.
 std::string vti_heading(const Grid& grid, std::span<const Field> fields, const std::vector<std::int64_t>& offsets) {
-  const Vec2 first = grid.center({});
+  const Vec3 first = grid.center({});
   std::string active;  // what a viewer shows at first
   for (const auto& [role, width] : {std::pair{"Scalars", 1}, {"Vectors", 3}}) {
     const auto field = std::ranges::find(fields, width, width_of);
@@ -78,11 +78,12 @@ std::string vti_heading(const Grid& grid, std::span<const Field> fields, const s
   }
   std::string text = fmt::format(R"(<?xml version="1.0"?>
 <VTKFile type="ImageData" version="1.0" byte_order="LittleEndian" header_type="UInt64" compressor="vtkZLibDataCompressor">
-<ImageData WholeExtent="0 {0} 0 {1} 0 0" Origin="{2} {3} 0" Spacing="{4} {4} {4}">
-<Piece Extent="0 {0} 0 {1} 0 0">
+<ImageData WholeExtent="0 {0} 0 {1} 0 {6}" Origin="{2} {3} {7}" Spacing="{4} {4} {4}">
+<Piece Extent="0 {0} 0 {1} 0 {6}">
 <PointData{5}>
 )",
-                                 grid.cells.x - 1, grid.cells.y - 1, first.x, first.y, grid.cell_size, active);
+                                 grid.cells.x - 1, grid.cells.y - 1, first.x, first.y, grid.cell_size, active,
+                                 grid.cells.z - 1, first.z);
   for (std::size_t i = 0; i < fields.size(); ++i) {
     text +=
         fmt::format(R"(<DataArray type="Float32" Name="{}" NumberOfComponents="{}" format="appended" offset={:<22}/>)",

@@ -27,7 +27,8 @@ struct Benchmark {
 };
 
 void bench_flow2d(const BenchSettings& settings);
+void bench_flow3d(const BenchSettings& settings);
 
-inline constexpr std::array benchmarks{Benchmark{"flow2d", bench_flow2d}};
+inline constexpr std::array benchmarks{Benchmark{"flow2d", bench_flow2d}, Benchmark{"flow3d", bench_flow3d}};
 
 }  // namespace tailrace::jobs

@@ -7,34 +7,16 @@
 #include <numbers>
 
 #include "tailrace/base/error.hpp"
-#include "tailrace/geometry/silhouette.hpp"
+#include "tailrace/case/drawing.hpp"
+#include "tailrace/geometry/polyhedron.hpp"
 #include "tailrace/io/airfoil.hpp"
 #include "tailrace/io/file.hpp"
-#include "tailrace/io/picture.hpp"
+#include "tailrace/io/stl.hpp"
 
 namespace tailrace::jobs {
 namespace {
 
 using geometry::Drawing;
-
-/// Red, green and blue from 0 to 255, and opacity from 0 to 1.
-struct Pixel {
-  double red, green, blue, opacity;
-};
-
-template <class Shade>
-Drawing shaded(const io::Picture& picture, Shade shade) {
-  const Extent n = picture.size;
-  Drawing drawing{n, std::vector<float>(n.count())};
-  const double unit = picture.full_scale / 255.0;
-  for (int y = 0; y < n.y; ++y) {
-    for (int x = 0; x < n.x; ++x) {
-      const auto& [red, green, blue, alpha] = picture.pixels[n.index({x, n.y - 1 - y})];
-      drawing.grey[n.index({x, y})] = shade(Pixel{red / unit, green / unit, blue / unit, alpha / unit / 255});
-    }
-  }
-  return drawing;
-}
 
 /// Refuses a picture in which all or nothing is solid.
 void require_body(const Drawing& drawing, double level, const TunnelOptions& options) {
@@ -93,12 +75,7 @@ std::vector<std::string> doubts(const geometry::Silhouette& found, const Drawing
 }
 
 void trace_body(const io::Picture& picture, const TunnelOptions& options, Body& body) {
-  const auto as_ink = [&](double grey) { return options.invert ? 255 - grey : grey; };
-  const Drawing drawing = shaded(picture, [&](Pixel p) {
-    const double luma = 0.299 * p.red + 0.587 * p.green + 0.114 * p.blue;
-    return static_cast<float>(p.opacity * as_ink(luma) + (1 - p.opacity) * 255);
-  });
-  const double level = options.threshold ? as_ink(*options.threshold) : geometry::edge_level(drawing).value_or(127.5);
+  const auto [drawing, level] = Ink(picture, options.threshold, options.invert);
   require_body(drawing, level, options);
   require_open_border(drawing, level, options);
 
@@ -106,11 +83,11 @@ void trace_body(const io::Picture& picture, const TunnelOptions& options, Body& 
   const Vec2 size = geometry::bounds(found.outline).size();
   std::string note = fmt::format(
       "Solid: pixels {} than {:.0f} of 255{}; {} of {:.0f} \u00d7 {:.0f} pixels", options.invert ? "lighter" : "darker",
-      as_ink(level), found.filled ? " and all that they enclose" : "",
+      options.invert ? 255 - level : level, found.filled ? " and all that they enclose" : "",
       found.parts == 1 ? "a body" : fmt::format("{} parts in a box", found.parts), size.x, size.y);
   if (found.specks > 0) note += fmt::format(", leaving out {} speck{}", found.specks, found.specks == 1 ? "" : "s");
-  body.notes.push_back(note);
-  body.warnings = doubts(found, drawing, level);
+  body.remarks.notes.push_back(note);
+  body.remarks.warnings = doubts(found, drawing, level);
   body.outline = std::move(found.outline);
 }
 
@@ -123,9 +100,9 @@ void threshold_body(const io::Picture& picture, const TunnelOptions& options, Bo
   });
   require_body(drawing, 0.5, options);
   body.outline = geometry::pixel_edges(drawing, 0.5);
-  body.notes.push_back(fmt::format("Solid: the {} pixels whose RGB norm is {} {:.4g}",
-                                   std::ranges::count(drawing.grey, 0), options.invert ? "at least" : "under",
-                                   threshold));
+  body.remarks.notes.push_back(fmt::format("Solid: the {} pixels whose RGB norm is {} {:.4g}",
+                                           std::ranges::count(drawing.grey, 0), options.invert ? "at least" : "under",
+                                           threshold));
 }
 
 /// Numbers and words have no control characters, apart from the zeros of UTF-16 and an old end-of-file mark.
@@ -140,20 +117,33 @@ Body read_body(const TunnelOptions& options) {
   const std::string path = options.input.string(), bytes = io::read_file(options.input);
   Body body;
   body.name = options.input.filename().string();
-  if (io::is_picture(bytes) || !is_text(bytes)) {
+  const bool stl = !io::is_picture(bytes) && io::is_stl(bytes, path);
+  if (!stl && options.rotate) throw InputError(path + ": --rotate is for STL files; turn a plane shape with --angle");
+  if (io::is_picture(bytes) || (!stl && !is_text(bytes))) {
     const io::Picture picture = io::decode_picture(bytes, path);
     body.picture = picture.size;
     (options.classic ? threshold_body : trace_body)(picture, options, body);
     return body;
   }
-  const std::vector<Vec2> corners = io::parse_airfoil(bytes, path);
   if (options.classic || options.invert || options.threshold) {
-    throw InputError(path + ": --classic, --threshold and --invert are for pictures; leave them out for an airfoil");
+    throw InputError(path + ": --classic, --threshold and --invert are for pictures; leave them out for this file");
   }
+  if (stl) {
+    Box3 box;
+    for (const io::StlPart& part : io::parse_stl(bytes, path)) {
+      const Box3 own = geometry::bounds(part.triangles);
+      box = {lower(box.low, own.low), upper(box.high, own.high)};
+    }
+    body.length = largest(box.size());
+    if (body.length == 0) throw InputError(path + ": all its triangles are one point; export it again");
+    body.solid = Solid{.name = "body", .form = Solid::File{body.name, std::make_shared<const std::string>(bytes)}};
+    return body;
+  }
+  const std::vector<Vec2> corners = io::parse_airfoil(bytes, path);
   body.outline = geometry::polygon(corners);
   const Vec2 size = geometry::bounds(body.outline).size();
-  body.notes.push_back(fmt::format("Solid: an airfoil of {} points, {:.1f}% as high as it is long", corners.size(),
-                                   100 * size.y / size.x));
+  body.remarks.notes.push_back(fmt::format("Solid: an airfoil of {} points, {:.1f}% as high as it is long",
+                                           corners.size(), 100 * size.y / size.x));
   return body;
 }
 

@@ -12,10 +12,13 @@ struct Body {
   std::string name;
   geometry::Outline outline;
   Extent picture;  ///< empty for an airfoil
-  std::vector<std::string> notes, warnings;
+  /// A 3D body has this in place of an outline, with the longest side of its box.
+  std::optional<Solid> solid;
+  double length = 1;
+  Remarks remarks;
 };
 
-/// Tells a picture from an airfoil by the content. Throws InputError if there is no body to be found.
+/// Tells a picture, an STL and an airfoil apart by the content. Throws InputError if there is no body to be found.
 [[nodiscard]] Body read_body(const TunnelOptions& options);
 
 }  // namespace tailrace::jobs

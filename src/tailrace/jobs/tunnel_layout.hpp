@@ -7,11 +7,13 @@
 
 namespace tailrace::jobs {
 
-/// The usual tunnel. A benchmark may fix its `length` in cells.
-[[nodiscard]] Tunnel lay_out_tunnel(const Body& body, const TunnelOptions& options, const Device& device,
-                                    std::optional<int> length = {});
+/// The usual tunnels, for an outline and for a solid. A benchmark may fix their `length` in cells.
+[[nodiscard]] Job lay_out_tunnel(const Body& body, const TunnelOptions& options, const Device& device,
+                                 std::optional<int> length = {});
+[[nodiscard]] Job lay_out_tunnel3d(const Body& body, const TunnelOptions& options, const Device& device,
+                                   std::optional<int> length = {});
 
 /// The tunnel of --classic.
-[[nodiscard]] Tunnel lay_out_classic(const Body& body, const TunnelOptions& options, const Device& device);
+[[nodiscard]] Job lay_out_classic(const Body& body, const TunnelOptions& options, const Device& device);
 
 }  // namespace tailrace::jobs

@@ -10,23 +10,21 @@ namespace {
 constexpr Color not_a_number{255, 214, 0};
 constexpr int levels = 511;
 
-std::array<Color, levels> diverging_table() {
-  constexpr std::array<Color, 9> stops{{{14, 42, 100},
-                                        {26, 92, 168},
-                                        {70, 148, 208},
-                                        {158, 204, 234},
-                                        {250, 250, 249},
-                                        {250, 186, 148},
-                                        {230, 112, 78},
-                                        {178, 42, 44},
-                                        {100, 8, 34}}};
-  std::array<Color, levels> table;
+using Table = std::array<Color, levels>;
+
+Table spread(const std::vector<Color>& stops) {
+  Table table;
   for (int i = 0; i < levels; ++i) {
-    const double position = (stops.size() - 1.0) * i / (levels - 1);
+    const double position = (static_cast<double>(stops.size()) - 1) * i / (levels - 1);
     const auto low = std::min(static_cast<std::size_t>(position), stops.size() - 2);
     table[i] = blend(stops[low], stops[low + 1], position - static_cast<double>(low));
   }
   return table;
+}
+
+Color look_up(const Table& table, float value) {
+  if (std::isnan(value)) return not_a_number;
+  return table[static_cast<int>((std::clamp(value, -1.0F, 1.0F) + 1) * 0.4999F * levels)];
 }
 
 }  // namespace
@@ -37,9 +35,22 @@ Color blend(Color a, Color b, double share) {
 }
 
 Color diverging(float value) {
-  static const std::array<Color, levels> table = diverging_table();
-  if (std::isnan(value)) return not_a_number;
-  return table[static_cast<int>((std::clamp(value, -1.0F, 1.0F) + 1) * 0.4999F * levels)];
+  static const Table table = spread({{14, 42, 100},
+                                     {26, 92, 168},
+                                     {70, 148, 208},
+                                     {158, 204, 234},
+                                     {250, 250, 249},
+                                     {250, 186, 148},
+                                     {230, 112, 78},
+                                     {178, 42, 44},
+                                     {100, 8, 34}});
+  return look_up(table, value);
+}
+
+Color sequential(float value) {
+  static const Table table =
+      spread({{40, 62, 140}, {32, 112, 168}, {36, 158, 156}, {112, 196, 112}, {208, 222, 92}, {254, 244, 180}});
+  return look_up(table, value);
 }
 
 std::vector<Color> frame_palette() {

@@ -16,6 +16,9 @@ inline constexpr Color paper{255, 255, 255}, ink{38, 42, 51}, backdrop{226, 228,
 /// Blue at −1, near white at 0 and red at 1, equally dark on both sides. Values beyond are clipped; NaN is yellow.
 [[nodiscard]] Color diverging(float value);
 
+/// Dark blue at −1, through green, to pale yellow at 1, for what has no sign. Values beyond are clipped.
+[[nodiscard]] Color sequential(float value);
+
 /// 256 colours that cover a frame.
 [[nodiscard]] std::vector<Color> frame_palette();
 

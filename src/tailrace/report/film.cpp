@@ -24,8 +24,8 @@ io::Image read_frame(const std::filesystem::path& path) {
 
 std::string Film::frame_name(int index) { return fmt::format("frames/{:05}.png", index); }
 
-Film::Film(const FramePainter& painter, io::ResultFolder& folder, int threads)
-    : painter_(painter), folder_(folder), threads_(threads) {}
+Film::Film(const FramePainter& painter, io::ResultFolder& folder, int threads, int earlier)
+    : painter_(painter), folder_(folder), threads_(threads), frames_(earlier) {}
 
 void Film::add(std::vector<float> values, std::string caption) {
   if (!movie_) start_movie(true);
@@ -43,12 +43,16 @@ void Film::add(std::vector<float> values, std::string caption) {
   pending_.emplace_back(std::async(std::launch::async, std::move(work)));
 }
 
-std::string Film::finish(std::vector<std::string>& warnings) {
+void Film::flush() {
   for (; !pending_.empty(); pending_.pop_front()) pending_.front().get();
+}
+
+std::string Film::finish(std::vector<std::string>& warnings) {
+  flush();
+  if (!movie_ && frames_ > 0) start_movie(true);
   if (!movie_ || movie_->finish()) return movie_name_;
   warnings.emplace_back("ffmpeg could not encode H.264, so the movie is a GIF");
   start_movie(false);
-  for (int index = 0; index < frames_; ++index) movie_->add(read_frame(folder_.path() / frame_name(index)));
   return movie_->finish() ? movie_name_ : "";
 }
 
@@ -58,6 +62,11 @@ void Film::start_movie(bool try_ffmpeg) {
   const std::filesystem::path path = folder_.claim(movie_name_);
   movie_ = ffmpeg ? io::open_mp4(*ffmpeg, path, FramePainter::size)
                   : io::open_gif(path, FramePainter::size, frame_palette());
+  for (int index = 0; index < frames_; ++index) {
+    const std::filesystem::path frame = folder_.path() / frame_name(index);
+    if (!std::filesystem::exists(frame)) continue;  // the user may have cleared them away before resuming
+    if (const io::Image image = read_frame(frame); image.size == FramePainter::size) movie_->add(image);
+  }
 }
 
 }  // namespace tailrace::report

@@ -18,10 +18,14 @@ class Film {
   static constexpr const char *mp4_name = "movie.mp4", *gif_name = "movie.gif";
   [[nodiscard]] static std::string frame_name(int index);
 
-  Film(const FramePainter& painter, io::ResultFolder& folder, int threads);
+  /// The movie begins with the `earlier` frames that already lie in the folder.
+  Film(const FramePainter& painter, io::ResultFolder& folder, int threads, int earlier);
 
   /// Waits only if every thread is busy with an earlier frame.
   void add(std::vector<float> values, std::string caption);
+
+  /// Waits until every frame is saved.
+  void flush();
 
   /// The movie's name in the folder, or nothing if there was no frame. Adds to `warnings` if ffmpeg failed.
   [[nodiscard]] std::string finish(std::vector<std::string>& warnings);
@@ -32,7 +36,7 @@ class Film {
   const FramePainter& painter_;
   io::ResultFolder& folder_;
   std::size_t threads_;
-  int frames_ = 0;
+  int frames_;
   std::string movie_name_;
   std::unique_ptr<io::Movie> movie_;
   std::deque<std::shared_future<void>> pending_;  ///< last, so that they end before what they use is destroyed

@@ -5,16 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tailrace/geometry/voxels.hpp"
-#include "tailrace/report/color.hpp"
 #include "tailrace/report/text.hpp"
 #include "tailrace/report/ticks.hpp"
 
 namespace tailrace::report {
 namespace {
 
-constexpr Extent stage{FramePainter::size.x, 624};
-constexpr int margin = 32, upper_line = stage.y + 28, bar_top = stage.y + 38, lower_line = stage.y + 82;
+constexpr int margin = 32, strip = FramePainter::stage.y, upper_line = strip + 28, bar_top = strip + 38,
+              lower_line = strip + 82;
 constexpr int label_height = 20;
 
 void fill(io::Image& image, Cell corner, Extent size, Color color) {
@@ -22,12 +20,6 @@ void fill(io::Image& image, Cell corner, Extent size, Color color) {
     const Cell at = corner + size.cell(i);
     if (image.size.contains(at)) image.pixels[image.size.index(at)] = color;
   }
-}
-
-Grid fit_to_stage(const Box& view) {
-  const double pixel = std::max(view.size().x / stage.x, view.size().y / stage.y);
-  const auto count = [&](double length) { return std::max(1, static_cast<int>(std::lround(length / pixel))); };
-  return {{count(view.size().x), count(view.size().y)}, pixel, view.low};
 }
 
 std::string signed_label(double value) { return fmt::format("{}{:g}", value < 0 ? "\u2212" : "", std::abs(value)); }
@@ -39,44 +31,56 @@ std::string length_label(double meters) {
 
 }  // namespace
 
+Grid FramePainter::pixels_of(const Box2& view) {
+  const double pixel = std::max(view.size().x / stage.x, view.size().y / stage.y);
+  const auto count = [&](double length) { return std::max(1, static_cast<int>(std::lround(length / pixel))); };
+  return {{count(view.size().x), count(view.size().y)}, pixel, {view.low.x, view.low.y}};
+}
+
 FramePainter::FramePainter(const Style& style)
-    : pixels_(fit_to_stage(style.view)),
-      range_(style.range),
+    : style_(style),
+      pixels_(pixels_of(style.view)),
       solid_(pixels_.cells.count()),
       blank_{size, std::vector(size.count(), paper)} {
   fill(blank_, {}, {stage.x, stage.y + 1}, backdrop);
   draw_text(blank_, style.title, {margin, stage.y + 42}, 28);
   fill(blank_, {620, stage.y + 1}, {size.x, size.y}, paper);  // cuts off a title that is too long
   draw_ruler();
-  if (!style.quantity.empty()) draw_color_scale(style.quantity);
+  if (!style.quantity.empty()) draw_color_scale();
 }
 
-void FramePainter::add_solid(const geometry::Outline& outline) {
-  std::ranges::transform(solid_, geometry::coverage(outline, pixels_), solid_.begin(),
-                         [](float a, float b) { return std::min(a + b, 1.0F); });
-}
+void FramePainter::set_solid(std::span<const float> coverage) { solid_.assign(coverage.begin(), coverage.end()); }
 
 io::Image FramePainter::paint(std::span<const float> values, std::string_view caption) const {
+  std::vector<Color> colors(values.size());
+  const double scale = 1 / style_.range;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Color color = style_.colors(static_cast<float>(scale * (values[i] - style_.middle)));
+    colors[i] = solid_[i] > 0 ? blend(color, ink, solid_[i]) : color;
+  }
+  return paint(colors, caption);
+}
+
+io::Image FramePainter::paint(std::span<const Color> colors, std::string_view caption) const {
   io::Image frame = blank_;
-  const auto scale = static_cast<float>(1 / range_);
   for (int y = 0; y < pixels_.cells.y; ++y) {
-    Color* row = &frame.pixels[size.index(on_frame({0, y}))];
-    for (int x = 0; x < pixels_.cells.x; ++x) {
-      const std::int64_t i = pixels_.cells.index({x, y});
-      const Color color = diverging(scale * values[i]);
-      row[x] = solid_[i] > 0 ? blend(color, ink, solid_[i]) : color;
-    }
+    std::copy_n(&colors[pixels_.cells.index({0, y})], pixels_.cells.x, &frame.pixels[size.index(on_frame({0, y}))]);
   }
   draw_text(frame, caption, {margin, lower_line - 6}, label_height + 2);
   return frame;
 }
 
-void FramePainter::mark(io::Image& frame, Vec2 point) const {
-  if (!pixels_.bounds().contains(point)) return;
-  const Vec2 p = pixels_.locate(point);
+void FramePainter::mark(io::Image& frame, Vec2 point, std::string_view label) const {
+  if (!style_.view.contains(point)) return;
+  const Vec3 p = pixels_.locate({point.x, point.y});
   const Cell at = on_frame({static_cast<int>(std::lround(p.x)), static_cast<int>(std::lround(p.y))});
   fill(frame, at + Cell{-6, -1}, {13, 3}, diverging(0.7F));
   fill(frame, at + Cell{-1, -6}, {3, 13}, diverging(0.7F));
+  const bool leftwards = at.x > stage.x / 2;
+  const int width = text_width(label, label_height) + 8;
+  const Cell corner{leftwards ? at.x - 9 - width : at.x + 9, std::clamp(at.y - 12, 0, stage.y - 24)};
+  fill(frame, corner, {width, 24}, paper);
+  draw_text(frame, label, corner + Cell{4, 18}, label_height);
 }
 
 Cell FramePainter::on_frame(Cell pixel) const {
@@ -91,16 +95,18 @@ void FramePainter::draw_ruler() {
   draw_text(blank_, length_label(length), {middle, lower_line}, label_height, Align::center);
 }
 
-void FramePainter::draw_color_scale(std::string_view quantity) {
+void FramePainter::draw_color_scale() {
   constexpr int half = 180, middle = size.x - 2 * margin - half, height = 18;
   for (int x = -half; x <= half; ++x) {
-    fill(blank_, {middle + x, bar_top}, {1, height}, diverging(static_cast<float>(x) / half));
+    fill(blank_, {middle + x, bar_top}, {1, height}, style_.colors(static_cast<float>(x) / half));
   }
-  draw_text(blank_, quantity, {middle, upper_line}, label_height, Align::center);
+  draw_text(blank_, style_.quantity, {middle, upper_line}, label_height, Align::center);
   for (int tick = -2; tick <= 2; ++tick) {
     const int x = middle + tick * half / 2;
     fill(blank_, {x, bar_top + height}, {1, 6}, ink);
-    draw_text(blank_, signed_label(tick * range_ / 2), {x, lower_line}, label_height, Align::center);
+    const double value = std::round(style_.middle / style_.range * 1e6 + tick * 5e5) / 1e6 * style_.range;
+    if (tick % 2 != 0 && signed_label(style_.middle + style_.range / 2).size() > 7) continue;  // no room
+    draw_text(blank_, signed_label(value), {x, lower_line}, label_height, Align::center);
   }
 }
 

@@ -12,7 +12,9 @@ using Json = nlohmann::ordered_json;
 constexpr int summary_format = 1;
 
 Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
-Json pair(Vec2 v) { return Json::array({v.x, v.y}); }
+Json vector(Vec3 v, const Grid& grid) {
+  return grid.dimensions == 2 ? Json::array({v.x, v.y}) : Json::array({v.x, v.y, v.z});
+}
 
 const char* status_name(Status status) {
   switch (status) {
@@ -32,17 +34,42 @@ void add_figures(Json& flow, const Summary& s) {
   add("drag_coefficient", f.drag);
   add("lift_coefficient", f.lift);
   add("strouhal", f.strouhal);
-  flow.update({{"lift_rms", or_null(f.lift_rms)},
-               {"steady", f.steady},
-               {"settled", f.settled},
-               {"drag_per_span", or_null(f.drag_force)},
-               {"lift_per_span", or_null(f.lift_force)},
-               {"shedding_frequency", or_null(f.frequency)},
+  flow.update({{"lift_rms", or_null(f.lift_rms)}, {"steady", f.steady}, {"settled", f.settled}});
+  if (s.grid.dimensions == 2)
+    flow.update({{"drag_per_span", or_null(f.drag_force)}, {"lift_per_span", or_null(f.lift_force)}});
+  flow.update({{"shedding_frequency", or_null(f.frequency)},
                {"pressure_drop", or_null(f.pressure_drop)},
+               {"flow_rate", or_null(f.flow_rate)},
                {"mass_imbalance", or_null(f.mass_imbalance)},
-               {"probes", Json::array()}});
-  for (const ProbeReading& p : s.probes) {
-    flow["probes"].push_back({{"at", pair(p.at)}, {"pressure", p.pressure}, {"velocity", pair(p.velocity)}});
+               {"kinetic_energy", or_null(f.kinetic_energy)},
+               {"mean_velocity", f.mean_velocity ? vector(*f.mean_velocity, s.grid) : Json()},
+               {"top_speed", or_null(f.top_speed)},
+               {"averaged_from", or_null(f.averaged_from)}});
+}
+
+void add_measurements(Json& flow, const Summary& s) {
+  flow.update({{"bodies", Json::object()}, {"ports", Json::object()}, {"probes", Json::array()}});
+  for (const Summary::Body& b : s.bodies) {
+    flow["bodies"][b.name] = {
+        {"force", vector(b.load.force, s.grid)},
+        {"torque", s.grid.dimensions == 2 ? Json(b.load.torque.z) : vector(b.load.torque, s.grid)},
+        {"drag_coefficient", b.coefficients.x},
+        {"lift_coefficient", b.coefficients.y},
+        {"peak_drag_coefficient", b.peak_coefficients.x},
+        {"peak_lift_coefficient", b.peak_coefficients.y},
+        {"volume", b.volume}};
+  }
+  for (const Summary::Port& p : s.ports) {
+    flow["ports"][p.name] = {
+        {"type", p.type}, {"area", p.area}, {"flow_rate", p.flow.flow_rate}, {"pressure", p.flow.pressure}};
+    if (p.type == "wall") flow["ports"][p.name]["force"] = vector(p.flow.force, s.grid);
+  }
+  for (const Summary::Probe& p : s.probes) {
+    flow["probes"].push_back({{"at", vector(p.at, s.grid)},
+                              {"pressure", p.last.pressure},
+                              {"velocity", vector(p.last.velocity, s.grid)},
+                              {"mean_pressure", p.mean.pressure},
+                              {"mean_velocity", vector(p.mean.velocity, s.grid)}});
   }
 }
 
@@ -59,10 +86,14 @@ std::string to_json(const Summary& s) {
             {"run",
              {{"device", s.device},
               {"hardware", s.hardware},
+              {"lattice", s.lattice},
               {"collision", s.collision},
               {"precision", s.precision},
               {"steps", s.dry_run ? 0 : s.steps},
               {"time_step", s.time_step},
+              {"time", s.dry_run ? 0 : static_cast<double>(s.steps) * s.time_step},
+              {"relaxation_time", s.relaxation_time},
+              {"resumed_from", s.resumed_from ? Json(*s.resumed_from) : Json()},
               {"seconds", s.dry_run ? 0 : s.seconds},
               {"updates_per_second", s.updates_per_second},
               {"memory_bytes", static_cast<std::int64_t>(s.memory_bytes)}}},
@@ -70,18 +101,21 @@ std::string to_json(const Summary& s) {
              {{"cells", {s.grid.cells.x, s.grid.cells.y, s.grid.cells.z}},
               {"solid_cells", s.solid_cells},
               {"cell_size", s.grid.cell_size},
-              {"origin", pair(s.grid.origin)}}},
+              {"fluid_volume", s.fluid_volume},
+              {"origin", vector(s.grid.origin, s.grid)}}},
             {"flow",
-             {{"reynolds", s.reynolds},
+             {{"reynolds", or_null(s.reynolds())},
               {"reference_length", s.reference_length},
-              {"reference_speed", s.reference_speed},
+              {"reference_speed", or_null(s.reference_speed)},
+              {"reference_area", or_null(s.reference_area)},
               {"density", s.density},
               {"kinematic_viscosity", s.viscosity},
-              {"blockage", s.blockage}}}};
+              {"blockage", or_null(s.blockage)}}}};
   if (s.dry_run) {
     json["estimate"] = {{"steps", s.steps}, {"seconds", s.seconds}};
   } else {
     add_figures(json["flow"], s);
+    add_measurements(json["flow"], s);
   }
   return printed(json);
 }

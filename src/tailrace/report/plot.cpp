@@ -13,8 +13,8 @@ namespace {
 
 constexpr double left = 84, top = 10, width = 800, height = 200;
 
-Box axis_limits(const Plot& plot) {
-  Box box;
+Box2 axis_limits(const Plot& plot) {
+  Box2 box;
   for (std::size_t i = 0; i < plot.x.size(); ++i) {
     if (plot.x[i] >= plot.fit_from || i + 2 >= plot.x.size()) box.include({plot.x[i], plot.y[i]});
   }
@@ -38,7 +38,7 @@ std::vector<std::size_t> thinned(std::span<const double> y) {
 
 std::string to_svg(const Plot& plot) {
   if (plot.x.size() < 2) return {};
-  const Box limits = axis_limits(plot);
+  const Box2 limits = axis_limits(plot);
   const auto px = [&](double x) { return width * (x - limits.low.x) / limits.size().x; };
   const auto py = [&](double y) {
     return std::clamp(height * (limits.high.y - y) / limits.size().y, -height, 2 * height);

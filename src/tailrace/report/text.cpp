@@ -74,25 +74,32 @@ void draw_glyph(io::Image& image, int point, float scale, float x, int baseline)
   stbtt_FreeBitmap(shade, nullptr);
 }
 
+float scale_for(int height) { return stbtt_ScaleForPixelHeight(&system_font().info, static_cast<float>(height)); }
+
+float advance(int point, int height) {
+  int units = 0;
+  stbtt_GetCodepointHMetrics(&system_font().info, point, &units, nullptr);
+  return scale_for(height) * static_cast<float>(units);
+}
+
 }  // namespace
 
 bool has_font() { return system_font().usable; }
 
+int text_width(std::string_view text, int height) {
+  if (!has_font()) return 0;
+  float width = 0;
+  for (const int point : code_points(text)) width += advance(point, height);
+  return static_cast<int>(std::lround(width));
+}
+
 void draw_text(io::Image& image, std::string_view text, Cell anchor, int height, Align align) {
   if (!has_font()) return;
-  const stbtt_fontinfo& font = system_font().info;
-  const float scale = stbtt_ScaleForPixelHeight(&font, static_cast<float>(height));
-  const auto advance = [&](int point) {
-    int units = 0;
-    stbtt_GetCodepointHMetrics(&font, point, &units, nullptr);
-    return scale * static_cast<float>(units);
-  };
-  const std::vector<int> points = code_points(text);
-  auto x = static_cast<float>(anchor.x);
-  for (const int point : points) x -= 0.5F * static_cast<float>(align) * advance(point);
-  for (const int point : points) {
-    draw_glyph(image, point, scale, x, anchor.y);
-    x += advance(point);
+  float x =
+      static_cast<float>(anchor.x) - 0.5F * static_cast<float>(static_cast<int>(align) * text_width(text, height));
+  for (const int point : code_points(text)) {
+    draw_glyph(image, point, scale_for(height), x, anchor.y);
+    x += advance(point, height);
   }
 }
 

@@ -78,7 +78,7 @@ Settling judge_unsteady(const Averages& a, Signal lift, std::size_t batches, dou
 
 }  // namespace
 
-Averages average(Signal drag, Signal lift, double interval) {
+Averages average(Signal drag, Signal lift, double interval, std::optional<std::size_t> first) {
   Averages a;
   const std::size_t total = drag.size();
   const auto keep_last = [&](std::size_t samples) {
@@ -87,7 +87,7 @@ Averages average(Signal drag, Signal lift, double interval) {
     a.first_sample = total - samples;
     a.lift_rms = deviation(lift);
   };
-  keep_last(total - total / 2);
+  keep_last(total - first.value_or(total / 2));
   a.drag.value = mean(drag);
   a.lift.value = mean(lift);
   if (drag.size() < fewest_samples) return a;

@@ -26,7 +26,9 @@ struct Averages {
   Spectrum spectrum;             ///< of the lift; empty for a very short history
 };
 
-/// From the second half of two equally long histories, which have at least one sample. Samples are `interval` apart.
-[[nodiscard]] Averages average(std::span<const double> drag, std::span<const double> lift, double interval);
+/// From two equally long histories, from the sample `first` on, or else from their second half. They have at least
+/// that sample, and samples are `interval` apart.
+[[nodiscard]] Averages average(std::span<const double> drag, std::span<const double> lift, double interval,
+                               std::optional<std::size_t> first = {});
 
 }  // namespace tailrace::simulation

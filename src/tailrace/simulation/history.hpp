@@ -1,43 +1,64 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
-#include "tailrace/io/csv.hpp"
-#include "tailrace/simulation/averages.hpp"
 #include "tailrace/simulation/simulation.hpp"
 
 namespace tailrace::simulation {
 
-/// The samples of a run, taken at even intervals.
+/// The samples of a run, taken at even intervals from its start.
 class History {
  public:
-  explicit History(const Case& description);
+  explicit History(const Simulation& simulation);
 
-  void add(double time, Sample sample);
-  [[nodiscard]] bool empty() const { return time_.empty(); }
+  void add(Sample sample);
+  [[nodiscard]] std::size_t size() const { return values_.size() / width_; }
+  [[nodiscard]] Sample at(std::size_t index) const { return mean(index, index + 1); }
+  [[nodiscard]] Sample mean(std::size_t begin, std::size_t end) const;
 
-  [[nodiscard]] const std::vector<double>& time() const { return time_; }
-  [[nodiscard]] const std::vector<double>& drag_coefficient() const { return drag_; }
-  [[nodiscard]] const std::vector<double>& lift_coefficient() const { return lift_; }
+  /// What `read` takes from each Sample.
+  template <class Read>
+  [[nodiscard]] std::vector<double> series(Read read) const {
+    std::vector<double> values(size());
+    Sample sample = blank_;
+    for (std::size_t index = 0; index < values.size(); ++index) {
+      const double* next = &values_[index * width_];
+      for_each_value(sample, [&](double& value) { value = *next++; });
+      values[index] = std::invoke(read, sample);
+    }
+    return values;
+  }
 
-  /// These three need a history that is not empty.
-  [[nodiscard]] Averages averages() const;
-  [[nodiscard]] bool settled(const Averages& averages) const;
-  [[nodiscard]] report::Summary::Figures figures(const Averages& averages) const;
-
-  [[nodiscard]] std::vector<io::Column> force_columns() const;
-  [[nodiscard]] std::vector<io::Column> probe_columns() const;
+  [[nodiscard]] NamedState state() { return named_state("run.history", values_); }
 
  private:
-  template <class Read>
-  [[nodiscard]] std::vector<double> series(Read read) const;
+  /// Checkpoints hold samples in this order.
+  template <class Visit>
+  static void for_each_value(Sample& sample, Visit visit) {
+    const auto all = [&](Vec3& v) {
+      for (int axis = 0; axis < 3; ++axis) visit(v[axis]);
+    };
+    visit(sample.time);
+    visit(sample.kinetic_energy);
+    for (report::Load& load : sample.loads) {
+      all(load.force);
+      all(load.torque);
+    }
+    for (report::PortFlow& port : sample.ports) {
+      visit(port.flow_rate);
+      visit(port.pressure);
+      all(port.force);
+    }
+    for (report::Reading& probe : sample.probes) {
+      visit(probe.pressure);
+      all(probe.velocity);
+    }
+  }
 
-  double force_scale_;  ///< ½ ρ U² L
-  double time_scale_;   ///< L / U
-  double settling_time_;
-  std::size_t probes_;
-  std::vector<double> time_, drag_, lift_;
-  std::vector<Sample> samples_;
+  Sample blank_;
+  std::size_t width_ = 0;
+  std::vector<double> values_;
 };
 
 }  // namespace tailrace::simulation

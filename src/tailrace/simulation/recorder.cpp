@@ -2,96 +2,99 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
+#include <future>
+#include <map>
+#include <set>
 
+#include "tailrace/case/case_file.hpp"
 #include "tailrace/io/file.hpp"
 #include "tailrace/io/vtk.hpp"
 #include "tailrace/report/text.hpp"
+#include "tailrace/simulation/restart.hpp"
 
 namespace tailrace::simulation {
 namespace {
 
-report::FramePainter vorticity_painter(const Case& c) {
-  report::FramePainter painter({c.pictures.view, c.name, "vorticity (1/s)", c.pictures.vorticity_range});
-  for (const Case::Solid& solid : c.solids) painter.add_solid(solid.outline);
-  return painter;
-}
+using report::Film;
 
-/// Solid cells in blue, the rest of the exact shape in orange, and a chequerboard where cells are large enough to see.
-io::Image draw_panel(const Case& c, const geometry::Voxels& voxels, const Box& view, std::string_view caption) {
-  const report::FramePainter painter({.view = view, .title = c.name, .quantity = {}});
-  const Grid& pixels = painter.pixels();
-  const bool chequered = c.grid.cell_size > 3 * pixels.cell_size;
-  std::vector<float> shade = geometry::coverage(c.solids.front().outline, pixels);
-  for (std::int64_t i = 0; i < std::ssize(shade); ++i) {
-    const Vec2 p = c.grid.locate(pixels.center(pixels.cells.cell(i)));
-    const Cell cell{static_cast<int>(std::lround(p.x)), static_cast<int>(std::lround(p.y))};
-    const float square = chequered && (cell.x + cell.y) % 2 != 0 ? 0.06F : 0;
-    shade[i] = c.grid.cells.contains(cell) && voxels.solid(cell) ? 2 * square - 1 : 0.5F * shade[i] - square;
-  }
-  io::Image image = painter.paint(shade, caption);
-  for (const Vec2 probe : c.probes) painter.mark(image, probe);
-  return image;
-}
+std::string fields_name(std::size_t index) { return fmt::format("fields/{:05}.vti", index); }
 
 }  // namespace
 
-Recorder::Recorder(Simulation& simulation, io::ResultFolder& folder)
+Recorder::Recorder(Simulation& simulation, Record& record, io::ResultFolder& folder)
     : simulation_(simulation),
+      record_(record),
       folder_(folder),
-      painter_(vorticity_painter(simulation.description())),
-      film_(painter_, folder, simulation.device().threads) {
-  for (const char* name : {file::summary, file::report, file::forces, file::probes, file::fields, file::index,
-                           file::picture, report::Film::mp4_name, report::Film::gif_name}) {
-    folder.require_free(name);
+      pictures_(simulation),
+      stills_(pictures_.stills()),
+      tables_(tables_of(simulation)),
+      film_(pictures_.movie_painter(), folder, simulation.device().threads,
+            static_cast<int>(record.frame_times.size())) {
+  const Case& c = simulation.description();
+  std::map<std::string, std::string_view> shapes;
+  for (const Solid& solid : c.solids) {
+    if (const auto* source = std::get_if<Solid::File>(&solid.form)) shapes[copy_name(solid, *source)] = *source->bytes;
   }
-  for (int i = 0; i < simulation.description().pictures.frames; ++i) folder.require_free(report::Film::frame_name(i));
-  folder.remove_earlier_results();
+  std::set<std::string> names{file::summary, file::report, file::description,
+                              file::fields,  file::index,  file::checkpoint};
+  for (const auto& [name, bytes] : shapes) names.insert(name);
+  for (const Picture& still : stills_) names.insert(still.file);
+  for (const Table& table : tables_) names.insert(table.file);
+  for (int i = 0; i < std::ssize(record.frame_times); ++i) names.insert(Film::frame_name(i));
+  for (std::size_t i = 0; i < record.field_times.size(); ++i) names.insert(fields_name(i));
+
+  for (const std::string& name : names) folder.require_free(name);
+  for (const char* name : {Film::mp4_name, Film::gif_name}) folder.require_free(name);
+  for (int i = 0; i < simulation.choices().schedule.frames; ++i) folder.require_free(Film::frame_name(i));
+  const bool resumed = record.history.size() > 0;
+  folder.remove_earlier_results([&](const std::string& name) { return resumed && names.contains(name); });
+  for (const auto& [name, bytes] : shapes) io::write_file(folder.claim(name), bytes);
+  io::write_file(folder.claim(file::description), to_toml(c));
 }
 
-void Recorder::take_frame() { film_.add(vorticity_pixels(simulation_.fields()), caption()); }
+void Recorder::take_frame() {
+  film_.add(pictures_.movie_values(simulation_.fields()), pictures_.caption());
+  record_.frame_times.push_back(simulation_.time());
+}
 
-std::string Recorder::finish(const History& history, std::vector<std::string>& warnings) {
+void Recorder::write_fields() {
+  io::write_vti(folder_.claim(fields_name(record_.field_times.size())), simulation_.device(),
+                simulation_.description().grid, simulation_.fields());
+  record_.field_times.push_back(simulation_.time());
+  write_index(false);
+}
+
+void Recorder::save_checkpoint() {
+  film_.flush();
+  simulation::save_checkpoint(folder_.claim(file::checkpoint), simulation_, record_);
+}
+
+std::string Recorder::finish(bool sound, std::vector<std::string>& warnings) {
   const Case& c = simulation_.description();
-  io::write_csv(folder_.claim(file::forces), history.force_columns());
-  if (!c.probes.empty()) io::write_csv(folder_.claim(file::probes), history.probe_columns());
-
+  // The checkpoint waits for the disk, and the rest for the processor.
+  std::future<void> saved = std::async(std::launch::async, [&] {
+    if (sound && c.output.checkpoint_every > 0) save_checkpoint();
+  });
+  History history = record_.history;
+  if (sound && simulation_.steps() % simulation_.choices().schedule.sample_every != 0)
+    history.add(simulation_.sample());
   const std::vector<Field> fields = simulation_.fields();
-  io::write_file(folder_.claim(file::picture), io::encode_png(painter_.paint(vorticity_pixels(fields), caption())));
+  for (const Table& table : tables_) io::write_csv(folder_.claim(table.file), table.columns(history, fields));
+  for (const Picture& still : stills_) io::write_file(folder_.claim(still.file), io::encode_png(still.draw(fields)));
   io::write_vti(folder_.claim(file::fields), simulation_.device(), c.grid, fields);
-  io::write_pvd(folder_.claim(file::index), std::array{io::TimedFile{simulation_.time(), file::fields}});
+  write_index(true);
+  saved.get();
   if (!report::has_font())
     warnings.emplace_back("the pictures have no labels, for want of a font; install DejaVu Sans");
   return film_.finish(warnings);
 }
 
-std::vector<float> Recorder::vorticity_pixels(const std::vector<Field>& fields) const {
-  const Field& vorticity = *std::ranges::find(fields, "vorticity", &Field::name);
-  return resample(simulation_.device(), vorticity.components[0], simulation_.description().grid, painter_.pixels());
-}
-
-std::string Recorder::caption() const {
-  // A fixed number of decimals keeps the text still from frame to frame.
-  const Case& c = simulation_.description();
-  const double span = static_cast<double>(c.time.steps) * c.time.step;
-  const int decimals = std::max(0, 2 - static_cast<int>(std::floor(std::log10(span))));
-  return fmt::format("Re = {}     t = {:.{}f} s", report::format_number(c.reynolds()), simulation_.time(), decimals);
-}
-
-io::Image draw_geometry(const Case& description) {
-  const Extent cells = description.grid.cells;
-  const geometry::Voxels voxels = description.voxels();
-  io::Image whole = draw_panel(description, voxels, description.grid.bounds(),
-                               fmt::format("{} \u00d7 {} cells, flow from the left", cells.x, cells.y));
-  const Box body = geometry::bounds(description.solids.front().outline);
-  const double height = 1.2 * std::max(body.size().y, body.size().x / 2);
-  const Vec2 reach{1.025 * height, 0.5 * height};
-  const io::Image near = draw_panel(description, voxels, {body.center() - reach, body.center() + reach},
-                                    "solid cells (blue) in the shape (orange)");
-  whole.size.y += near.size.y;
-  whole.pixels.insert(whole.pixels.end(), near.pixels.begin(), near.pixels.end());
-  return whole;
+void Recorder::write_index(bool with_last) const {
+  std::vector<io::TimedFile> files;
+  for (const double time : record_.field_times) files.push_back({time, fields_name(files.size())});
+  if (with_last && (files.empty() || files.back().time < simulation_.time()))
+    files.push_back({simulation_.time(), file::fields});
+  io::write_pvd(folder_.claim(file::index), files);
 }
 
 }  // namespace tailrace::simulation

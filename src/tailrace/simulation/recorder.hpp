@@ -5,39 +5,45 @@
 
 #include "tailrace/io/result_folder.hpp"
 #include "tailrace/report/film.hpp"
-#include "tailrace/simulation/history.hpp"
+#include "tailrace/simulation/pictures.hpp"
+#include "tailrace/simulation/record.hpp"
+#include "tailrace/simulation/tables.hpp"
 
 namespace tailrace::simulation {
 
-/// The names of the files in a result folder.
+/// The names of the files that every result folder has.
 namespace file {
-inline constexpr const char *summary = "summary.json", *report = "report.html", *forces = "forces.csv",
-                            *probes = "probes.csv", *fields = "fields.vti", *index = "fields.pvd",
-                            *picture = "vorticity.png";
+inline constexpr const char *summary = "summary.json", *report = "report.html", *description = "case.toml",
+                            *fields = "fields.vti", *index = "fields.pvd", *checkpoint = "checkpoint.bin";
 }
 
-/// Writes a simulation's frames, fields and histories.
+/// Writes a simulation's case, frames, fields, tables and checkpoints.
 class Recorder {
  public:
-  /// Removes earlier results from `folder`, once it is sure that the new ones can be written.
-  Recorder(Simulation& simulation, io::ResultFolder& folder);
+  /// Once it is sure that the new results can be written, it removes from `folder` those that `record` does not go on
+  /// from, and writes the case.
+  Recorder(Simulation& simulation, Record& record, io::ResultFolder& folder);
 
   void take_frame();
+  void write_fields();
+  void save_checkpoint();
 
-  /// Writes the present state and `history`. Returns the movie's name, or nothing; may add to `warnings`.
-  [[nodiscard]] std::string finish(const History& history, std::vector<std::string>& warnings);
+  /// Writes the present state and the record, and a checkpoint if the flow is `sound`.
+  /// Returns the movie's name, or nothing; may add to `warnings`.
+  [[nodiscard]] std::string finish(bool sound, std::vector<std::string>& warnings);
+
+  [[nodiscard]] const std::vector<Picture>& stills() const { return stills_; }
 
  private:
-  [[nodiscard]] std::vector<float> vorticity_pixels(const std::vector<Field>& fields) const;
-  [[nodiscard]] std::string caption() const;
+  void write_index(bool with_last) const;
 
   Simulation& simulation_;
+  Record& record_;
   io::ResultFolder& folder_;
-  report::FramePainter painter_;
+  Pictures pictures_;
+  std::vector<Picture> stills_;
+  std::vector<Table> tables_;
   report::Film film_;
 };
-
-/// What is solid and where the probes are, with the body enlarged in a second picture below the whole.
-[[nodiscard]] io::Image draw_geometry(const Case& description);
 
 }  // namespace tailrace::simulation

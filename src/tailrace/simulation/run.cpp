@@ -4,61 +4,116 @@
 #include <limits>
 
 #include "tailrace/base/stopwatch.hpp"
+#include "tailrace/simulation/figures.hpp"
 
 namespace tailrace::simulation {
 namespace {
 
 using report::Status;
+using End = Case::Time::End;
 
-/// Some ten samples while the stream passes the body, in whole passes, but often enough to heed an interruption.
-std::int64_t sample_interval(const Case& c) {
-  const double passage = c.reference.length / c.reference.speed / c.time.step;
-  return std::min<std::int64_t>(passage < 40 * whole_passes ? whole_passes : 2 * whole_passes, c.time.steps);
+constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+
+std::int64_t next_multiple(std::int64_t now, std::optional<std::int64_t> every) {
+  return every ? (now / *every + 1) * *every : never;
 }
 
-/// The step of frame `index`; the last frame shows the last planned step.
-std::int64_t frame_step(const Case& c, std::int64_t index) {
-  const std::int64_t frames = std::min<std::int64_t>(c.pictures.frames, c.time.steps);
-  if (index >= frames) return std::numeric_limits<std::int64_t>::max();
-  return c.time.steps / frames * (index + 1) + c.time.steps % frames * (index + 1) / frames;
+/// The step of the first frame after `now`; the last frame shows the last planned step.
+std::int64_t next_frame(const Schedule& s, std::int64_t now) {
+  if (s.frames == 0 || now >= s.planned) return never;
+  const std::int64_t index = ((now + 1) * s.frames + s.planned - 1) / s.planned;
+  return index * s.planned / s.frames;
 }
+
+/// Where the run is next judged, from `now` on. It goes on by a quarter of its plan at a time.
+std::int64_t next_judgement(const Schedule& s, std::int64_t now) {
+  const std::int64_t quarter = (s.planned + 3) / 4;
+  return std::min(s.planned + (std::max(now, s.planned) - s.planned + quarter - 1) / quarter * quarter, s.limit);
+}
+
+class Loop {
+ public:
+  Loop(Simulation& simulation, Record& record, Recorder& recorder)
+      : simulation_(simulation),
+        record_(record),
+        recorder_(recorder),
+        c_(simulation.description()),
+        s_(simulation.choices().schedule) {}
+
+  Status run(const Observer& observer) {
+    if (record_.history.size() == 0) sample();
+    for (;;) {
+      if (const std::optional<Status> status = verdict()) return *status;
+      if (observer.should_stop()) return Status::interrupted;
+      if (!go_to_next_event()) return Status::diverged;
+      observer.progress(progress());
+    }
+  }
+
+ private:
+  /// How the run ends, if it does here.
+  std::optional<Status> verdict() {
+    const std::int64_t now = simulation_.steps();
+    if (c_.time.end == End::steady && record_.steadiness.steady()) return Status::ok;
+    if (c_.time.end == End::settled && now >= next_judgement(s_, now) && forces_settled(simulation_, record_.history))
+      return Status::ok;
+    if (now < s_.limit) return std::nullopt;
+    return c_.time.end == End::fixed ? Status::ok : Status::not_converged;
+  }
+
+  /// False if the flow has diverged.
+  bool go_to_next_event() {
+    const std::int64_t before = simulation_.steps();
+    const std::int64_t sampling = next_multiple(before, s_.sample_every),
+                       writing = next_multiple(before, s_.fields_every);
+    const std::int64_t framing = next_frame(s_, before);
+    const std::int64_t event =
+        std::min({sampling, writing, framing, next_judgement(s_, before + 1), next_multiple(before, 2 * whole_passes)});
+    // A large 3D grid on a CPU takes long over a few steps, and must still heed an interruption.
+    const bool slow = c_.grid.dimensions == 3 && !simulation_.device().is_gpu();
+    const std::int64_t now = slow ? std::min(event, before + 8) : event;
+    simulation_.advance(now - before);
+    if (now == event && simulation_.find_divergence(false)) return false;
+
+    if (now == sampling) sample();
+    if (now == framing) recorder_.take_frame();
+    if (now == writing) recorder_.write_fields();
+    if (c_.output.checkpoint_every > 0 && since_checkpoint_.seconds() >= c_.output.checkpoint_every) {
+      if (simulation_.find_divergence(true)) return false;
+      recorder_.save_checkpoint();
+      since_checkpoint_ = {};
+    }
+    return true;
+  }
+
+  void sample() {
+    record_.history.add(simulation_.sample());
+    record_.steadiness.watch(simulation_);
+    if (simulation_.steps() >= s_.average_from.value_or(never)) simulation_.add_to_means();
+  }
+
+  [[nodiscard]] Progress progress() const {
+    const std::int64_t now = simulation_.steps(), planned = next_judgement(s_, now);
+    const double pace = static_cast<double>(now - first_step_) / watch_.seconds();
+    return {now, planned, pace * static_cast<double>(c_.grid.cells.count()), static_cast<double>(planned - now) / pace,
+            c_.time.end == End::steady ? std::optional(record_.steadiness.change() / c_.time.tolerance) : std::nullopt};
+  }
+
+  Simulation& simulation_;
+  Record& record_;
+  Recorder& recorder_;
+  const Case& c_;
+  const Schedule& s_;
+  std::int64_t first_step_ = simulation_.steps();
+  Stopwatch watch_, since_checkpoint_;
+};
 
 }  // namespace
 
-Outcome run(Simulation& simulation, const Observer& observer, const std::function<void()>& take_frame) {
-  const Case& c = simulation.description();
-  const std::int64_t interval = sample_interval(c);
-  const Stopwatch watch;
-  Outcome outcome{.history = History(c), .diverged_at = {}};
-  std::int64_t planned = c.time.steps, frames_taken = 0;
-
-  while (simulation.steps() < planned) {
-    if (observer.should_stop()) {
-      outcome.status = Status::interrupted;
-      break;
-    }
-    const std::int64_t next_sample = (simulation.steps() / interval + 1) * interval;
-    const std::int64_t next_frame = frame_step(c, frames_taken), now = std::min({next_sample, next_frame, planned});
-    simulation.advance(now - simulation.steps());
-    if (simulation.find_divergence(false)) break;
-
-    if (now == next_sample) outcome.history.add(simulation.time(), simulation.sample());
-    if (now == next_frame) {
-      take_frame();
-      ++frames_taken;
-    }
-    if (now == planned && c.time.most_steps > c.time.steps && !outcome.history.settled(outcome.history.averages())) {
-      planned = std::min(planned + (c.time.steps + 3) / 4, c.time.most_steps);
-      if (planned == now) outcome.status = Status::not_converged;
-    }
-    const double steps_per_second = static_cast<double>(now) / watch.seconds();
-    observer.progress({now, planned, steps_per_second * static_cast<double>(c.grid.cells.count()),
-                       static_cast<double>(planned - now) / steps_per_second});
-  }
-
-  outcome.diverged_at = simulation.find_divergence(true);
-  if (outcome.diverged_at) outcome.status = Status::diverged;
-  return outcome;
+Outcome run(Simulation& simulation, Record& record, Recorder& recorder, const Observer& observer) {
+  const Status status = Loop(simulation, record, recorder).run(observer);
+  const std::optional<Vec3> place = simulation.find_divergence(true);
+  return {place ? Status::diverged : status, place};
 }
 
 }  // namespace tailrace::simulation

@@ -1,4 +1,4 @@
-// The time loop: when to sample, when to take a frame and when to stop.
+// The time loop: when to sample, when to write and when to stop.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "tailrace/simulation/history.hpp"
+#include "tailrace/simulation/recorder.hpp"
 
 namespace tailrace::simulation {
 
@@ -14,6 +14,8 @@ struct Progress {
   std::int64_t steps = 0;
   std::int64_t planned_steps = 0;  ///< grows while the averages have not settled
   double updates_per_second = 0, seconds_left = 0;
+  /// Set in place of a plan while a run waits for a steady flow: how much it still changes, over what it may.
+  std::optional<double> unsteadiness;
 };
 
 /// How a run speaks to whoever started it. All are called on the caller's thread.
@@ -26,11 +28,10 @@ struct Observer {
 
 struct Outcome {
   report::Status status = report::Status::ok;
-  History history;
-  std::optional<Vec2> diverged_at;
+  std::optional<Vec3> diverged_at;
 };
 
-/// Runs a fresh simulation to the end that its case names, calling `take_frame` when one is due.
-[[nodiscard]] Outcome run(Simulation& simulation, const Observer& observer, const std::function<void()>& take_frame);
+/// Runs from where the simulation and its record are to the end that its case names.
+[[nodiscard]] Outcome run(Simulation& simulation, Record& record, Recorder& recorder, const Observer& observer);
 
 }  // namespace tailrace::simulation

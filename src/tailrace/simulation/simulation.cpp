@@ -9,132 +9,161 @@
 #include "tailrace/base/error.hpp"
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/base/units.hpp"
+#include "tailrace/simulation/lattice_units.hpp"
 
 namespace tailrace::simulation {
 namespace {
 
-flow::Scales scales_of(const Case& c) {
-  const double speed = c.grid.cell_size / c.time.step;
-  return {.length = c.grid.cell_size, .speed = speed, .pressure = c.fluid.density * speed * speed};
+const Case& fitting(const Case& c, const Device& device) {
+  const std::string lattice =
+      c.flow.lattice.value_or(default_lattice(c.flow.collision.value_or("trt"), c.grid.dimensions));
+  require_memory(device, as_vector(c.grid.cells), lattice, c.flow.precision,
+                 "choose a larger cell, and check the units");
+  return c;
 }
 
-/// The eddy's stream function is a Gaussian, so it has no divergence and dies out within a few radii.
-Vec2 starting_velocity(const Case::Start& start, Vec2 point) {
-  const Vec2 d = (point - start.eddy_center) / start.eddy_radius;
-  if (dot(d, d) > 50) return start.velocity;
-  return start.velocity + start.eddy_speed * std::exp((1 - dot(d, d)) / 2) * Vec2{-d.y, d.x};
+void require_in_grid(const Grid& grid, Vec3 point, const std::string& place, std::string_view what) {
+  const Box3 box = grid.bounds();
+  if (box.grown(1e-6 * grid.cell_size).contains(point)) return;
+  const auto text = [&](Vec3 p) { return report::format_vector(p, grid.dimensions); };
+  throw InputError(fmt::format("{}the {} at {} m is outside the grid; keep it between ({}) and ({})", at(place), what,
+                               text(point), text(box.low), text(box.high)));
 }
 
-double sponge_viscosity(const Case::Sponge& sponge, double x) {
-  const auto ramp = [&](double at) { return std::tanh((at - sponge.middle) / sponge.width); };
-  return x > sponge.begin ? 0.5 * sponge.viscosity * (ramp(x) - ramp(sponge.begin)) : 0;
-}
-
-flow::Settings in_lattice_units(const Case& c, const flow::Scales& scales) {
-  flow::Settings settings{.collision = c.collision, .precision = c.precision};
-  for (int s = 0; s < side::count; ++s) {
-    settings.sides[s] = {c.sides[s].type, [velocity = c.sides[s].velocity / scales.speed](Vec2) { return velocity; }};
-  }
-  settings.viscosity = [&c, scales](double x) {
-    return (c.fluid.viscosity + sponge_viscosity(c.sponge, c.grid.origin.x + x * scales.length)) /
-           (scales.speed * scales.length);
-  };
-  settings.initial = [&c, scales](Vec2 p) {
-    return flow::State{0, starting_velocity(c.start, c.grid.origin + scales.length * p) / scales.speed};
-  };
-  return settings;
-}
-
-std::vector<geometry::WeightedCell> locate_probe(const geometry::Voxels& voxels, Vec2 probe) {
-  std::vector weights = geometry::interpolation_weights(voxels, probe);
-  if (!weights.empty()) return weights;
-  const Box box = voxels.grid().bounds();
-  if (box.contains(probe)) {
-    throw InputError(
-        fmt::format("the probe at {:g}, {:g} m is inside a solid; move it into the fluid", probe.x, probe.y));
-  }
-  throw InputError(
-      fmt::format("the probe at {:g}, {:g} m is outside the grid; keep x in {:g} to {:g} and y in {:g} to {:g}",
-                  probe.x, probe.y, box.low.x, box.high.x, box.low.y, box.high.y));
+geometry::Sampler locate_probe(const geometry::Voxels& voxels, const Case::Probe& probe) {
+  require_in_grid(voxels.grid(), probe.at, probe.place, "probe");
+  geometry::Sampler sampler = sampler_at(voxels, probe.at);
+  if (!sampler.cells.empty()) return sampler;
+  throw InputError(fmt::format("{}the probe at {} m is inside a solid; move it into the fluid", at(probe.place),
+                               report::format_vector(probe.at, voxels.grid().dimensions)));
 }
 
 }  // namespace
 
-void require_memory(const Device& device, Vec2 cells, Precision precision, std::string_view remedy) {
-  constexpr double longest_side = 1e9;  // indices along an axis are 32-bit
+void require_memory(const Device& device, Vec3 cells, std::string_view lattice, Precision precision,
+                    std::string_view remedy) {
+  constexpr double longest_side = 1e9, largest_layer = 2e9;  // indices along an axis, and within a 3D layer, are 32-bit
   constexpr double host_bytes_per_cell = 6, slack = 64e6;
+  const int dimensions = lattice == flow::D2Q9::name ? 2 : 3;
+  const double count = cells.x * cells.y * cells.z;
+  const bool indexable = largest(cells) < longest_side && (dimensions == 2 || cells.x * cells.y < largest_layer);
   const auto require = [&](const Device& where, double needed) {
     const auto available = static_cast<double>(free_memory(where));
-    if (needed <= available && std::max(cells.x, cells.y) < longest_side) return;
-    throw InputError(fmt::format("a grid of {:.9g} \u00d7 {:.9g} cells needs {} of memory, but {} has {} free; {}",
-                                 cells.x, cells.y, format_bytes(needed), name(where), format_bytes(available), remedy));
+    if (needed <= available && indexable) return;
+    throw InputError(fmt::format("a grid of {} cells needs {} of memory, but {} has {} free; {}",
+                                 report::format_cells(cells, dimensions), format_bytes(needed), name(where),
+                                 format_bytes(available), remedy));
   };
-  require(device, flow::memory_needed(cells, precision) + cells.x * cells.y + slack);
-  require(cpu_device(), host_bytes_per_cell * cells.x * cells.y);
+  require(device, flow::memory_needed(cells, lattice, precision) + count + slack);
+  require(cpu_device(), host_bytes_per_cell * count);
 }
 
 Simulation::Simulation(Case description, const Device& device)
-    : case_(std::move(description)), device_(device), scales_(scales_of(case_)) {
-  const geometry::Voxels voxels = case_.voxels();
-  solid_cells_ = voxels.solid_cells(0);
-  for (const Vec2 probe : case_.probes) probes_.push_back(locate_probe(voxels, probe));
-  solver_ = flow::make_solver(device, voxels, in_lattice_units(case_, scales_));
-}
-
-void Simulation::advance(std::int64_t steps) {
-  solver_->advance(steps);
-  steps_ += steps;
+    : case_(std::move(description)),
+      device_(device),
+      domain_(fitting(case_, device), device.threads),
+      drive_(estimate_drive(case_, domain_)),
+      choices_(choose(case_, domain_, drive_, domain_.warnings)),
+      scales_(scales_of(case_, drive_, choices_)) {
+  for (const Case::Probe& probe : case_.probes) probes_.push_back(locate_probe(domain_.voxels, probe));
+  for (const Case::Line& line : case_.lines) {
+    for (const Vec3 end : {line.from, line.to}) require_in_grid(case_.grid, end, line.place, "end of the line");
+  }
+  if (choices_.schedule.average_from) {
+    averaging_.from = *choices_.schedule.average_from;
+    means_ = Buffer<float>(device, (case_.grid.dimensions + 1) * case_.grid.cells.count());
+  }
+  solver_ =
+      flow::make_solver(device, domain_.voxels, in_lattice_units(fitting(case_, device), domain_, drive_, choices_));
+  if (const std::optional<Vec3> place = find_divergence(true)) {
+    throw InputError(fmt::format("{}the initial flow is not finite, or far too strong, near ({}) m; check its formulas",
+                                 at(case_.initial.place), report::format_vector(*place, case_.grid.dimensions)));
+  }
 }
 
 Sample Simulation::sample() {
-  const flow::Exchanges exchanges = solver_->exchanges();
-  const flow::Exchange &left = exchanges.sides[side::left], &right = exchanges.sides[side::right];
-  const double pressure_scale = scales_.pressure * flow::sound_speed_squared;
-  Sample sample{.force = scales_.pressure * scales_.length * exchanges.bodies.front().force,
-                .pressure_drop = pressure_scale * (left.excess_density - right.excess_density),
-                .mass_imbalance = (left.outflow + right.outflow) / left.outflow,
-                .probes = {}};
+  const double area = std::pow(scales_.length, case_.grid.dimensions - 1), force = scales_.pressure * area;
+  Sample sample;
+  sample.time = time();
+  sample.kinetic_energy = case_.output.kinetic_energy ? overview().kinetic_energy : NAN;
+  for (int body = 0; body < std::ssize(case_.solids); ++body) {
+    const flow::Exchange exchange = solver_->body_exchange(body, case_.solids[body].pivot);
+    sample.loads.push_back({force * exchange.force, force * scales_.length * exchange.torque});
+  }
+  for (const Opening& opening : domain_.openings) {
+    const flow::Exchange exchange = solver_->port_exchange(opening.number);
+    const double inflow = opening.boundary.type == Case::Boundary::Type::wall ? 0 : -exchange.outflow;
+    sample.ports.push_back(
+        {scales_.speed * area * inflow, scales_.pressure_at(exchange.excess_density), force * exchange.force});
+  }
 
   std::vector<Cell> cells;
-  for (const auto& weights : probes_) {
-    for (const geometry::WeightedCell& w : weights) cells.push_back(w.cell);
+  for (const geometry::Sampler& probe : probes_) {
+    for (const geometry::WeightedCell& w : probe.cells) cells.push_back(w.cell);
   }
-  const std::vector<flow::State> states = solver_->states(cells);
-  auto state = states.begin();
-  for (std::size_t p = 0; p < probes_.size(); ++p) {
-    report::ProbeReading& reading = sample.probes.emplace_back();
-    reading.at = case_.probes[p];
-    for (const geometry::WeightedCell& w : probes_[p]) {
-      reading.pressure += w.weight * pressure_scale * state->excess_density;
-      reading.velocity = reading.velocity + w.weight * scales_.speed * state->velocity;
-      ++state;
+  const std::vector<report::Reading> readings = read(cells);
+  auto reading = readings.begin();
+  for (const geometry::Sampler& probe : probes_) {
+    report::Reading& sum = sample.probes.emplace_back(report::Reading{scales_.base_pressure, {}});
+    for (const geometry::WeightedCell& w : probe.cells) {
+      sum.pressure += w.weight * (reading->pressure - scales_.base_pressure);
+      sum.velocity += w.weight * reading->velocity;
+      ++reading;
     }
   }
   return sample;
 }
 
-std::optional<Vec2> Simulation::find_divergence(bool thorough) {
-  const std::optional<Vec2> place = solver_->find_divergence(thorough ? 1 : 16);
-  return place ? std::optional(case_.grid.origin + scales_.length * *place) : std::nullopt;
+Overview Simulation::overview() {
+  const flow::Census census = solver_->census();
+  const auto cells = static_cast<double>(domain_.voxels.fluid_cells());
+  return {scales_.speed * scales_.speed * census.kinetic_energy / cells, scales_.speed / cells * census.momentum,
+          scales_.speed * std::sqrt(census.top_speed_squared),
+          std::sqrt(census.top_speed_squared / flow::sound_speed_squared), std::sqrt(census.top_excess_squared)};
+}
+
+std::vector<report::Reading> Simulation::read(std::span<const Cell> cells) {
+  std::vector<report::Reading> readings;
+  for (const flow::State& state : solver_->states(cells)) {
+    readings.push_back({scales_.pressure_at(state.excess_density), scales_.speed * state.velocity});
+  }
+  return readings;
+}
+
+void Simulation::add_to_means() {
+  solver_->blend_into(means_.data(), scales_, 1 / static_cast<double>(++averaging_.samples));
 }
 
 std::vector<Field> Simulation::fields() {
-  const flow::Fields f = solver_->fields(scales_);
-  return {{"pressure", {f.pressure}},
-          {"velocity", {f.velocity_x, f.velocity_y}},
-          {"vorticity", {f.vorticity}},
-          {"solid", {f.solid}}};
+  std::vector<Field> all = solver_->fields(scales_);
+  if (averaging_.samples == 0) return all;
+  const auto mean = [&](int k) {
+    return View<const float>{means_.data() + k * case_.grid.cells.count(), case_.grid.cells};
+  };
+  all.push_back({"mean_pressure", {mean(0)}});
+  all.push_back({"mean_velocity", {}});
+  for (int axis = 0; axis < case_.grid.dimensions; ++axis) all.back().components.push_back(mean(1 + axis));
+  return all;
+}
+
+void Simulation::visit_state(const std::function<void(NamedState)>& visit) {
+  for (NamedState& state : solver_->state()) visit(std::move(state));
+  visit(named_state("means.count", cpu_device(1), &averaging_, 1));
+  // Means that began at another time than the case now asks for begin again.
+  if (const std::int64_t from = choices_.schedule.average_from.value_or(-1); averaging_.from != from)
+    averaging_ = {from, 0};
+  if (averaging_.samples > 0) visit(named_state("means.fields", device_, means_.data(), means_.size()));
 }
 
 double Simulation::time_steps(double seconds) {
-  const std::int64_t first = steps_;
+  const std::int64_t first = steps();
   synchronize(device_);
   const Stopwatch watch;
   do {
-    advance(whole_passes);
+    advance(case_.grid.dimensions == 2 || device_.is_gpu() ? whole_passes : 2);
     synchronize(device_);
   } while (watch.seconds() < seconds);
-  return static_cast<double>(steps_ - first) * static_cast<double>(case_.grid.cells.count()) / watch.seconds();
+  return static_cast<double>(steps() - first) * static_cast<double>(case_.grid.cells.count()) / watch.seconds();
 }
 
 }  // namespace tailrace::simulation

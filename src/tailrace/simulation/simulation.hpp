@@ -5,59 +5,85 @@
 #include <optional>
 #include <vector>
 
-#include "tailrace/case/case.hpp"
+#include "tailrace/compute/buffer.hpp"
 #include "tailrace/flow/solver.hpp"
-#include "tailrace/geometry/interpolation.hpp"
-#include "tailrace/grid/field.hpp"
 #include "tailrace/report/summary.hpp"
+#include "tailrace/simulation/choices.hpp"
 
 namespace tailrace::simulation {
 
 /// What is measured at one moment.
 struct Sample {
-  Vec2 force;                 ///< on the first solid, N per metre of span
-  double pressure_drop = 0;   ///< from the left side to the right, Pa
-  double mass_imbalance = 0;  ///< inflow less outflow, over inflow
-  std::vector<report::ProbeReading> probes;
+  double time = 0;
+  double kinetic_energy = 0;  ///< the mean of u²/2 over the fluid; NaN if the case does without
+  std::vector<report::Load> loads;
+  std::vector<report::PortFlow> ports;  ///< for each opening
+  std::vector<report::Reading> probes;
+};
+
+/// Over the whole fluid.
+struct Overview {
+  double kinetic_energy;
+  Vec3 mean_velocity;
+  double top_speed, mach, density_change;
 };
 
 /// Throws InputError, ending in `remedy`, unless a grid of this many cells fits on `device`.
-void require_memory(const Device& device, Vec2 cells, Precision precision, std::string_view remedy);
+void require_memory(const Device& device, Vec3 cells, std::string_view lattice, Precision precision,
+                    std::string_view remedy);
 
 /// A case's solver, seen in SI units.
 class Simulation {
  public:
-  /// Throws InputError for a probe that is not in the fluid.
+  /// Throws InputError for a case that contradicts itself or does not fit on `device`.
   Simulation(Case description, const Device& device);
 
+  /// With all that was left open filled in.
   [[nodiscard]] const Case& description() const { return case_; }
+  [[nodiscard]] const Domain& domain() const { return domain_; }
+  [[nodiscard]] const Choices& choices() const { return choices_; }
+  [[nodiscard]] const Drive& drive() const { return drive_; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return domain_.warnings; }
   [[nodiscard]] const Device& device() const { return device_; }
-  [[nodiscard]] std::int64_t steps() const { return steps_; }
-  [[nodiscard]] double time() const { return static_cast<double>(steps_) * case_.time.step; }
-  [[nodiscard]] std::int64_t solid_cells() const { return solid_cells_; }
+  [[nodiscard]] std::int64_t steps() const { return solver_->steps(); }
+  [[nodiscard]] double time() const { return static_cast<double>(steps()) * choices_.step; }
 
-  void advance(std::int64_t steps);
+  void advance(std::int64_t steps) { solver_->advance(steps); }
   [[nodiscard]] Sample sample();
+  [[nodiscard]] Overview overview();
+  [[nodiscard]] std::vector<report::Reading> read(std::span<const Cell> cells);
 
   /// Where the flow has blown up, if it has. A search that is not `thorough` may notice a few steps late.
-  [[nodiscard]] std::optional<Vec2> find_divergence(bool thorough);
+  [[nodiscard]] std::optional<Vec3> find_divergence(bool thorough) {
+    return solver_->find_divergence(thorough ? 1 : 16);
+  }
 
-  /// Pressure, velocity, vorticity and solid. They last until the next `advance`.
+  /// Counts the present flow towards mean_pressure and mean_velocity.
+  void add_to_means();
+  /// Those of the solver, which last until the next `advance`, and the means if there are any.
   [[nodiscard]] std::vector<Field> fields();
+
+  /// Calls `visit` with each part of the state in turn. Which parts there are may depend on earlier ones.
+  void visit_state(const std::function<void(NamedState)>& visit);
 
   /// Advances for about `seconds`, and returns the cell updates per second.
   [[nodiscard]] double time_steps(double seconds);
 
  private:
+  struct Averaging {
+    std::int64_t from = -1, samples = 0;
+  };
+
   Case case_;
   Device device_;
+  Domain domain_;
+  Drive drive_;
+  Choices choices_;
   flow::Scales scales_;
+  std::vector<geometry::Sampler> probes_;
   std::unique_ptr<flow::Solver> solver_;
-  std::vector<std::vector<geometry::WeightedCell>> probes_;
-  std::int64_t steps_ = 0, solid_cells_ = 0;
+  Averaging averaging_;
+  Buffer<float> means_;
 };
-
-/// A number of steps that is whole passes on every device.
-inline constexpr int whole_passes = 48;
 
 }  // namespace tailrace::simulation

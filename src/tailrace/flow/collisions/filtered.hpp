@@ -9,6 +9,8 @@ namespace tailrace::flow {
 /// BGK, except that the fourth-order ghost moment R = Σ g f is set to its equilibrium value, zero.
 struct Filtered {
   static constexpr std::string_view name = "filtered";
+  template <class Lattice>
+  static constexpr bool works_on = Lattice::dimensions == 2;
 
   /// g = (3 e_x² − 1)(3 e_y² − 1): 1 at rest, −2 on the axes and 4 on the diagonals, so that Σ w g² = 4.
   KERNEL static constexpr double ghost(int i) {

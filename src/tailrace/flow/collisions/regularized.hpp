@@ -3,7 +3,7 @@
 #include <numbers>
 #include <string_view>
 
-#include "tailrace/flow/lattice.hpp"
+#include "tailrace/flow/collisions/fluxes.hpp"
 
 namespace tailrace::flow {
 
@@ -13,37 +13,8 @@ namespace tailrace::flow {
 struct Regularized {
   static constexpr std::string_view name = "regularized";
   static constexpr double smagorinsky = 0.1;
-
-  /// A symmetric tensor; only a ≤ b is held.
-  template <class Lattice, class T>
-  struct Tensor {
-    T upper[Lattice::dimensions][Lattice::dimensions];
-    KERNEL T& operator()(int a, int b) { return a <= b ? upper[a][b] : upper[b][a]; }
-  };
-
-  /// The traceless part of Σ e_a e_b f − ρ u_a u_b.
-  template <class Lattice, class T>
-  KERNEL static Tensor<Lattice, T> shear_stress(const Moments<Lattice, T>& m, Tensor<Lattice, T>& advection) {
-    constexpr int d = Lattice::dimensions;
-    Tensor<Lattice, T> stress;
-    T trace = empty_sum<T>();
-    UNROLLED
-    for (int a = 0; a < d; ++a) {
-      UNROLLED
-      for (int b = a; b < d; ++b) {
-        T flux = empty_sum<T>();
-        UNROLLED
-        for (int p = 0; p < Lattice::q / 2; ++p) {
-          flux = add_multiple(flux, Lattice::velocity(2 * p + 1, a) * Lattice::velocity(2 * p + 1, b), m.sum[p]);
-        }
-        stress(a, b) = flux - advection(a, b);
-      }
-      trace = trace + stress(a, a);
-    }
-    UNROLLED
-    for (int a = 0; a < d; ++a) stress(a, a) = add_multiple(stress(a, a), -1.0 / d, trace);
-    return stress;
-  }
+  template <class Lattice>
+  static constexpr bool works_on = true;
 
   /// τ + 3 (C Δ)² |S|. The strain rate |S| = 3 √2 |Π| / (2 ρ τ) takes the molecular τ, which saves a square root
   /// and overstates the eddy viscosity by the small share that it adds to τ.
@@ -60,19 +31,20 @@ struct Regularized {
     return mul_add(factor * inverse_density, square_root(norm_squared), tau);
   }
 
+  /// What the moment aab adds to direction i. D3Q19 lacks the corners that keep aab and ccb apart, so there each has
+  /// a share of the other's polynomial (Jacob, Malaspinas & Sagaut 2018).
+  template <class Lattice>
+  KERNEL static constexpr double third_order(int i, int a, int b) {
+    const Cell e = Lattice::step(i);
+    const double own = (e[a] * e[a] - sound_speed_squared) * e[b];
+    return Lattice::complete ? 13.5 * own : 18 * own + 9 * (e[3 - a - b] * e[3 - a - b] - sound_speed_squared) * e[b];
+  }
+
   template <class Lattice, class T>
   KERNEL static void collide(Populations<Lattice, T>& f, T tau) {
     constexpr int d = Lattice::dimensions;
     const Moments m(f);
-    T u[d];
-    Tensor<Lattice, T> second;  // ρ u_a u_b, and then the relaxed stress on top
-    UNROLLED
-    for (int a = 0; a < d; ++a) {
-      u[a] = m.momentum[a] * m.inverse_density;
-      UNROLLED
-      for (int b = 0; b <= a; ++b) second(a, b) = (m.momentum[a] * m.momentum[b]) * m.inverse_density;
-    }
-    Tensor<Lattice, T> stress = shear_stress(m, second);
+    auto [u, second, stress, trace] = Fluxes(m);  // `second` gets the relaxed stress on top
     const T keep = T(1) - reciprocal(with_eddy_viscosity(tau, stress, m.inverse_density));
     UNROLLED
     for (int a = 0; a < d; ++a) {
@@ -96,7 +68,7 @@ struct Regularized {
           const int eb = Lattice::velocity(i, b);
           if (b > a) even = add_multiple(even, 9 * w * ea * eb, second(a, b));
           const T third = mul_add(u[a], (keep + keep) * stress(a, b), u[b] * second(a, a));
-          odd = add_multiple(odd, 13.5 * w * hermite * eb, third);
+          odd = add_multiple(odd, w * third_order<Lattice>(i, a, b), third);
         }
       }
       f[i] = i == 0 ? even : even + odd;

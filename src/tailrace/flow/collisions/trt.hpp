@@ -9,6 +9,8 @@ namespace tailrace::flow {
 /// Two relaxation times (Ginzburg, Verhaeghe & d'Humières 2008), tied by Λ = (τ − ½)(τ_odd − ½).
 struct Trt {
   static constexpr std::string_view name = "trt";
+  template <class Lattice>
+  static constexpr bool works_on = true;
   /// This Λ puts a bounce-back wall exactly half-way in Poiseuille flow, at any viscosity.
   static constexpr double magic = 3.0 / 16;
 

@@ -26,7 +26,7 @@ template <class Collision, class T>
 class Pipeline {
   static constexpr int q = D2Q9::q, cells = Shape<T>::cells, deepest = Shape<T>::depth;
 
-  static_assert(deepest < Layout::halo);
+  static_assert(deepest < Layout<D2Q9>::halo);
 
   /// A value for each of a thread's cells.
   template <class Value>
@@ -47,14 +47,15 @@ class Pipeline {
   };
 
  public:
-  __device__ INLINE Pipeline(const Pass<T>& pass, const Tile& tile)
+  __device__ INLINE Pipeline(const Pass<D2Q9, T>& pass, const Tile& tile)
       : pass_(pass), tile_(tile), x_(tile.x_begin - deepest + static_cast<int>(threadIdx.x) * cells) {
     // Lanes beyond the halo read its last cells; nothing that is stored depends on them.
-    column_ = min(x_, pass.layout.pitch() - Layout::halo - cells);
+    column_ = min(x_, pass.layout.pitch() - Layout<D2Q9>::halo - cells);
     tau_ = *reinterpret_cast<const Values*>(pass.tau + column_);
   }
 
   /// A full pass over a tile that no boundary comes near: straight-line code with everything in registers.
+  template <bool Forced>
   __device__ INLINE void run_clear() const {
     InFlight flight[deepest] = {};
     Row ahead = load(tile_.y_begin - deepest);
@@ -64,7 +65,7 @@ class Pipeline {
       ahead = load(min(y + 1, tile_.y_end + deepest - 1));
       UNROLLED
       for (int step = 0; step < deepest; ++step) {
-        collide<false>(row, {});
+        collide<false>(row, {}, Forced);
         stream<false>(row, flight[step], 0, {}, {});
       }
       store(row, y - deepest);
@@ -74,7 +75,7 @@ class Pipeline {
   /// A pass of any depth over any tile. The steps are a loop, with their rows in local memory: unrolled, the rules
   /// would take the registers that the clear tiles need.
   __device__ INLINE void run_general() const {
-    const Layout& layout = pass_.layout;
+    const Layout<D2Q9>& layout = pass_.layout;
     const int depth = pass_.depth, first = tile_.y_begin - depth, last = tile_.y_end + depth - 1;
     bool on_slip_side = false;
     UNROLLED
@@ -101,10 +102,10 @@ class Pipeline {
         const RowLinks below = load_links(y - step - 1);
         InFlight held = flight[step];
         if ((busy >> step & 3) == 0) {
-          collide<false>(row, {});
+          collide<false>(row, {}, pass_.force.acts);
           stream<false>(row, held, 0, {}, {});
         } else {
-          collide<true>(row, here);
+          collide<true>(row, here, pass_.force.acts);
           stream<true>(row, held, y - step, here, below);
         }
         flight[step] = held;
@@ -116,7 +117,7 @@ class Pipeline {
 
  private:
   [[nodiscard]] __device__ INLINE Row load(int y) const {
-    const T* first = pass_.from + pass_.layout.population(0, column_, y);
+    const T* first = pass_.from + pass_.layout.population(0, {column_, y});
     Row row;
     UNROLLED
     for (int i = 0; i < q; ++i) row.of[i] = *reinterpret_cast<const Values*>(first + i * pass_.layout.pitch());
@@ -124,18 +125,18 @@ class Pipeline {
   }
 
   [[nodiscard]] __device__ INLINE RowLinks load_links(int y) const {
-    return *reinterpret_cast<const RowLinks*>(pass_.links + pass_.layout.cell(column_, y));
+    return *reinterpret_cast<const RowLinks*>(pass_.links + pass_.layout.cell({column_, y}));
   }
 
   __device__ INLINE void store(const Row& row, int y) const {
     if (y < tile_.y_begin || x_ < tile_.x_begin || x_ >= tile_.x_end) return;
-    T* first = pass_.to + pass_.layout.population(0, column_, y);
+    T* first = pass_.to + pass_.layout.population(0, {column_, y});
     UNROLLED
     for (int i = 0; i < q; ++i) *reinterpret_cast<Values*>(first + i * pass_.layout.pitch()) = row.of[i];
   }
 
   template <bool Boundaries>
-  __device__ INLINE void collide(Row& row, const RowLinks& links) const {
+  __device__ INLINE void collide(Row& row, const RowLinks& links, bool forced) const {
     UNROLLED
     for (int c = 0; c < cells; ++c) {
       Populations<D2Q9, T> before;
@@ -143,7 +144,10 @@ class Pipeline {
       for (int i = 0; i < q; ++i) before[i] = row.of[i].at[c];
       Populations<D2Q9, T> f = before;
       Collision::collide(f, tau_.at[c]);
-      if (Boundaries && links.at[c].any_cut()) apply_link_rules(f, before, links.at[c], pass_.rules);
+      if (forced) pass_.force.push(f);
+      if (Boundaries && links.at[c].any_cut()) {
+        apply_link_rules(f, before, pass_.cuts_of(links.at[c]), pass_.rules_of(links.at[c]));
+      }
       UNROLLED
       for (int i = 0; i < q; ++i) row.of[i].at[c] = f[i];
     }
@@ -151,7 +155,7 @@ class Pipeline {
 
   /// Whether cell c has a free-slip side next to it, towards −1 or +1.
   [[nodiscard]] __device__ INLINE bool slips(int c, int towards) const {
-    const Layout& layout = pass_.layout;
+    const Layout<D2Q9>& layout = pass_.layout;
     if (towards < 0) return layout.slip[side::left] && x_ + c == 0;
     return layout.slip[side::right] && x_ + c == layout.cells.x - 1;
   }
@@ -183,8 +187,8 @@ class Pipeline {
     };
     // Upward populations are on their way into row y, and the others into row y − 1.
     const auto leaving = [&](int i) {
-      const int ey = D2Q9::step(i).y, image = D2Q9::mirrored(i, 1);
-      const Layout& layout = pass_.layout;
+      const int ey = D2Q9::step(i).y, image = D2Q9::mirrored(i, 2);
+      const Layout<D2Q9>& layout = pass_.layout;
       if (Boundaries && ey > 0 && y == 0 && layout.slip[side::bottom]) return collided.of[image];
       if (Boundaries && ey < 0 && y == layout.cells.y && layout.slip[side::top]) return last_row(image);
       return ey < 0 ? collided.of[i] : last_row(i);
@@ -198,9 +202,9 @@ class Pipeline {
         const int back = opposite(i);
         UNROLLED
         for (int c = 0; c < cells; ++c) {
-          if (e.x != 0 && slips(c, -e.x)) moved.at[c] = leaving(D2Q9::mirrored(i, 0)).at[c];
-          if (e.y > 0 && here.at[c].cut(back)) moved.at[c] = collided.of[back].at[c];
-          if (e.y <= 0 && below.at[c].cut(back)) moved.at[c] = last_row(back).at[c];
+          if (e.x != 0 && slips(c, -e.x)) moved.at[c] = leaving(D2Q9::mirrored(i, 1)).at[c];
+          if (e.y > 0 && pass_.cuts_of(here.at[c]).has(back)) moved.at[c] = collided.of[back].at[c];
+          if (e.y <= 0 && pass_.cuts_of(below.at[c]).has(back)) moved.at[c] = last_row(back).at[c];
         }
       }
       row.of[i] = e.y > 0 ? last.arrived[e.x + 1] : moved;
@@ -212,7 +216,7 @@ class Pipeline {
     }
   }
 
-  const Pass<T>& pass_;
+  const Pass<D2Q9, T>& pass_;
   const Tile tile_;
   const int x_;  ///< of the thread's first cell
   int column_;
@@ -221,11 +225,12 @@ class Pipeline {
 
 /// One warp for each tile.
 template <class Collision, class T>
-__global__ void __launch_bounds__(warp, 8) run_pass(const __grid_constant__ Pass<T> pass, const PlannedTile* tiles) {
+__global__ void __launch_bounds__(warp, 8)
+    run_pass(const __grid_constant__ Pass<D2Q9, T> pass, const PlannedTile* tiles) {
   const PlannedTile planned = tiles[blockIdx.x];
   const Pipeline<Collision, T> pipeline(pass, planned.tile);
   if (planned.clear && pass.depth == Shape<T>::depth) {
-    pipeline.run_clear();
+    pass.force.acts ? pipeline.template run_clear<true>() : pipeline.template run_clear<false>();
   } else {
     pipeline.run_general();
   }

@@ -14,8 +14,8 @@ constexpr double longest_tile = 256;
 constexpr double fewest_rows = 4;
 
 /// For each strip, whether each row has a boundary within the margin.
-std::vector<std::vector<bool>> find_boundaries(const Links& links, StripShape shape) {
-  const Layout& layout = links.layout;
+std::vector<std::vector<bool>> find_boundaries(const Links<D2Q9>& links, StripShape shape) {
+  const Layout<D2Q9>& layout = links.layout;
   const Extent n = layout.cells;
   const int strips = (n.x + shape.width - 1) / shape.width;
   std::vector near(strips, std::vector<bool>(n.y));
@@ -29,7 +29,7 @@ std::vector<std::vector<bool>> find_boundaries(const Links& links, StripShape sh
   };
   for (int row = 0; row + 1 < std::ssize(links.row_starts); ++row) {
     for (std::int64_t i = links.row_starts[row]; i < links.row_starts[row + 1]; ++i) {
-      mark(links.cut_cells[i].x, links.cut_cells[i].x, row - Layout::halo);
+      mark(links.cut_cells[i].x, links.cut_cells[i].x, row - Layout<D2Q9>::halo);
     }
   }
   for (int y = 0; y < n.y; ++y) {
@@ -42,7 +42,7 @@ std::vector<std::vector<bool>> find_boundaries(const Links& links, StripShape sh
 }
 
 /// Cuts each strip where it changes between clear and not. A clear run too short to pay for its margins is not cut out.
-std::vector<PlannedTile> find_runs(const Links& links, StripShape shape) {
+std::vector<PlannedTile> find_runs(const Links<D2Q9>& links, StripShape shape) {
   const Extent n = links.layout.cells;
   std::vector<PlannedTile> runs;
   int x = 0;
@@ -63,7 +63,7 @@ std::vector<PlannedTile> find_runs(const Links& links, StripShape shape) {
 
 }  // namespace
 
-std::vector<PlannedTile> plan_tiles(const Links& links, StripShape shape, int warps) {
+std::vector<PlannedTile> plan_tiles(const Links<D2Q9>& links, StripShape shape, int warps) {
   const std::vector<PlannedTile> runs = find_runs(links, shape);
   const auto pieces = [&](const PlannedTile& run, double time) {
     const int height = run.tile.y_end - run.tile.y_begin;

@@ -18,6 +18,6 @@ struct PlannedTile {
 };
 
 /// Tiles that cover the box once and take about equally long, in a number that fills `warps` resident warps.
-[[nodiscard]] std::vector<PlannedTile> plan_tiles(const Links& links, StripShape shape, int warps);
+[[nodiscard]] std::vector<PlannedTile> plan_tiles(const Links<D2Q9>& links, StripShape shape, int warps);
 
 }  // namespace tailrace::flow::cuda

@@ -11,10 +11,11 @@ using tailrace::cuda::check;
 using tailrace::cuda::use;
 
 template <class T>
-class CudaStepper final : public Stepper<T> {
+class CudaStepper2d final : public Stepper<D2Q9, T> {
  public:
-  CudaStepper(const Device& device, std::string_view collision, const Links& links) : device_(device) {
-    Collisions::visit(collision, [&](auto model) { kernel_ = cuda::run_pass<decltype(model), T>; });
+  CudaStepper2d(const Device& device, int collision, const Links<D2Q9>& links) : device_(device) {
+    Collisions::visit(Collisions::names()[collision],
+                      [&](auto model) { kernel_ = cuda::run_pass<decltype(model), T>; });
     use(device);
     int multiprocessors = 0, warps_each = 0;
     check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device.gpu));
@@ -24,7 +25,7 @@ class CudaStepper final : public Stepper<T> {
 
   [[nodiscard]] int depth() const override { return cuda::Shape<T>::depth; }
 
-  void run(const Pass<T>& pass) override {
+  void run(const Pass<D2Q9, T>& pass) override {
     use(device_);
     kernel_<<<static_cast<unsigned>(tiles_.size()), cuda::warp>>>(pass, tiles_.data());
     check(cudaGetLastError());
@@ -32,18 +33,18 @@ class CudaStepper final : public Stepper<T> {
 
  private:
   Device device_;
-  void (*kernel_)(Pass<T>, const cuda::PlannedTile*) = nullptr;
+  void (*kernel_)(Pass<D2Q9, T>, const cuda::PlannedTile*) = nullptr;
   Buffer<cuda::PlannedTile> tiles_;
 };
 
 }  // namespace
 
 template <class T>
-std::unique_ptr<Stepper<T>> make_cuda_stepper(const Device& device, std::string_view collision, const Links& links) {
-  return std::make_unique<CudaStepper<T>>(device, collision, links);
+StepperPtr<D2Q9, T> make_cuda_stepper2d(const Device& device, int collision, const Links<D2Q9>& links) {
+  return std::make_unique<CudaStepper2d<T>>(device, collision, links);
 }
 
-template std::unique_ptr<Stepper<float>> make_cuda_stepper(const Device&, std::string_view, const Links&);
-template std::unique_ptr<Stepper<double>> make_cuda_stepper(const Device&, std::string_view, const Links&);
+template StepperPtr<D2Q9, float> make_cuda_stepper2d(const Device&, int, const Links<D2Q9>&);
+template StepperPtr<D2Q9, double> make_cuda_stepper2d(const Device&, int, const Links<D2Q9>&);
 
 }  // namespace tailrace::flow

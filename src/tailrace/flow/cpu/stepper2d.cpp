@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "tailrace/compute/buffer.hpp"
-#include "tailrace/flow/collisions.hpp"
-#include "tailrace/flow/cpu/sweep.hpp"
+#include "tailrace/compute/dispatch.hpp"
+#include "tailrace/flow/cpu/sweep2d.hpp"
 
 namespace tailrace::flow {
 namespace {
@@ -35,7 +35,8 @@ Extent choose_tile_size(Extent cells, int widest, int threads) {
   double soonest = std::numeric_limits<double>::infinity();
   for (int strips = fewest.x; strips < fewest.x + threads; ++strips) {
     for (int bands = fewest.y; bands < fewest.y + threads; ++bands) {
-      const Extent size{divide_up(cells.x, strips * Layout::halo) * Layout::halo, divide_up(cells.y, bands)};
+      const Extent size{divide_up(cells.x, strips * Layout<D2Q9>::halo) * Layout<D2Q9>::halo,
+                        divide_up(cells.y, bands)};
       const int rounds = divide_up(divide_up(cells.x, size.x) * divide_up(cells.y, size.y), threads);
       const double time = rounds * (size.x + row_overhead) * (size.y + deepest);
       if (time >= soonest) continue;
@@ -47,21 +48,10 @@ Extent choose_tile_size(Extent cells, int widest, int threads) {
 }
 
 template <class T>
-cpu::Sweep<T> choose_sweep([[maybe_unused]] InstructionSet instructions, std::string_view collision) {
-  const std::vector names = Collisions::names();
-  const auto index = static_cast<int>(std::ranges::find(names, collision) - names.begin());
-#ifdef __x86_64__
-  if (instructions == InstructionSet::avx512) return cpu::find_sweep<InstructionSet::avx512, T>(index);
-  if (instructions == InstructionSet::avx2) return cpu::find_sweep<InstructionSet::avx2, T>(index);
-#endif
-  return cpu::find_sweep<InstructionSet::baseline, T>(index);
-}
-
-template <class T>
-class CpuStepper final : public Stepper<T> {
+class CpuStepper2d final : public Stepper<D2Q9, T> {
  public:
-  CpuStepper(const Device& device, std::string_view collision, const Links& links)
-      : sweep_(choose_sweep<T>(device.instructions, collision)),
+  CpuStepper2d(const Device& device, int collision, const Links<D2Q9>& links)
+      : sweep_(for_instructions(device, [&](auto set) { return cpu::find_sweep<set(), T>(collision); })),
         cut_cells_(links.cut_cells),
         row_starts_(links.row_starts) {
     const Extent n = links.layout.cells;
@@ -75,7 +65,7 @@ class CpuStepper final : public Stepper<T> {
 
   [[nodiscard]] int depth() const override { return deepest; }
 
-  void run(const Pass<T>& pass) override {
+  void run(const Pass<D2Q9, T>& pass) override {
     const cpu::CutCells cuts{cut_cells_.data(), row_starts_.data()};
 #pragma omp parallel for num_threads(workspaces_.size()) schedule(dynamic)
     for (const Tile& tile : tiles_) sweep_(pass, cuts, tile, workspaces_[omp_get_thread_num()]);
@@ -85,7 +75,7 @@ class CpuStepper final : public Stepper<T> {
   void make_workspaces(const Device& device, int width) {
     // An odd number of cache lines spreads the rows over the sets of the cache.
     constexpr int margin = cpu::Workspace<T>::margin, line = 64 / sizeof(T);
-    const std::int64_t pitch = std::int64_t{divide_up(margin + width + 2 * Layout::halo, line) | 1} * line;
+    const std::int64_t pitch = std::int64_t{divide_up(margin + width + 2 * Layout<D2Q9>::halo, line) | 1} * line;
     std::int64_t most_cut = 0;
     for (std::size_t row = 1; row < row_starts_.size(); ++row) {
       most_cut =
@@ -114,11 +104,11 @@ class CpuStepper final : public Stepper<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Stepper<T>> make_cpu_stepper(const Device& device, std::string_view collision, const Links& links) {
-  return std::make_unique<CpuStepper<T>>(device, collision, links);
+StepperPtr<D2Q9, T> make_cpu_stepper2d(const Device& device, int collision, const Links<D2Q9>& links) {
+  return std::make_unique<CpuStepper2d<T>>(device, collision, links);
 }
 
-template std::unique_ptr<Stepper<float>> make_cpu_stepper(const Device&, std::string_view, const Links&);
-template std::unique_ptr<Stepper<double>> make_cpu_stepper(const Device&, std::string_view, const Links&);
+template StepperPtr<D2Q9, float> make_cpu_stepper2d(const Device&, int, const Links<D2Q9>&);
+template StepperPtr<D2Q9, double> make_cpu_stepper2d(const Device&, int, const Links<D2Q9>&);
 
 }  // namespace tailrace::flow

@@ -5,7 +5,7 @@
 //
 // This file is built for each instruction set. So that no wide instruction can reach baseline code through the linker,
 // it calls only functions that are inlined by force or private to it; a test holds that.
-#include "tailrace/flow/cpu/sweep.hpp"
+#include "tailrace/flow/cpu/sweep2d.hpp"
 
 #include <type_traits>
 
@@ -32,7 +32,7 @@ class TileSweep {
   static constexpr int lanes = Vector::count;
 
  public:
-  TileSweep(const Pass<T>& pass, const CutCells& cuts, const Tile& tile, const Workspace<T>& space)
+  TileSweep(const Pass<D2Q9, T>& pass, const CutCells& cuts, const Tile& tile, const Workspace<T>& space)
       : pass_(pass), layout_(pass.layout), cuts_(cuts), tile_(tile), space_(space), depth_(pass.depth) {
     const Span all = columns(0);
     uniform_end_ = all.begin;
@@ -79,7 +79,7 @@ class TileSweep {
   template <class Value>
   [[nodiscard]] Row<Value> stored(Value* populations, int y) const {
     Row<Value> row;
-    for (int i = 0; i < q; ++i) row.of[i] = populations + layout_.population(i, 0, y);
+    for (int i = 0; i < q; ++i) row.of[i] = populations + layout_.population(i, {0, y});
     return row;
   }
 
@@ -87,7 +87,7 @@ class TileSweep {
   /// written, so each step stores them a vector further back, where nothing remains to be read.
   [[nodiscard]] INLINE T* collided(int step, int y, int i) const {
     const Cell e = D2Q9::step(i);
-    const unsigned line = y - step * e.y + 4 * Layout::halo;
+    const unsigned line = y - step * e.y + 4 * Layout<D2Q9>::halo;
     unsigned slot = 0;
     if (e.y == 0) slot = 1 + line % (deepest + 1);
     if (e.y > 0) slot = deepest + 2 + line % (2 * deepest + 1);
@@ -102,7 +102,7 @@ class TileSweep {
   void find_cut_cells(int y) {
     if (y >= rows(0).end) return;
     const Span all = widened(tile_.x_begin, tile_.x_end, 0, 0);
-    const std::int64_t* starts = cuts_.row_starts + y + Layout::halo;
+    const std::int64_t* starts = cuts_.row_starts + y + Layout<D2Q9>::halo;
     const auto first_from = [&](int x) {
       const CutCell *low = cuts_.cells + starts[0], *high = cuts_.cells + starts[1];
       while (low < high) {
@@ -113,7 +113,7 @@ class TileSweep {
     };
     cut_cells(y) = {first_from(all.begin), first_from(all.end)};
   }
-  CutSpan& cut_cells(int y) { return cut_spans_[(y + Layout::halo) % (deepest + 1)]; }
+  CutSpan& cut_cells(int y) { return cut_spans_[(y + Layout<D2Q9>::halo) % (deepest + 1)]; }
 
   /// What arrives in row y for `step`, from the collisions of the step before.
   INLINE Row<T> stream(int step, int y) {
@@ -125,7 +125,7 @@ class TileSweep {
     for (const CutCell* cell = cut_cells(y).begin; cell != cut_cells(y).end; ++cell, ++returning) {
       UNROLLED
       for (int i = 1; i < q; ++i) {
-        if (cell->links.cut(i)) arrived.of[opposite(i)][cell->x] = (*returning)[i];
+        if (cell->cuts.has(i)) arrived.of[opposite(i)][cell->x] = (*returning)[i];
       }
     }
     return arrived;
@@ -141,16 +141,21 @@ class TileSweep {
     for (int n = 0; n < cuts.end - cuts.begin; ++n) kept[n] = gather(in, cuts.begin[n].x);
 
     // Each step fetches one population of the next row to be read, so that memory works meanwhile.
-    const int next = smaller(y + step + 1, layout_.cells.y + Layout::halo - 1);
-    const T* ahead = pass_.from + layout_.population(step % q, 0, next);
+    const int next = smaller(y + step + 1, layout_.cells.y + Layout<D2Q9>::halo - 1);
+    const T* ahead = pass_.from + layout_.population(step % q, {0, next});
     const Span span = columns(step);
     const int split = smaller(larger(uniform_end_, span.begin), span.end);
-    collide_span<true>(in, out, {span.begin, split}, pass_.tau, ahead);
-    collide_span<false>(in, out, {split, span.end}, pass_.tau, ahead);
+    if (pass_.force.acts) {
+      collide_span<true, true>(in, out, {span.begin, split}, pass_, ahead);
+      collide_span<false, true>(in, out, {split, span.end}, pass_, ahead);
+    } else {
+      collide_span<true, false>(in, out, {span.begin, split}, pass_, ahead);
+      collide_span<false, false>(in, out, {split, span.end}, pass_, ahead);
+    }
 
     for (int n = 0; n < cuts.end - cuts.begin; ++n) {
       Populations<D2Q9, T> f = gather(out, cuts.begin[n].x);
-      apply_link_rules(f, kept[n], cuts.begin[n].links, pass_.rules);
+      apply_link_rules(f, kept[n], cuts.begin[n].cuts, pass_.rules_of(cuts.begin[n].links));
       out.of[0][cuts.begin[n].x] = f[0];
       kept[n] = f;
     }
@@ -160,9 +165,9 @@ class TileSweep {
   }
 
   /// The hot loop. Outside the sponge τ is uniform, and all that depends on it alone leaves the loop.
-  template <bool Uniform, class Value>
-  [[gnu::noinline]] static void collide_span(const Row<Value>& from, const Row<T>& to, Span span, const T* tau,
-                                             const T* ahead) {
+  template <bool Uniform, bool Forced, class Value>
+  [[gnu::noinline]] static void collide_span(const Row<Value>& from, const Row<T>& to, Span span,
+                                             const Pass<D2Q9, T>& pass, const T* ahead) {
     const Row<Value> in = from;
     Row<T> out = to;
     if constexpr (!std::is_const_v<Value>) {  // in place: spelling out the offsets saves nine registers
@@ -170,6 +175,8 @@ class TileSweep {
       for (int i = 0; i < q; ++i) out.of[i] = in.of[i] + D2Q9::step(i).x - (D2Q9::step(i).x > 0 ? lanes : 0);
     }
     if (span.begin == span.end) return;
+    const T* tau = pass.tau;
+    const BodyForce<D2Q9, T> force = pass.force;
     const Vector first(tau[span.begin]);
     for (std::int64_t x = span.begin; x < span.end; x += lanes) {
       __builtin_prefetch(ahead + x, 0, 2);
@@ -177,6 +184,7 @@ class TileSweep {
       UNROLLED
       for (int i = 0; i < q; ++i) f[i] = Vector::load(in.of[i] + x);
       Collision::collide(f, Uniform ? first : Vector::load(tau + x));
+      if (Forced) force.push(f);
       UNROLLED
       for (int i = 0; i < q; ++i) f[i].store(out.of[i] + x);
     }
@@ -194,7 +202,7 @@ class TileSweep {
   INLINE static void mirror_column(const Row<T>& row, int x, int outward) {
     UNROLLED
     for (int i = 1; i < q; ++i) {
-      if (D2Q9::step(i).x == outward) row.of[D2Q9::mirrored(i, 0)][x + outward] = row.of[i][x];
+      if (D2Q9::step(i).x == outward) row.of[D2Q9::mirrored(i, 1)][x + outward] = row.of[i][x];
     }
   }
 
@@ -202,7 +210,7 @@ class TileSweep {
     const Span span = columns(step);
     for (int i = 1; i < q; ++i) {
       if (D2Q9::step(i).y != outward) continue;
-      __builtin_memcpy(collided(step, y + outward, D2Q9::mirrored(i, 1)) + span.begin - 1,
+      __builtin_memcpy(collided(step, y + outward, D2Q9::mirrored(i, 2)) + span.begin - 1,
                        collided(step, y, i) + span.begin - 1, (span.end - span.begin + 2) * sizeof(T));
     }
   }
@@ -215,8 +223,8 @@ class TileSweep {
     }
   }
 
-  const Pass<T>& pass_;
-  const Layout layout_;
+  const Pass<D2Q9, T>& pass_;
+  const Layout<D2Q9> layout_;
   const CutCells cuts_;
   const Tile tile_;
   const Workspace<T> space_;
@@ -226,28 +234,29 @@ class TileSweep {
 };
 
 template <class Collision, class T>
-void sweep(const Pass<T>& pass, const CutCells& cuts, const Tile& tile, const Workspace<T>& space) {
+void sweep(const Pass<D2Q9, T>& pass, const CutCells& cuts, const Tile& tile, const Workspace<T>& space) {
   [[maybe_unused]] const FlushSubnormals flush;
   TileSweep<Collision, T>(pass, cuts, tile, space).run();
   finish_streaming_stores();
 }
 
-template <class T, class... Collision>
-Sweep<T> pick(List<Collision...> /*list*/, int index) {
-  constexpr Sweep<T> sweeps[] = {sweep<Collision, T>...};
-  return sweeps[index];
+template <class T>
+Sweep<T> pick(int index) {
+  Sweep<T> found = nullptr;
+  visit_collision<D2Q9>(index, [&](auto collision) { found = sweep<decltype(collision), T>; }, Collisions{});
+  return found;
 }
 
 }  // namespace
 
 template <>
 Sweep<float> find_sweep<native_instructions, float>(int index) {
-  return pick<float>(Collisions{}, index);
+  return pick<float>(index);
 }
 
 template <>
 Sweep<double> find_sweep<native_instructions, double>(int index) {
-  return pick<double>(Collisions{}, index);
+  return pick<double>(index);
 }
 
 }  // namespace tailrace::flow::cpu

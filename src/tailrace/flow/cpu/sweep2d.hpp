@@ -9,7 +9,7 @@
 
 namespace tailrace::flow::cpu {
 
-inline constexpr int deepest = Layout::halo;
+inline constexpr int deepest = Layout<D2Q9>::halo;
 
 /// Three populations each move down, sideways and up. They stay in flight for 1, depth + 1 and 2·depth + 1 rows.
 inline constexpr int ring_rows = 3 * (3 * deepest + 3);
@@ -18,7 +18,7 @@ inline constexpr int ring_rows = 3 * (3 * deepest + 3);
 template <class T>
 struct Workspace {
   /// Values before a tile's first column: the halo, and the vector that each step moves eastward populations back by.
-  static constexpr int margin = Layout::halo + (deepest + 1) * 64 / static_cast<int>(sizeof(T));
+  static constexpr int margin = Layout<D2Q9>::halo + (deepest + 1) * 64 / static_cast<int>(sizeof(T));
 
   T* ring;  ///< the tile's first column in the first of ring_rows rows
   std::int64_t pitch;
@@ -33,9 +33,9 @@ struct CutCells {
 };
 
 template <class T>
-using Sweep = void (*)(const Pass<T>&, const CutCells&, const Tile&, const Workspace<T>&);
+using Sweep = void (*)(const Pass<D2Q9, T>&, const CutCells&, const Tile&, const Workspace<T>&);
 
-/// The sweep for the collision at `index` in Collisions. Tiles start at multiples of Layout::halo.
+/// The sweep for the collision at `index` in Collisions. Tiles start at multiples of Layout<D2Q9>::halo.
 template <InstructionSet Instructions, class T>
 Sweep<T> find_sweep(int index);
 

@@ -1,7 +1,8 @@
-// Times the tunnel that users get, with its inlet, outlet, sponge, sides and a disc, at fixed sizes.
+// Times the tunnel that users get, with its inlet, outlet, sponge, sides and a disc or a sphere, at fixed sizes.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numbers>
 #include <utility>
 
 #include "tailrace/base/error.hpp"
@@ -17,17 +18,14 @@ namespace {
 
 class FlowBench {
  public:
-  FlowBench(const BenchSettings& settings, const Device& device) : settings_(settings), device_(device) {
-    const double copy_rate = measure_copy_rate(device);
-    const double value_bytes = settings.precision == Precision::float32 ? sizeof(float) : sizeof(double);
-    copy_limit_ = copy_rate / (2 * flow::D2Q9::q * value_bytes);
-    settings.note(fmt::format("{} ({}) copies {:.1f} GB/s: a limit of {:.3g} GLUPS at one step a pass", name(device),
-                              describe(device), copy_rate / 1e9, copy_limit_ / 1e9));
+  FlowBench(const BenchSettings& settings, const Device& device)
+      : settings_(settings), device_(device), copy_rate_(measure_copy_rate(device)) {
+    settings.note(fmt::format("{} ({}) copies {:.1f} GB/s", name(device), describe(device), copy_rate_ / 1e9));
   }
 
   /// The median of five timings, after a warm-up. A grid that does not fit is left out.
   void kernel(Extent cells, std::string_view collision) {
-    const std::optional<Tunnel> tunnel = disc_tunnel(cells, collision, {});
+    const std::optional<Job> tunnel = lay_out(cells, collision, {});
     if (!tunnel) return;
     const std::size_t before = buffer_bytes;
     simulation::Simulation simulation(tunnel->description, device_);
@@ -46,11 +44,11 @@ class FlowBench {
   /// The TRT kernel, and then all that `tailrace tunnel` does with it, from set-up to the last file.
   void kernel_and_whole_run(Extent cells, std::int64_t steps) {
     kernel(cells, "trt");
-    const std::optional<Tunnel> tunnel = disc_tunnel(cells, "trt", steps / settings_.shrink);
+    const std::optional<Job> tunnel = lay_out(cells, "trt", steps / settings_.shrink);
     if (!tunnel) return;
     const io::ScratchFolder scratch;
     const Stopwatch watch;
-    const report::Summary summary = run_tunnel(*tunnel, device_, {scratch.path()});
+    const report::Summary summary = run_job(*tunnel, device_, {scratch.path()});
     if (summary.status != report::Status::ok) throw std::runtime_error("the benchmark failed: " + summary.failure);
     const double rate = static_cast<double>(summary.steps * summary.grid.cells.count()) / watch.seconds();
     report::Measurement result =
@@ -60,52 +58,70 @@ class FlowBench {
   }
 
  private:
-  [[nodiscard]] std::optional<Tunnel> disc_tunnel(Extent cells, std::string_view collision,
-                                                  std::optional<std::int64_t> steps) const {
+  [[nodiscard]] std::optional<Job> lay_out(Extent cells, std::string_view collision,
+                                           std::optional<std::int64_t> steps) const {
     constexpr int steps_per_frame = 2000;
-    const int height = cells.y / settings_.shrink;
-    Body disc;
-    disc.name = "disc";
-    disc.outline = geometry::circle({}, 1);
+    const int height = cells.y / settings_.shrink, length = cells.x / settings_.shrink;
     TunnelOptions options;
-    options.reynolds = 100.0 / settings_.shrink;  // the same viscosity in lattice units, at which all collisions hold
-    options.resolution = 2 * (height / 40);
-    options.blockage = *options.resolution / height;
     options.collision = collision;
     options.precision = settings_.precision;
     options.steps = steps;
     options.frames = steps.value_or(0) / steps_per_frame;
+    Body body;
+    body.name = "benchmark";
     try {
-      return lay_out_tunnel(disc, options, device_, cells.x / settings_.shrink);
+      if (cells.z == 1) {
+        body.outline = geometry::circle({}, 1);
+        options.resolution = 2 * (height / 40);
+        options.reynolds =
+            100.0 / settings_.shrink;  // the same viscosity in lattice units, at which all collisions hold
+        options.blockage = *options.resolution / height;
+        return lay_out_tunnel(body, options, device_, length);
+      }
+      body.solid = Solid{.name = "body", .form = Solid::Sphere{0.5}};
+      options.reynolds = options.resolution = 2 * (height / 16);
+      options.blockage = std::numbers::pi / 4 * std::pow(*options.resolution / height, 2);
+      return lay_out_tunnel3d(body, options, device_, length);
     } catch (const InputError&) {
-      settings_.note(fmt::format("{} \u00d7 {} does not fit in memory, and is left out", cells.x, cells.y));
+      settings_.note(report::format_cells(as_vector(cells), cells.z == 1 ? 2 : 3) +
+                     " does not fit in memory, and is left out");
       return std::nullopt;
     }
   }
 
   [[nodiscard]] report::Measurement measurement(const Case& c, std::string_view suffix, double rate) const {
+    const std::string collision = c.flow.collision.value_or(""),
+                      lattice = simulation::default_lattice(collision, c.grid.dimensions);
+    const Extent n = c.grid.cells;
     report::Measurement result;
-    result.name = "flow2d";
-    result.case_name = fmt::format("{}x{} {} {}", c.grid.cells.x, c.grid.cells.y, c.collision, name(c.precision));
+    result.name = fmt::format("flow{}d", c.grid.dimensions);
+    result.case_name = fmt::format("{}x{}{} {} {}", n.x, n.y, n.z == 1 ? "" : fmt::format("x{} {}", n.z, lattice),
+                                   collision, name(c.flow.precision));
     if (!device_.is_gpu())
       result.case_name += fmt::format(", {} thread{}", device_.threads, device_.threads == 1 ? "" : "s");
     result.case_name += suffix;
     result.device = name(device_);
     result.rate = rate / 1e9;
     result.unit = "GLUPS";
-    result.copy_limit_ratio = rate / copy_limit_;
+    const double value_bytes = settings_.precision == Precision::float32 ? sizeof(float) : sizeof(double);
+    flow::Lattices::visit(lattice, [&](auto velocities) {
+      result.copy_limit_ratio = rate * 2 * velocities.q * value_bytes / copy_rate_;
+    });
     return result;
   }
 
   const BenchSettings& settings_;
   Device device_;
-  double copy_limit_;
+  double copy_rate_;
   double kernel_rate_ = 0;  ///< the last one measured
 };
 
 void other_collisions(FlowBench& bench, Extent cells) {
   for (const std::string_view collision : flow::collision_names()) {
-    if (collision != "trt") bench.kernel(cells, collision);
+    const int dimensions = cells.z == 1 ? 2 : 3;
+    if (collision != "trt" &&
+        flow::works_on(collision, simulation::default_lattice(std::string(collision), dimensions)))
+      bench.kernel(cells, collision);
   }
 }
 
@@ -125,6 +141,13 @@ void bench_flow2d(const BenchSettings& settings) {
   bench.kernel({4096, 4096}, "trt");
   other_collisions(bench, {4096, 4096});
   bench.kernel_and_whole_run({2048, 1024}, 12000);
+}
+
+void bench_flow3d(const BenchSettings& settings) {
+  const int side = settings.device.is_gpu() ? 512 : 256;
+  FlowBench bench(settings, settings.device);
+  bench.kernel({side, side, side}, "trt");
+  other_collisions(bench, {side, side, side});
 }
 
 }  // namespace tailrace::jobs

@@ -1,0 +1,90 @@
+#include "tailrace/case/expression.hpp"
+
+#include <fmt/format.h>
+#include <muParser.h>
+#include <omp.h>
+
+#include <numbers>
+#include <vector>
+
+#include "tailrace/base/error.hpp"
+#include "tailrace/compute/device.hpp"
+
+namespace tailrace {
+namespace {
+
+struct Evaluator {
+  Vec3 point;
+  double time = 0;
+  mu::Parser parser;
+
+  explicit Evaluator(const std::string& text) {
+    parser.DefineVar("x", &point.x);
+    parser.DefineVar("y", &point.y);
+    parser.DefineVar("z", &point.z);
+    parser.DefineVar("t", &time);
+    parser.DefineConst("pi", std::numbers::pi);
+    parser.SetExpr(text);
+  }
+};
+
+/// muparser would take a single = for an assignment.
+bool assigns(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '=' && text.substr(at, 2) != "==") return true;
+    if (text.substr(at + 1, 1) == "=" && std::string_view("<>!=").find(text[at]) != std::string_view::npos) ++at;
+  }
+  return false;
+}
+
+}  // namespace
+
+/// A parser holds its variables, so each thread makes its own when it first needs it.
+struct Expression::Formula {
+  std::string text;
+  std::vector<std::unique_ptr<Evaluator>> evaluators;
+};
+
+Expression::Expression(const std::string& text, const std::string& place) {
+  const auto refuse = [&](std::string_view why, std::string_view remedy) {
+    return InputError(fmt::format("{}: \"{}\" {}; {}", place, text, why, remedy));
+  };
+  if (assigns(text)) throw refuse("has a single =", "give the value alone, and compare with ==");
+  if (text.find("**") != std::string::npos) throw refuse("has **", "write a power with ^");
+  try {
+    Evaluator evaluator(text);
+    value_ = evaluator.parser.Eval();
+    if (evaluator.parser.GetNumResults() != 1) throw refuse("has a comma", "decimals take a point");
+    for (const auto& [name, address] : evaluator.parser.GetUsedVar())
+      (name == "t" ? uses_time_ : uses_position_) = true;
+  } catch (const mu::Parser::exception_type& error) {
+    std::string why = error.GetMsg();
+    if (why.ends_with('.')) why.pop_back();
+    throw refuse(fmt::format("is neither a quantity nor a formula ({})", why),
+                 "give a number with a unit, or a formula in x, y, z and t without units");
+  }
+  if (uses_position_ || uses_time_) {
+    formula_ = std::make_shared<Formula>(Formula{text, {}});
+    formula_->evaluators.resize(std::max(Device::most_threads, omp_get_max_threads()));
+  } else if (!std::isfinite(value_)) {
+    throw refuse("is not a finite number", "give one");
+  }
+}
+
+const std::string& Expression::text() const { return formula_->text; }
+
+double Expression::evaluate(Vec3 point, double time) const {
+  std::unique_ptr<Evaluator>& own = formula_->evaluators[omp_get_thread_num()];
+  if (!own) {
+#pragma omp critical(tailrace_parser)
+    {
+      own = std::make_unique<Evaluator>(formula_->text);
+      own->parser.Eval();  // parsing shares a locale among all parsers
+    }
+  }
+  own->point = point;
+  own->time = time;
+  return own->parser.Eval();
+}
+
+}  // namespace tailrace

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+#include "tailrace/case/case.hpp"
+#include "tailrace/case/table.hpp"
+
+namespace tailrace {
+
+/// Sets the grid and the solids from [geometry]. Files are relative to `folder`.
+void read_geometry(const Value& table, const std::filesystem::path& folder, Case& c, Remarks& remarks);
+
+/// The table's `name`, or else `fallback`. It is fit for a file's name, and none of `taken` has it.
+[[nodiscard]] std::string read_name(const Value& table, const std::string& fallback,
+                                    const std::vector<std::string>& taken);
+
+}  // namespace tailrace

@@ -1,0 +1,70 @@
+// TOML values that know where they were written, and refuse to be read as what they are not.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tailrace/base/error.hpp"
+#include "tailrace/base/units.hpp"
+#include "tailrace/case/expression.hpp"
+
+namespace tailrace {
+
+using Words = std::vector<std::string_view>;
+
+class Value {
+ public:
+  /// The whole of a file.
+  [[nodiscard]] static Value parse(std::string_view text, const std::string& file);
+
+  /// "case.toml:3".
+  [[nodiscard]] std::string place() const;
+  [[nodiscard]] const std::string& key() const { return key_; }
+  /// An error that begins with the place and the key.
+  [[nodiscard]] InputError error(std::string_view complaint) const;
+
+  [[nodiscard]] bool is_text() const;
+  [[nodiscard]] bool is_list() const;
+  [[nodiscard]] bool is_table() const;
+
+  /// As a table. `allow` refuses any other key, and `forbid` those keys, giving the reason.
+  void allow(const Words& keys) const;
+  void forbid(const Words& keys, std::string_view reason) const;
+  [[nodiscard]] std::optional<Value> find(std::string_view key) const;
+  [[nodiscard]] Value need(std::string_view key, std::string_view example) const;
+  [[nodiscard]] std::vector<Value> entries() const;
+
+  [[nodiscard]] std::vector<Value> items() const;
+  /// The tables of a [[list]].
+  [[nodiscard]] std::vector<Value> tables() const;
+
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] bool flag() const;
+  /// The place in `choices` of this word.
+  [[nodiscard]] std::size_t choice(const Words& choices) const;
+  [[nodiscard]] std::int64_t count(std::int64_t least, std::int64_t most) const;
+
+  /// A number in SI units, a number with its unit, or a formula.
+  [[nodiscard]] Expression expression(const QuantityKind& kind) const;
+  [[nodiscard]] VectorExpression vector_expression(const QuantityKind& kind, int dimensions) const;
+  /// The same, without variables.
+  [[nodiscard]] double quantity(const QuantityKind& kind) const;
+  [[nodiscard]] double positive(const QuantityKind& kind) const;
+  [[nodiscard]] double not_negative(const QuantityKind& kind) const;
+  [[nodiscard]] Vec3 vector(const QuantityKind& kind, int dimensions) const;
+
+ private:
+  struct Document;
+  Value(std::shared_ptr<const Document> document, const void* node, std::string key);
+  [[nodiscard]] std::vector<Value> components(int dimensions) const;
+
+  std::shared_ptr<const Document> document_;
+  const void* node_;  ///< toml++ is slow to compile, so its type stays in one file
+  std::string key_;
+};
+
+}  // namespace tailrace

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <functional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tailrace/compute/buffer.hpp"
+
+namespace tailrace {
+
+/// Part of what a run needs in order to go on. This is all that checkpoints know of a solver.
+/// The bytes are the same on every device. They pass through the host in order, in pieces of whole records.
+struct NamedState {
+  std::string name;
+  std::size_t records = 0, record_bytes = 1;
+  std::function<void(std::size_t first, std::span<std::byte>)> save;
+  std::function<void(std::size_t first, std::span<const std::byte>)> load;
+  /// Set if the number of records changes during a run. It is called before `load`.
+  std::function<void(std::size_t records)> resize = {};
+};
+
+/// `count` values that lie on `device`, and outlive the result.
+template <class T>
+NamedState named_state(std::string name, const Device& device, T* values, std::size_t count) {
+  return {std::move(name), count, sizeof(T),
+          [=](std::size_t first, std::span<std::byte> to) {
+            copy(device, reinterpret_cast<T*>(to.data()), values + first, to.size() / sizeof(T));
+          },
+          [=](std::size_t first, std::span<const std::byte> from) {
+            copy(device, values + first, reinterpret_cast<const T*>(from.data()), from.size() / sizeof(T));
+          }};
+}
+
+/// A list of any length, which outlives the result.
+template <class T>
+NamedState named_state(std::string name, std::vector<T>& values) {
+  return {std::move(name),
+          values.size(),
+          sizeof(T),
+          [&values](std::size_t first, std::span<std::byte> to) { std::memcpy(to.data(), &values[first], to.size()); },
+          [&values](std::size_t first, std::span<const std::byte> from) {
+            std::memcpy(&values[first], from.data(), from.size());
+          },
+          [&values](std::size_t records) { values.resize(records); }};
+}
+
+}  // namespace tailrace

@@ -1,0 +1,152 @@
+#include "tailrace/io/stl.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdint>
+#include <cstring>
+
+#include "tailrace/base/error.hpp"
+#include "tailrace/base/units.hpp"
+
+namespace tailrace::io {
+namespace {
+
+constexpr std::size_t heading_bytes = 84, triangle_bytes = 50;
+constexpr std::string_view spaces = " \t\r\n", byte_order_mark = "\xef\xbb\xbf";
+
+bool is_word(std::string_view text, std::string_view lower_case) {
+  return std::ranges::equal(text, lower_case, [](unsigned char a, char b) { return std::tolower(a) == b; });
+}
+
+std::size_t promised_triangles(std::string_view bytes) {
+  std::uint32_t count = 0;
+  if (bytes.size() >= heading_bytes) std::memcpy(&count, bytes.data() + heading_bytes - sizeof(count), sizeof(count));
+  return count;
+}
+
+/// Binary files may begin with "solid" too, but hold a zero in their count, if nowhere else.
+bool is_ascii(std::string_view bytes) {
+  if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
+  bytes.remove_prefix(std::min(bytes.find_first_not_of(spaces), bytes.size()));
+  return is_word(bytes.substr(0, 5), "solid") && bytes.substr(0, 256).find('\0') == std::string_view::npos;
+}
+
+std::vector<Triangle> parse_binary(std::string_view bytes, const std::string& name) {
+  const std::size_t count = promised_triangles(bytes);
+  if (bytes.size() < heading_bytes + count * triangle_bytes) {
+    throw InputError(
+        fmt::format("{}: the file is cut short or is no STL: it promises {} triangles in {} bytes; export it again",
+                    name, count, bytes.size()));
+  }
+  std::vector<Triangle> triangles(count);
+  for (std::size_t t = 0; t < count; ++t) {
+    std::array<float, 12> values{};
+    std::memcpy(values.data(), bytes.data() + heading_bytes + t * triangle_bytes, sizeof(values));
+    for (std::size_t corner = 0; corner < 3; ++corner) {
+      const Vec3 p{values[3 + 3 * corner], values[4 + 3 * corner], values[5 + 3 * corner]};
+      if (!std::isfinite(norm(p))) {
+        throw InputError(
+            fmt::format("{}: triangle {} has a corner that is not a number; export it again", name, t + 1));
+      }
+      triangles[t][corner] = p;
+    }
+  }
+  return triangles;
+}
+
+class AsciiReader {
+ public:
+  AsciiReader(std::string_view text, const std::string& name) : text_(text), name_(name) {
+    if (text.starts_with(byte_order_mark)) at_ = byte_order_mark.size();
+  }
+
+  std::vector<StlPart> read() {
+    std::vector<StlPart> parts;
+    bool open = false;
+    for (std::string_view word = next(); !word.empty(); word = next()) {
+      if (is_word(word, "solid") || (parts.empty() && is_word(word.substr(0, 5), "solid"))) {
+        parts.push_back({std::string(title()), {}});
+        open = true;
+      } else if (is_word(word, "endsolid") || is_word(word, "end")) {
+        static_cast<void>(title());
+        open = false;
+      } else if (is_word(word, "facet") && open) {
+        parts.back().triangles.push_back(facet());
+      } else if (open) {
+        refuse("\"facet\" or \"endsolid\"", word);
+      }
+    }
+    if (open) refuse("\"endsolid\"", {});
+    return parts;
+  }
+
+ private:
+  std::string_view next() {
+    const std::size_t begin = std::min(text_.find_first_not_of(spaces, at_), text_.size());
+    at_ = std::min(text_.find_first_of(spaces, begin), text_.size());
+    return text_.substr(begin, at_ - begin);
+  }
+
+  /// The rest of the line, unless the file has no line breaks.
+  std::string_view title() {
+    std::string_view line = text_.substr(at_, text_.find_first_of("\r\n", at_) - at_);
+    line = line.substr(0, line.find("facet normal"));
+    at_ += line.size();
+    line.remove_prefix(std::min(line.find_first_not_of(spaces), line.size()));
+    return line.substr(0, line.find_last_not_of(spaces) + 1);
+  }
+
+  Triangle facet() {
+    std::string_view word = next();
+    for (int skipped = 0; skipped < 6 && !is_word(word, "vertex"); ++skipped)
+      word = next();  // the normal, "outer loop"
+    Triangle triangle;
+    for (Vec3& corner : triangle) {
+      if (!is_word(word, "vertex")) refuse("\"vertex\"", word);
+      for (int axis = 0; axis < 3; ++axis) {
+        const std::optional<double> value = parse_number(word = next());
+        if (!value) refuse("a number", word);
+        corner[axis] = *value;
+      }
+      word = next();
+    }
+    if (!is_word(word, "endloop")) refuse("\"endloop\" after three corners", word);
+    if (!is_word(word = next(), "endfacet")) refuse("\"endfacet\"", word);
+    return triangle;
+  }
+
+  [[noreturn]] void refuse(std::string_view wanted, std::string_view found) const {
+    throw InputError(fmt::format("{}:{}: expected {}, but {}; export the STL again", name_,
+                                 1 + std::ranges::count(text_.substr(0, at_), '\n'), wanted,
+                                 found.empty() ? "the file ends" : fmt::format("found \"{}\"", found.substr(0, 30))));
+  }
+
+  std::string_view text_;
+  const std::string& name_;
+  std::size_t at_ = 0;
+};
+
+}  // namespace
+
+bool is_stl(std::string_view bytes, std::string_view name) {
+  const std::size_t count = promised_triangles(bytes), size = heading_bytes + count * triangle_bytes;
+  if (count > 0 && bytes.size() >= size && bytes.size() < size + triangle_bytes) return true;
+  const std::string_view start = bytes.substr(0, 1024);
+  if (is_ascii(bytes) &&
+      (start.find("facet") != std::string_view::npos || start.find("FACET") != std::string_view::npos)) {
+    return true;
+  }
+  return name.size() > 4 && is_word(name.substr(name.size() - 4), ".stl");
+}
+
+std::vector<StlPart> parse_stl(std::string_view bytes, const std::string& name) {
+  std::vector parts =
+      is_ascii(bytes) ? AsciiReader(bytes, name).read() : std::vector{StlPart{{}, parse_binary(bytes, name)}};
+  std::erase_if(parts, [](const StlPart& part) { return part.triangles.empty(); });
+  if (parts.empty()) throw InputError(name + ": the STL holds no triangles; export it again");
+  return parts;
+}
+
+}  // namespace tailrace::io

@@ -1,0 +1,51 @@
+// A case on its way from a command to its results.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tailrace/simulation/run.hpp"
+
+namespace tailrace::jobs {
+
+/// A case, with what the user should know of how it was made.
+struct Job {
+  Case description;
+  Remarks remarks;
+  std::optional<double> blockage;  ///< of a tunnel
+  /// What to do if the flow diverges: with a frail collision, and with any.
+  std::string sturdier, finer;
+};
+
+/// What every command that runs a flow may say about it, in SI units.
+struct RunOptions {
+  std::optional<std::string> collision;
+  std::optional<Precision> precision;
+  std::optional<std::int64_t> steps, frames;
+  std::optional<double> time, checkpoint_every;
+
+  /// Both throw InputError.
+  void check() const;
+  void apply(Case& c) const;
+};
+
+struct Destination {
+  std::filesystem::path folder;
+  bool overwrite = false, resume = false;
+};
+
+/// Reads a case file. Throws InputError.
+[[nodiscard]] Job plan_case(const std::filesystem::path& file, const RunOptions& options = {});
+
+/// Writes all results, also of a run that is interrupted or diverges.
+[[nodiscard]] report::Summary run_job(const Job& job, const Device& device, const Destination& destination,
+                                      const simulation::Observer& observer = {});
+
+/// Draws the geometry and estimates the cost from a few steps. Earlier results stay.
+[[nodiscard]] report::Summary preview_job(const Job& job, const Device& device, const std::filesystem::path& folder,
+                                          const simulation::Observer& observer = {});
+
+}  // namespace tailrace::jobs

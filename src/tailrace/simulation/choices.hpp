@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "tailrace/simulation/drive.hpp"
+
+namespace tailrace::simulation {
+
+/// A number of steps that is whole passes on every device.
+inline constexpr int whole_passes = 48;
+
+/// When things happen, in steps.
+struct Schedule {
+  std::int64_t planned = 0;  ///< the whole of a fixed run; the first stretch of any other
+  std::int64_t limit = 0;
+  std::int64_t sample_every = 1;
+  std::optional<std::int64_t> fields_every, average_from;
+  int frames = 0;
+};
+
+/// What a run needs that a case may leave open.
+struct Choices {
+  std::string lattice, collision;
+  double step = 0;
+  double length = 0, area = 0;  ///< of reference; in 2D the area is per depth
+  double speed = 0;             ///< that of reference, or a guess at it
+  double settling = 0;
+  Schedule schedule;
+};
+
+/// Makes the choices, and writes them into `c` so that it repeats. May add to `warnings`; throws InputError.
+[[nodiscard]] Choices choose(Case& c, const Domain& domain, const Drive& drive, std::vector<std::string>& warnings);
+
+/// `trt` where the grid resolves the flow, and else the collision that stays stable.
+[[nodiscard]] std::string default_collision(double cell_reynolds, int dimensions);
+/// The smallest that the collision works on.
+[[nodiscard]] std::string default_lattice(const std::string& collision, int dimensions);
+
+}  // namespace tailrace::simulation

@@ -1,0 +1,232 @@
+#include "tailrace/simulation/pictures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tailrace/report/scene.hpp"
+#include "tailrace/report/ticks.hpp"
+
+namespace tailrace::simulation {
+namespace {
+
+using Style = report::FramePainter::Style;
+
+const Field& named(const std::vector<Field>& fields, std::string_view name) {
+  return *std::ranges::find(fields, name, &Field::name);
+}
+
+/// The value that a `share` of those outside solids lie below.
+double quantile(const std::vector<float>& values, const std::vector<float>& solid, double share) {
+  std::vector<float> fluid;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (solid[i] == 0 && std::isfinite(values[i])) fluid.push_back(values[i]);
+  }
+  if (fluid.empty()) return 0;
+  const auto place = fluid.begin() + std::lround(share * static_cast<double>(fluid.size() - 1));
+  std::ranges::nth_element(fluid, place);
+  return *place;
+}
+
+/// A scale that covers `low` to `high`, with round ticks.
+Style covering(double low, double high, std::string quantity, report::Color (*colors)(float)) {
+  const double size = std::max(high - low, 1e-6 * std::abs(high) + 1e-30), unit = report::round_down(size / 4);
+  const double bottom = std::floor(low / unit + 0.02) * unit, fine = report::round_down(size / 16);
+  const double range = 2 * std::max(std::ceil((high - bottom) / 4 / fine - 0.02), 1.0) * fine;
+  return {.view = {},
+          .title = {},
+          .quantity = std::move(quantity),
+          .range = range,
+          .middle = bottom + range,
+          .colors = colors};
+}
+
+Style signed_style(double range, std::string quantity) {
+  return {.view = {}, .title = {}, .quantity = std::move(quantity), .range = range};
+}
+
+std::string vorticity_label(const Case& c, int axis) {
+  return c.grid.dimensions == 2 ? "vorticity (1/s)" : fmt::format("vorticity about {} (1/s)", "xyz"[axis]);
+}
+
+std::vector<float> lengths(const Field& field, const std::function<std::vector<float>(View<const float>)>& read) {
+  std::vector<float> sum = read(field.components[0]);
+  for (std::size_t axis = 1; axis < field.components.size(); ++axis) {
+    std::ranges::transform(sum, read(field.components[axis]), sum.begin(),
+                           [](float a, float b) { return std::sqrt(a * a + b * b); });
+  }
+  return sum;
+}
+
+Vec3 focus_of(const Simulation& simulation, const Box3& view) {
+  const Solid* obstacle = simulation.description().obstacle();
+  const Vec3 middle = obstacle != nullptr && obstacle->shape->bounds().overlaps(view)
+                          ? obstacle->shape->bounds().within(view).center()
+                          : simulation.domain().middle();
+  return lower(upper(middle, view.low), view.high);
+}
+
+report::Scene scene_of(const Case& c, const Box3& view) {
+  report::Scene scene{.view = view, .bodies = {}, .vessels = {}};
+  for (const Solid& solid : c.solids) (solid.holds_fluid ? scene.vessels : scene.bodies).push_back(solid.shape);
+  return scene;
+}
+
+void append(io::Image& whole, const io::Image& panel) {
+  whole.size = {panel.size.x, (whole.pixels.empty() ? 0 : whole.size.y) + panel.size.y};
+  whole.pixels.insert(whole.pixels.end(), panel.pixels.begin(), panel.pixels.end());
+}
+
+}  // namespace
+
+Pictures::Pictures(const Simulation& simulation)
+    : simulation_(simulation),
+      c_(simulation.description()),
+      view_(c_.output.view.value_or(c_.grid.bounds())),
+      focus_(focus_of(simulation, view_)),
+      main_(simulation, view_, 2, focus_),
+      movie_painter_(main_.painter(
+          signed_style(c_.output.vorticity_range.value_or(
+                           2 * report::round_down(3 * simulation.choices().speed / simulation.choices().length)),
+                       vorticity_label(c_, 2)))) {}
+
+std::vector<Picture> Pictures::stills() const {
+  std::vector<Picture> all{{"vorticity.png", "Vorticity", [this](const auto& f) { return draw_vorticity(2, f); }},
+                           {"speed.png", "Speed", [this](const auto& f) { return draw_speed(f); }},
+                           {"pressure.png", "Pressure", [this](const auto& f) { return draw_pressure(f); }}};
+  if (c_.grid.dimensions == 2) return all;
+  all.insert(
+      all.begin() + 1,
+      {{"vorticity_y.png", "Vorticity in a slice across y", [this](const auto& f) { return draw_vorticity(1, f); }},
+       {"vorticity_x.png", "Vorticity in a slice across x", [this](const auto& f) { return draw_vorticity(0, f); }}});
+  all.insert(all.begin(), {"vortices.png", "Vortices: a surface of the Q criterion",
+                           [this](const auto& f) { return draw_vortices(f); }});
+  return all;
+}
+
+std::vector<float> Pictures::movie_values(const std::vector<Field>& fields) const {
+  return main_.values(named(fields, "vorticity").components.back());
+}
+
+std::string Pictures::moment() const {
+  // A fixed number of decimals keeps the text still from frame to frame.
+  const Choices& choices = simulation_.choices();
+  const double span = c_.time.end == Case::Time::End::steady && choices.schedule.frames == 0
+                          ? std::max(simulation_.time(), choices.step)
+                          : static_cast<double>(choices.schedule.planned) * choices.step;
+  std::string text =
+      fmt::format("t = {:.{}f} s", simulation_.time(), std::max(0, 2 - static_cast<int>(std::floor(std::log10(span)))));
+  if (!c_.flow.reference.speed) return text;
+  return fmt::format("Re = {}     {}", report::format_number(choices.speed * choices.length / c_.fluid.viscosity),
+                     text);
+}
+
+std::string Pictures::caption(const Slice& slice) const { return moment() + "     " + slice.position(); }
+
+io::Image Pictures::draw_vorticity(int axis, const std::vector<Field>& fields) const {
+  // Across the stream, the wake says more than the body.
+  Vec3 through = focus_;
+  if (const Solid* obstacle = c_.obstacle()) {
+    through.x =
+        std::min(obstacle->shape->bounds().high.x + simulation_.choices().length / 2, (focus_.x + view_.high.x) / 2);
+  }
+  const Slice slice = axis == 2 ? main_ : Slice(simulation_, view_, axis, through);
+  const std::vector<float> values =
+      slice.values(named(fields, "vorticity").components[c_.grid.dimensions == 2 ? 0 : axis]);
+  const double usual = std::max({quantile(values, slice.solid(), 0.98), -quantile(values, slice.solid(), 0.02),
+                                 1e-3 * simulation_.choices().speed / simulation_.choices().length});
+  const double range =
+      c_.output.vorticity_range && axis != 0 ? *c_.output.vorticity_range : 2 * report::round_down(0.8 * usual);
+  return slice.painter(signed_style(range, vorticity_label(c_, axis))).paint(values, caption(slice));
+}
+
+io::Image Pictures::draw_speed(const std::vector<Field>& fields) const {
+  const std::vector<float> values =
+      lengths(named(fields, "velocity"), [&](View<const float> v) { return main_.values(v); });
+  return main_.painter(covering(0, quantile(values, main_.solid(), 0.999), "speed (m/s)", report::sequential))
+      .paint(values, caption());
+}
+
+io::Image Pictures::draw_pressure(const std::vector<Field>& fields) const {
+  // Solid cells hold the base pressure, which must not bleed into the fluid beside them.
+  std::vector<float> values = main_.values(named(fields, "pressure").components[0]);
+  std::vector<float> solid = main_.values(named(fields, "solid").components[0]);
+  const auto base = static_cast<float>(simulation_.drive().base_pressure);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = base + (values[i] - base) / std::max(1 - solid[i], 1e-3F);
+  const Style style =
+      covering(quantile(values, solid, 0.002), quantile(values, solid, 0.998), "pressure (Pa)", report::sequential);
+  return main_.painter(style).paint(values, caption());
+}
+
+io::Image Pictures::draw_vortices(const std::vector<Field>& fields) const {
+  constexpr double most_cells = 2e7;
+  report::Scene scene = scene_of(c_, view_);
+  const Vec3 size = view_.size();
+  const double cell = std::max(c_.grid.cell_size, std::cbrt(size.x * size.y * size.z / most_cells));
+  scene.grid = {{}, cell, view_.low, 3};
+  for (int a = 0; a < 3; ++a) scene.grid.cells[a] = static_cast<int>(std::ceil(size[a] / cell - 1e-6));
+  const auto read = [&](View<const float> field) { return resample(simulation_.device(), field, c_.grid, scene.grid); };
+  scene.values = read(named(fields, "q_criterion").components[0]);
+  scene.tints = lengths(named(fields, "velocity"), read);
+  const std::vector<float> solid = read(named(fields, "solid").components[0]);
+  for (std::size_t i = 0; i < solid.size(); ++i) scene.values[i] *= solid[i] > 0 ? 0.0F : 1.0F;
+
+  // Faint enough for a laminar wake, but never so faint that the surface holds more than a twentieth of the view.
+  const double pace = simulation_.choices().speed / simulation_.choices().length;
+  scene.level = report::round_down(1.5 * std::max(0.02 * pace * pace, quantile(scene.values, solid, 0.95)));
+  Style style = covering(0, quantile(scene.tints, solid, 0.999), "speed (m/s)", report::sequential);
+  style.title = c_.name;
+  return render(scene, style, fmt::format("{}     Q = {:g} /s\u00b2", moment(), scene.level),
+                simulation_.device().threads);
+}
+
+/// Solid cells in blue, the rest of the exact shape in orange, and a chequerboard where cells are large enough to see.
+io::Image Pictures::draw_cells(const Box3& view, int axis, std::string_view caption) const {
+  const Slice slice(simulation_, view, axis, focus_);
+  const Grid& pixels = slice.pixels();
+  const bool chequered = c_.grid.cell_size > 3 * pixels.cell_size;
+  std::vector<float> shade = slice.solid();
+  for (std::int64_t i = 0; i < std::ssize(shade); ++i) {
+    const Vec3 p = c_.grid.locate(pixels.center(pixels.cells.cell(i)));
+    Cell cell;
+    for (int a = 0; a < 3; ++a) cell[a] = static_cast<int>(std::floor(p[a] + 0.5));
+    const float square = chequered && (cell.x + cell.y + cell.z - cell[axis]) % 2 != 0 ? 0.06F : 0;
+    shade[i] = c_.grid.cells.contains(cell) && simulation_.domain().voxels.solid(cell) ? 2 * square - 1
+                                                                                       : 0.5F * shade[i] - square;
+  }
+  const report::FramePainter painter = slice.painter({}, false);
+  io::Image image = painter.paint(shade, fmt::format("{}     {}", caption, slice.position()));
+  for (std::size_t p = 0; p < c_.probes.size(); ++p)
+    painter.mark(image, slice.flatten(c_.probes[p].at), fmt::format("probe{}", p + 1));
+  const Domain& domain = simulation_.domain();
+  for (std::size_t i = 0; i < domain.port_boundaries.size(); ++i) {
+    const geometry::Port& port = domain.ports.all()[i];
+    if (port.side / 2 == axis) continue;
+    Vec3 sum;
+    for (const Cell cell : port.cells) sum += c_.grid.center(cell);
+    painter.mark(image, slice.flatten(sum / static_cast<double>(port.cells.size())),
+                 fmt::format("{}: {}", port.name, domain.port_boundaries[i].type_name()));
+  }
+  return image;
+}
+
+io::Image Pictures::draw_geometry() const {
+  const int d = c_.grid.dimensions;
+  io::Image whole;
+  append(whole, draw_cells(c_.grid.bounds(), 2, report::format_cells(as_vector(c_.grid.cells), d) + " cells"));
+  if (d == 3) append(whole, draw_cells(c_.grid.bounds(), 1, "x to the right, z up"));
+  Box3 near = c_.grid.bounds();
+  if (const Solid* obstacle = c_.obstacle(); obstacle != nullptr && obstacle->shape->bounds().overlaps(near)) {
+    const Box3 body = obstacle->shape->bounds().within(near);
+    near = body.grown(0.1 * largest(body.size()) + c_.grid.cell_size).within(near);
+    append(whole, draw_cells(near, 2, "solid cells (blue), shape (orange)"));
+  }
+  if (d == 3 && !c_.solids.empty()) {
+    append(whole, render(scene_of(c_, near), {.view = {}, .title = c_.name, .quantity = {}}, "x to the right, y up",
+                         simulation_.device().threads));
+  }
+  return whole;
+}
+
+}  // namespace tailrace::simulation

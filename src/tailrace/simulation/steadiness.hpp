@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "tailrace/simulation/simulation.hpp"
+
+namespace tailrace::simulation {
+
+/// Tells when the fields have stopped changing, from a few thousand cells. Each look comes an eighth of the time so
+/// far after the last, so the test needs no time scale: once a slow decay passes it, about as little remains to come.
+class Steadiness {
+ public:
+  explicit Steadiness(const Simulation& simulation);
+
+  /// Call it at each sample.
+  void watch(Simulation& simulation);
+
+  /// Between the last two looks, relative to the flow.
+  [[nodiscard]] double change() const { return looks_.change; }
+  [[nodiscard]] bool steady() const { return std::max(looks_.change, looks_.earlier_change) < tolerance_; }
+
+  void visit_state(const std::function<void(NamedState)>& visit);
+
+ private:
+  struct Looks {
+    std::int64_t next = 0;
+    double change = infinity, earlier_change = infinity;
+  };
+
+  std::vector<Cell> cells_;
+  double tolerance_;
+  Looks looks_;
+  std::vector<report::Reading> seen_;
+};
+
+}  // namespace tailrace::simulation

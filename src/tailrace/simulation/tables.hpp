@@ -1,0 +1,25 @@
+// The CSV files of a run. docs/results.md lists their columns.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tailrace/io/csv.hpp"
+#include "tailrace/simulation/history.hpp"
+
+namespace tailrace::simulation {
+
+struct Table {
+  std::string file;
+  /// `fields` are those of the simulation.
+  std::function<std::vector<io::Column>(const History&, const std::vector<Field>& fields)> columns;
+};
+
+/// Histories, lines and surfaces, as far as the case has them.
+[[nodiscard]] std::vector<Table> tables_of(Simulation& simulation);
+
+[[nodiscard]] std::vector<io::Column> line_columns(const Simulation& simulation, const Case::Line& line,
+                                                   const std::vector<Field>& fields);
+
+}  // namespace tailrace::simulation
