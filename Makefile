@@ -3,7 +3,7 @@ PRESET ?= default
 BUILD := build$(if $(filter default,$(PRESET)),,-$(PRESET))
 VENV := build/tools
 
-.PHONY: all run test lint format bench configure
+.PHONY: all run test lint format validate bench configure
 
 all: configure
 	cmake --build --preset $(PRESET) --target tailrace
@@ -18,6 +18,10 @@ test: configure
 lint format:
 	@scripts/install-tools.sh $(VENV) lint
 	PATH="$(CURDIR)/$(VENV)/bin:$$PATH" scripts/lint.sh $(if $(filter format,$@),--fix)
+
+validate: all
+	@scripts/install-tools.sh $(VENV) validate
+	$(VENV)/bin/python validation/validate.py $(BUILD)/tailrace $(CHECKS)
 
 bench: all
 	@scripts/install-tools.sh $(VENV) bench

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install-tools.sh VENV lint|bench   Makes a Python environment that holds the linters, or the benchmarks' peers.
+# install-tools.sh VENV lint|validate|bench   Makes a Python environment that holds the tools of that target.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 venv=$1

@@ -33,7 +33,7 @@ else
   shellcheck scripts/*.sh .ci/run
   ruff format --check --quiet .
   ruff check --quiet .
-  mypy bench
+  mypy bench examples validation
   printf '%s\n' "${code[@]}" | grep -E '\.(cpp|cu)$' | xargs -n 1 -P "$(nproc)" scripts/lint.sh
   echo "No findings in ${#code[@]} C++ and CUDA files."
 fi

@@ -27,7 +27,7 @@ TEST_P(Compute, BuffersStartAtZeroAndKeepWhatIsUploaded) {
 
 TEST_P(Compute, ResamplingKeepsALinearField) {
   const Grid source{{301, 203}, 0.1, {-3, 2}};
-  const auto plane = [](Vec2 p) { return static_cast<float>(0.3 * p.x - 0.2 * p.y); };
+  const auto plane = [](Vec3 p) { return static_cast<float>(0.3 * p.x - 0.2 * p.y); };
   std::vector<float> values(source.cells.count());
   for (std::int64_t i = 0; i < std::ssize(values); ++i) values[i] = plane(source.center(source.cells.cell(i)));
   const Buffer<float> buffer(device, values);

@@ -46,7 +46,7 @@ TEST(Silhouette, BridgesASmallGapButKeepsAnOpenCup) {
   };
   const auto center_is_solid = [](const geometry::Silhouette& found) {
     geometry::Voxels voxels({page, 1, {}});
-    voxels.add(found.outline);
+    voxels.add(prism(found.outline));
     return voxels.solid({50, 45});
   };
   EXPECT_TRUE(ring_with_gap(2).gap_closed);
@@ -66,7 +66,7 @@ TEST(Silhouette, KeepsPartsAndDropsSpecks) {
 
 TEST(Silhouette, ClosesABodyThatTouchesTheBorder) {
   geometry::Voxels voxels({page, 1, {}});
-  voxels.add(trace(draw(page, [](Vec2 p) { return p.x < 20 && p.y < 10; }), 127.5).outline);
+  voxels.add(prism(trace(draw(page, [](Vec2 p) { return p.x < 20 && p.y < 10; }), 127.5).outline));
   EXPECT_EQ(voxels.solid_cells(0), 200);
 }
 

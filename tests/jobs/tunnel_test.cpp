@@ -5,8 +5,7 @@
 
 #include <cmath>
 
-#include "support/backends.hpp"
-#include "support/files.hpp"
+#include "support/cases.hpp"
 #include "tailrace/jobs/bench.hpp"
 
 namespace tailrace::test {
@@ -15,8 +14,6 @@ namespace {
 using report::Status;
 using testing::Contains;
 using testing::HasSubstr;
-
-double value(const std::optional<report::Estimate>& estimate) { return estimate ? estimate->value : NAN; }
 
 class Tunnel : public OnBackend {
  protected:

@@ -65,9 +65,11 @@ std::optional<Cut> CutFinder::cut(Cell c, int direction) const {
   const std::optional<int> port = cutting_port(c, c + step);
   std::optional<geometry::WallHit> hit = wall_along_sides(c, step);
   if (port && is_resting_wall(maker_.surfaces[*port].boundary) && !(hit && hit->distance < 0.5)) {
-    // A surface that lines the side, up to half a cell inside it, is that side's wall.
+    // A flat surface that lines the side, up to half a cell inside it, is that side's wall.
     hit = voxels_.wall(c, step);
-    return ending(*port, hit && hit->distance < 0.4999 ? hit->distance : 0.5);
+    if (!hit || hit->distance > 0.4999) return ending(*port, 0.5);
+    const bool lines_side = std::abs(dot(hit->normal, maker_.surfaces[*port].normal)) > (1 - 1e-9) * norm(hit->normal);
+    return ending(lines_side ? *port : first_body + hit->body, hit->distance);
   }
   if (hit) return ending(first_body + hit->body, hit->distance);
   return port ? std::optional(ending(*port, 0.5)) : std::nullopt;

@@ -108,24 +108,34 @@ struct MeasureContact {
   }
 };
 
+/// Sums what the links lack of the pressure rule, and their weights.
+struct Lack {
+  double amount = 0, weight = 0;
+  KERNEL friend Lack operator+(const Lack& a, const Lack& b) { return {a.amount + b.amount, a.weight + b.weight}; }
+};
+
 template <class Lattice, class T>
 struct Adapt {
   Pass<Lattice, T> pass;
   int collision;
   View<const Contact> contacts;
-  double target, share;
+  double target;
+  double share, shift;  ///< a source gains this share of its lack, and this shift times its weight
   LinkRule<T>* rules;
-  KERNEL void operator()(Cell index) const {
+  KERNEL Lack operator()(Cell index) const {
     const auto [cell, directions] = contacts[index];
     const Rehearsal<Lattice, T> step(pass, collision, cell);
-    const T excess_density = Moments(step.before).excess_density;
+    const Moments m(step.before);
     LinkRule<T>* own = rules + (pass.rules_of(links_at(pass, cell)) - pass.rules);
+    Lack sum;
     for (int i = 1; i < Lattice::q; ++i) {
       if (!directions.has(i)) continue;
-      const double wanted = 2 * Lattice::weight(i) * target +
-                            pressure_term(i, step.leaving, step.before, excess_density) - step.leaving[i];
-      own[i].source += static_cast<T>(share * (wanted - step.returned[i]));
+      const double weight = Lattice::weight(i);
+      const double lack = 2 * weight * target + pressure_term(i, step.leaving, step.before, m) - step.leaving[i] - step.returned[i];
+      own[i].source += static_cast<T>(share * lack + shift * weight);
+      sum = sum + Lack{lack, weight};
     }
+    return sum;
   }
 };
 
@@ -225,9 +235,13 @@ Exchange Kernels<Lattice, T>::exchange(View<const Contact> contacts, Vec3 pivot,
 }
 
 template <class Lattice, class T>
-void Kernels<Lattice, T>::adapt(View<const Contact> contacts, double excess_density, double share,
+void Kernels<Lattice, T>::adapt(View<const Contact> contacts, double excess_density, double mean_share, double pattern_share,
                                 LinkRule<T>* rules) const {
-  for_each(device, contacts.size, Adapt<Lattice, T>{pass, collision, contacts, excess_density, share, rules});
+  Adapt<Lattice, T> kernel{pass, collision, contacts, excess_density, 0, 0, rules};
+  const Lack lack = reduce(device, contacts.size, kernel);
+  kernel.share = pattern_share;
+  kernel.shift = (mean_share - pattern_share) * lack.amount / lack.weight;
+  static_cast<void>(reduce(device, contacts.size, kernel));
 }
 
 template <class Lattice, class T>

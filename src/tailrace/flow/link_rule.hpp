@@ -50,12 +50,14 @@ struct CellLinks {
 };
 
 /// Twice the even part of a pair of populations, less the share of the cell's density. With it anti-bounce-back sets
-/// the pressure and leaves the shear alone (Ginzburg, Verhaeghe & d'Humières 2008), so a parabola passes unchanged.
+/// the pressure and leaves the shear alone (Ginzburg, Verhaeghe & d'Humières 2008). What the collision changed is the
+/// slope of e·u, which carries the terms in u² to the middle of the link. A parabola so passes unchanged.
 template <class Lattice, class T>
 KERNEL T pressure_term(int i, const Populations<Lattice, T>& after, const Populations<Lattice, T>& before,
-                       T excess_density) {
-  const T both = (after[i] + after[opposite(i)]) + (before[i] + before[opposite(i)]);
-  return T(0.5) * both - T(2 * Lattice::weight(i)) * excess_density;
+                       const Moments<Lattice, T>& m) {
+  const T now = after[i] + after[opposite(i)], earlier = before[i] + before[opposite(i)];
+  return (T(0.5) * (now + earlier) - T(2 * Lattice::weight(i)) * m.excess_density) +
+         along<Lattice>(i, m.momentum) * (now - earlier);
 }
 
 /// For a cell with a cut link: replaces each population of `f` that is about to cross a cut link by the one that will
@@ -77,10 +79,10 @@ KERNEL void apply_link_rules(Populations<Lattice, T>& f, const Populations<Latti
     f[0] = f[0] - interpolation;
   }
   if (!rest.holds_pressure()) return;
-  const T excess_density = Moments(before).excess_density;
+  const Moments m(before);
   UNROLLED
   for (int i = 1; i < Lattice::q; ++i) {
-    if (rules[i].holds_pressure()) f[i] = f[i] + pressure_term(i, after, before, excess_density);
+    if (rules[i].holds_pressure()) f[i] = f[i] + pressure_term(i, after, before, m);
   }
 }
 

@@ -22,6 +22,8 @@ template <class Lattice, class T>
 class Surfaces {
   static constexpr int q = Lattice::q;
   static constexpr int adapting_interval = 48;  ///< whole passes on every device
+  /// The pattern of the outflow makes no sound in a duct, so it may follow the fluid closely.
+  static constexpr double pattern_share = 0.5;
 
  public:
   Surfaces(const Device& device, Links<Lattice>& links, std::int64_t fluid_cells, bool force_varies)
@@ -68,7 +70,7 @@ class Surfaces {
     for (int port = 0; port < ports_ && step > 0 && step % adapting_interval == 0; ++port) {
       const Boundary& boundary = maker_.surfaces[port].boundary;
       if (boundary.adapts_at(step)) {
-        kernels.adapt(contacts(port), boundary.excess_density({}, 0), adapting_share(port), rules_.data());
+        kernels.adapt(contacts(port), boundary.excess_density({}, 0), adapting_share(port), pattern_share, rules_.data());
       } else if (boundary.adapts_for > 0 && boundary.adapts_at(step - adapting_interval)) {
         stale = true;
       }

@@ -75,7 +75,7 @@ struct Summary {
   Grid grid;
   std::int64_t solid_cells = 0;
   double fluid_volume = 0;
-  bool has_obstacle = false;
+  bool has_obstacle = false;  ///< a body in a stream, whose drag is what matters most
 
   std::optional<double> reference_speed, reference_area, blockage;
   double reference_length = 0, density = 0, viscosity = 0;
