@@ -108,36 +108,36 @@ TEST(Cumulant, RelaxesTheShearAndClearsEveryHigherCumulant) {
 
 class Wave : public OnBackend {
  protected:
-  /// The viscosity at which a shear wave along a diagonal decays while it drifts at `drift`, over the true one.
-  [[nodiscard]] double viscosity_ratio(const std::string& lattice, const std::string& collision, int n, double drift) const {
+  /// The viscosity at which a shear wave along a diagonal, or along z, decays while it drifts at `drift`, over the true one.
+  [[nodiscard]] double viscosity_ratio(const std::string& lattice, const std::string& collision, int n, int diagonal, double drift) const {
     constexpr double viscosity = 0.02, amplitude = 1e-4;
     const double k = 2 * std::numbers::pi / n;
-    const Vec3 along = Vec3{1, 0, 1} / std::sqrt(2), across = Vec3{1, 0, -1} / std::sqrt(2);
+    const Vec3 along = Vec3{1.0 * diagonal, 0, 1} / std::sqrt(1 + diagonal), across = cross(Vec3::unit(1), along);
     flow::Settings s{.lattice = lattice, .collision = collision, .precision = Precision::float64};
     s.sides.fill({flow::Boundary::Type::periodic});
     s.viscosity = [](double) { return viscosity; };
-    s.initial = [=](Vec3 p) { return flow::State{0, drift * along + amplitude * std::sin(k * (p.x + p.z)) * across}; };
+    s.initial = [=](Vec3 p) { return flow::State{0, drift * along + amplitude * std::sin(k * (diagonal * p.x + p.z)) * across}; };
     const auto solver = flow::make_solver(device, geometry::Voxels({{n, 1, n}, 1, {}, 3}), s);
     const auto energy = [&] { return solver->census().kinetic_energy - 0.5 * drift * drift * n * n; };
     const int steps = n * n / 4;
     solver->advance(steps / 4);
     const double first = energy();
     solver->advance(steps);
-    return std::log(first / energy()) / (4 * k * k * steps) / viscosity;
+    return std::log(first / energy()) / (2 * (1 + diagonal) * k * k * steps) / viscosity;
   }
 };
 
 TEST_P(Wave, DecaysAtTheViscosityToSecondOrder) {
   for (const auto& [lattice, collision] : models(3)) {
-    const double coarse = viscosity_ratio(lattice, collision, 16, 0) - 1, fine = viscosity_ratio(lattice, collision, 32, 0) - 1;
+    const double coarse = viscosity_ratio(lattice, collision, 32, 0, 0) - 1, fine = viscosity_ratio(lattice, collision, 64, 0, 0) - 1;
     EXPECT_NEAR(std::log2(coarse / fine), 2, 0.2) << lattice << collision;
-    EXPECT_LT(std::abs(fine), 0.03) << lattice << collision;
+    EXPECT_NEAR(viscosity_ratio(lattice, collision, 64, 1, 0), 1, 0.01) << lattice << collision;
   }
 }
 
 TEST_P(Wave, DecaysAlikeInAMovingFrameWithTheCumulantCollision) {
   const auto change = [&](const char* collision) {
-    return std::abs(viscosity_ratio("D3Q27", collision, 64, 0.15) - viscosity_ratio("D3Q27", collision, 64, 0));
+    return std::abs(viscosity_ratio("D3Q27", collision, 64, 1, 0.15) - viscosity_ratio("D3Q27", collision, 64, 1, 0));
   };
   EXPECT_LT(change("cumulant"), 0.003);
   EXPECT_GT(change("bgk"), 0.03);

@@ -98,7 +98,16 @@ TEST(Stl, PublishedFilesAreReadAndKeepTheirVolumeWhenTurned) {
     EXPECT_EQ(triangles.size(), std::stoul(facts[3])) << facts[0];
     EXPECT_NEAR(geometry::bounds(triangles).high.y, std::stod(facts[12]), 1e-6 * std::abs(std::stod(facts[12]))) << facts[0];
     EXPECT_EQ(polyhedron(triangles).open_edges, std::stoul(facts[5])) << facts[0];
-    const double exact = facts[5] == "0" ? std::stod(facts[6]) : volume(triangles, 100);
+    // One body of multibody.stl is inside out, so the listed volume is a difference. The teapot is open.
+    double listed = 0, exact = 0;
+    for (const io::StlPart& part : io::parse_stl(io::read_file(folder / facts[0]), "")) {
+      double own = 0;
+      for (const Triangle& t : part.triangles) own += dot(t[0], cross(t[1], t[2])) / 6;
+      listed += own;
+      exact += std::abs(own);
+    }
+    EXPECT_NEAR(listed / std::stod(facts[6]), 1, 1e-5) << facts[0];
+    if (facts[5] != "0") exact = volume(triangles, 100);
     for (const double degrees : {0, 30, 90}) {
       const geometry::Motion turn = geometry::Motion::turning({degrees, 0, degrees});
       std::vector<Triangle> turned = triangles;
@@ -116,7 +125,7 @@ TEST(Stl, DamageIsNamed) {
   const auto refused = [](const std::string& bytes) { return refusal([&] { static_cast<void>(io::parse_stl(bytes, "a.stl")); }); };
   EXPECT_EQ(io::parse_stl("solid one\n" + facet + "endsolid\nsolid two parts\r\n" + facet + "endsolid x", "").at(1).name, "two parts");
   EXPECT_THAT(refused("solid\n" + facet), HasSubstr("the file ends"));
-  EXPECT_THAT(refused("solid\n" + facet.substr(0, 52) + "1,5"), HasSubstr("a.stl:5: expected a number"));
+  EXPECT_THAT(refused("solid\n" + facet.substr(0, 52) + " 1,5"), HasSubstr("a.stl:5: expected a number"));
   EXPECT_THAT(refused("solid\nendsolid"), HasSubstr("no triangles"));
   std::string binary = io::read_file(source_path("examples/shapes/pipe.stl"));
   EXPECT_THAT(refused(binary.substr(0, 1000)), HasSubstr("promises 512 triangles"));

@@ -15,9 +15,9 @@ using testing::HasSubstr;
 constexpr double pi = std::numbers::pi;
 
 constexpr const char* channel = R"(
-geometry = { size = ["4 mm", "1 mm"], cells = 80 }
+geometry = { size = ["4 mm", "1 mm"], cells = 160 }
 fluid.name = "water"
-probe = [{ at = ["2 mm", "0.5 mm"] }, { at = ["3.975 mm", "0.225 mm"] }]
+probe = [{ at = ["2 mm", "0.5 mm"] }, { at = ["3.9875 mm", "0.2125 mm"] }]
 )";
 
 // A parabola that is fast enough for inertia to show at the outlet, on top of the pressure of the air.
@@ -26,10 +26,11 @@ TEST_P(CaseRun, TwoPressuresDrivePoiseuilleFlow) {
     boundary.left = { type = "pressure", pressure = 101326 }
     boundary.right = { type = "pressure", pressure = "1 atm" })");
   const double top = 1 * 1e-6 / (8 * 1e-3 * 4e-3);
-  EXPECT_NEAR(s.figures.flow_rate.value_or(0), 2.0 / 3 * top * 1e-3, 0.005 * top * 1e-3);
+  // Each pressure holds half a cell inside its side, which is 0.3% of this channel.
+  EXPECT_NEAR(s.figures.flow_rate.value_or(0) / (2.0 / 3 * top * 1e-3), 1 + 1.0 / 160, 0.005);
   EXPECT_NEAR(s.probes.at(0).last.pressure, 101325.5, 0.003);
-  EXPECT_NEAR(s.ports.at(1).flow.pressure, 101325, 0.003);
-  EXPECT_NEAR(s.probes.at(1).last.velocity.x, 4 * 0.225 * 0.775 * top, 0.01 * top);
+  EXPECT_NEAR(s.ports.at(1).flow.pressure, 101325 - 0.5 / 160, 0.001);
+  EXPECT_NEAR(s.probes.at(1).last.velocity.x, 4 * 0.2125 * 0.7875 * top, 0.01 * top);
   EXPECT_NEAR(s.probes.at(1).last.velocity.y, 0, 0.002 * top);
   EXPECT_NEAR(s.reference_speed.value_or(0), std::sqrt(8.0 / 15) * top, 0.01 * top);
 }
@@ -40,8 +41,8 @@ TEST_P(CaseRun, AnOutflowSettlesAtItsPressure) {
     boundary.left = { type = "outflow", pressure = "2 Pa" })");
   const double drop = 12 * 1e-3 * 4e-3 * 20e-6 / 1e-9;
   EXPECT_NEAR(s.figures.pressure_drop.value_or(0), drop, 0.01 * drop);
-  EXPECT_NEAR(s.ports.at(0).flow.pressure, 2, 0.003 * drop);
-  EXPECT_NEAR(s.probes.at(1).last.velocity.x, -6 * 0.225 * 0.775 * 0.02, 3e-4);
+  EXPECT_NEAR(s.ports.at(0).flow.pressure, 2 - 0.5 / 160 * drop, 0.001 * drop);
+  EXPECT_NEAR(s.probes.at(1).last.velocity.x, -6 * 0.2125 * 0.7875 * 0.02, 3e-4);
 }
 
 // The series for a square duct gives a mean speed of 0.035144 g a² / ν.

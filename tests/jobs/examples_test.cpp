@@ -32,14 +32,18 @@ TEST_P(Example, SheddingCylinderInAChannel) {
 
 TEST_P(Example, CylinderInADuctFromAPrimitiveAndFromAnStl) {
   options.time = 6;
-  const auto coarse = [&](const std::string& text) { return run(replaced(text, "\"5 mm\"", "0.0128125")); };
-  const double drag = value(coarse(example("cylinder_3d")).figures.drag);
+  options.collision = "trt";
+  const auto coarse = [&](const std::string& text) {
+    return run(replaced(text, "cell = \"5 mm\"", "cells = 80\nsize = [1.025, 0.41, 0.41]"));
+  };
+  const double drag = value(coarse(replaced(example("cylinder_3d"), "size =", "# ")).figures.drag);
   EXPECT_NEAR(drag, 6.185, 0.05 * 6.185);
-  EXPECT_NEAR(value(coarse(example("cylinder_3d_stl")).figures.drag), drag, 0.015 * drag);
+  EXPECT_NEAR(value(coarse(example("cylinder_3d_stl")).figures.drag), drag, 0.002 * drag);
 }
 
 // Botella & Peyret (1998): the least u on the vertical middle line, and the extremes of v on the horizontal one.
 TEST_P(Example, Cavity) {
+  options.collision = "trt";
   run(replaced(example("cavity"), "256", "128"));
   EXPECT_NEAR(std::ranges::min(read_csv(out / "lines/vertical.csv")["velocity_x"]), -0.3886, 0.008);
   EXPECT_NEAR(std::ranges::max(read_csv(out / "lines/horizontal.csv")["velocity_y"]), 0.3769, 0.008);
@@ -47,8 +51,8 @@ TEST_P(Example, Cavity) {
 }
 
 TEST_P(Example, BackwardStep) {
-  options.time = 400;
-  run(replaced(replaced(example("backward_step"), "1 cm", "2.5 cm"), "30 m", "20 m"));
+  options.time = 200;
+  run(replaced(replaced(example("backward_step"), "1 cm", "2.5 cm"), "30 m", "15 m"));
   auto floor = read_csv(out / "lines/floor.csv");
   std::size_t i = floor["x"].size() - 1;
   while (i > 0 && floor["velocity_x"][i] > 0) --i;
@@ -58,10 +62,15 @@ TEST_P(Example, BackwardStep) {
 // Until t = 2 the flow is smooth enough for a coarse grid. Dairay et al. (2017) give the energy then.
 TEST_P(Example, TaylorGreenVortex) {
   options.time = 2;
-  run(replaced(example("taylor_green"), "256", "64"));
-  const std::vector<double> energy = read_csv(out / "energy.csv")["kinetic_energy"];
-  EXPECT_NEAR(energy.at(0), 0.125, 1e-7);
-  EXPECT_NEAR(0.125 - energy.back(), 0.125 - 0.1239168, 0.35 * (0.125 - 0.1239168));
+  const auto excess_loss = [&](const char* cells) {
+    run(replaced(example("taylor_green"), "256", cells));
+    const std::vector<double> energy = read_csv(out / "energy.csv")["kinetic_energy"];
+    EXPECT_NEAR(energy.at(0), 0.125, 1e-7);
+    return (0.125 - energy.back()) / (0.125 - 0.1239168) - 1;
+  };
+  EXPECT_NEAR(std::log2(excess_loss("32") / excess_loss("64")), 2, 0.2);  // the cumulant's own dissipation
+  options.collision = "bgk";
+  EXPECT_NEAR(excess_loss("64"), 0, 0.05);
 }
 
 TEST_P(Example, Pipe) {

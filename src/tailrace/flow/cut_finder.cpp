@@ -68,7 +68,11 @@ std::optional<Cut> CutFinder::cut(Cell c, int direction) const {
     // A flat surface that lines the side, up to half a cell inside it, is that side's wall.
     hit = voxels_.wall(c, step);
     if (!hit || hit->distance > 0.4999) return ending(*port, 0.5);
-    const bool lines_side = std::abs(dot(hit->normal, maker_.surfaces[*port].normal)) > (1 - 1e-9) * norm(hit->normal);
+    bool lines_side = false;
+    for (int a = 0; a < 3; ++a) {
+      const bool leaves = c[a] + step[a] < 0 || c[a] + step[a] >= grid.cells[a];
+      lines_side = lines_side || (leaves && std::abs(hit->normal[a]) > (1 - 1e-9) * norm(hit->normal));
+    }
     return ending(lines_side ? *port : first_body + hit->body, hit->distance);
   }
   if (hit) return ending(first_body + hit->body, hit->distance);

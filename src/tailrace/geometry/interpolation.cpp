@@ -49,6 +49,17 @@ std::vector<WeightedCell> fitted(const std::vector<Cell>& cells, Vec3 p) {
   return weights;
 }
 
+std::optional<Cell> nearest_fluid(const Voxels& voxels, Vec3 p) {
+  const Cell first{static_cast<int>(std::lround(p.x)) - 1, static_cast<int>(std::lround(p.y)) - 1, static_cast<int>(std::lround(p.z)) - 1};
+  std::optional<Cell> nearest;
+  for (int k = 0; k < 27; ++k) {
+    const Cell c = first + Extent{3, 3, 3}.cell(k);
+    if (!voxels.grid().cells.contains(c) || voxels.solid(c)) continue;
+    if (!nearest || norm(as_vector(c) - p) < norm(as_vector(*nearest) - p)) nearest = c;
+  }
+  return nearest;
+}
+
 /// The cells near `p` that the fluid joins to `start`.
 std::vector<Cell> connected_cells(const Voxels& voxels, Cell start, Vec3 p) {
   constexpr double reach = 3.6;
@@ -67,7 +78,7 @@ std::vector<Cell> connected_cells(const Voxels& voxels, Cell start, Vec3 p) {
 
 Sampler sampler_at(const Voxels& voxels, Vec3 point) {
   const Grid& grid = voxels.grid();
-  if (!grid.bounds().grown(1e-6 * grid.cell_size).contains(point)) return {point, {}};
+  if (!grid.bounds().grown(1e-6 * grid.cell_size).contains(point) || voxels.buries(point)) return {point, {}};
   const Vec3 p = grid.locate(point);
   std::vector<WeightedCell> linear;
   bool blocked = false;
@@ -83,9 +94,10 @@ Sampler sampler_at(const Voxels& voxels, Vec3 point) {
     blocked = blocked || !fluid || (!linear.empty() && !voxels.open(c, linear[0].cell + -c));
     if (fluid) linear.push_back({c, weight});
   }
-  if (!blocked || linear.empty()) return {point, linear};
-  const Cell nearest = std::ranges::max(linear, {}, &WeightedCell::weight).cell;
-  return {point, fitted(connected_cells(voxels, nearest, p), p)};
+  if (!blocked) return {point, linear};
+  const std::optional<Cell> nearest = nearest_fluid(voxels, p);
+  if (!nearest) return {point, {}};
+  return {point, fitted(connected_cells(voxels, *nearest, p), p)};
 }
 
 std::vector<std::vector<WallPoint>> wall_points(const Voxels& voxels) {

@@ -105,6 +105,12 @@ std::optional<WallHit> Voxels::wall(Cell c, Cell step) const {
   return hit;
 }
 
+bool Voxels::buries(Vec3 point) const {
+  return std::ranges::any_of(bodies_, [&](const Body& body) {
+    return body.shape->contains(point) && !body.shape->near(point, grid_.cell_size / 4);
+  });
+}
+
 int Voxels::body_at(Cell c) const {
   int body = 0;
   while (body + 1 < bodies() && !bodies_[body].shape->contains(sample_point(grid_, c))) ++body;

@@ -46,6 +46,9 @@ class Voxels {
   /// Whether the link from the fluid cell `c` leads, uncut, to a cell of the grid.
   [[nodiscard]] bool open(Cell c, Cell step) const { return grid_.cells.contains(c + step) && !wall(c, step); }
 
+  /// Whether a point lies within a body, and not within a quarter of a cell of its surface.
+  [[nodiscard]] bool buries(Vec3 point) const;
+
   /// The first body that holds the solid cell `c`.
   [[nodiscard]] int body_at(Cell c) const;
 
