@@ -25,7 +25,9 @@ class Finding:
 def near(run: Run, quantity: str, value: float | None, wanted: float, percent: float) -> Finding:
     value = math.nan if value is None else value
     error = 100 * (value / wanted - 1)
-    return Finding(run, quantity, f"{value:.5g} ({error:+.2f}%)", f"{wanted:.5g}", f"{percent:g}%", abs(error) <= percent)
+    return Finding(
+        run, quantity, f"{value:.5g} ({error:+.2f}%)", f"{wanted:.5g}", f"{percent:g}%", abs(error) <= percent
+    )
 
 
 def under(run: Run, quantity: str, value: float, source: str, bound: float) -> Finding:
@@ -59,7 +61,10 @@ def cylinder_2d_steady(runner: Runner) -> list[Finding]:
 def cylinder_2d_shedding(runner: Runner) -> list[Finding]:
     run = runner.example("cylinder_2d_shedding")
     peak = run.flow["bodies"]["cylinder"]["peak_drag_coefficient"]
-    return [in_interval(run, "St", run.flow["strouhal"], "2D-2", "st"), near(run, "peak Cd", peak, published("2D-2", "cd_max"), 1.5)]
+    return [
+        in_interval(run, "St", run.flow["strouhal"], "2D-2", "st"),
+        near(run, "peak Cd", peak, published("2D-2", "cd_max"), 1.5),
+    ]
 
 
 def cylinder_3d(run: Run) -> list[Finding]:
@@ -69,7 +74,10 @@ def cylinder_3d(run: Run) -> list[Finding]:
 def cavity(runner: Runner) -> list[Finding]:
     run = runner.example("cavity")
     gaps = []
-    for component, line, along, column in (("u", "vertical", "y", "velocity_x"), ("v", "horizontal", "x", "velocity_y")):
+    for component, line, along, column in (
+        ("u", "vertical", "y", "velocity_x"),
+        ("v", "horizontal", "x", "velocity_y"),
+    ):
         xs, ys = run.columns(f"lines/{line}.csv", along, column)
         for point in reference("cavity_botella_peyret1998.csv", component=component):
             gaps.append(abs(interpolate(xs, ys, float(point["position"])) - float(point["value"])))
@@ -97,7 +105,10 @@ def sphere(run: Run) -> list[Finding]:
 def taylor_green(runner: Runner) -> list[Finding]:
     run = runner.example("taylor_green")
     times, energies = run.columns("energy.csv", "time", "kinetic_energy")
-    peak, when = max(((energies[i - 1] - energies[i + 1]) / (times[i + 1] - times[i - 1]), times[i]) for i in range(1, len(times) - 1))
+    peak, when = max(
+        ((energies[i - 1] - energies[i + 1]) / (times[i + 1] - times[i - 1]), times[i])
+        for i in range(1, len(times) - 1)
+    )
     wanted = reference("taylor_green_re1600_peak.csv")[0]
     return [near(run, f"peak of −dE/dt, at t = {when:.1f}", peak, float(wanted["dissipation"]), 5)]
 
@@ -105,7 +116,11 @@ def taylor_green(runner: Runner) -> list[Finding]:
 def pipe(runner: Runner) -> list[Finding]:
     run = runner.example("pipe")
     viscosity, length, flow_rate, diameter = 1e-3, 0.04, 4e-6 / 60, 0.004
-    return [near(run, "Δp (Pa)", run.flow["pressure_drop"], 128 * viscosity * length * flow_rate / (math.pi * diameter**4), 2)]
+    return [
+        near(
+            run, "Δp (Pa)", run.flow["pressure_drop"], 128 * viscosity * length * flow_rate / (math.pi * diameter**4), 2
+        )
+    ]
 
 
 def couette(runner: Runner) -> list[Finding]:
@@ -145,7 +160,9 @@ CHECKS: dict[str, Callable[[Runner], list[Finding]]] = {
     "cavity": cavity,
     "backward_step": backward_step,
     "sphere": lambda runner: sphere(runner.example("sphere")),
-    "sphere_trimesh": lambda runner: sphere(runner.command("tunnel", outside_stl("unit_sphere.STL"), "--reynolds", "100")),
+    "sphere_trimesh": lambda runner: sphere(
+        runner.command("tunnel", outside_stl("unit_sphere.STL"), "--reynolds", "100")
+    ),
     "taylor_green": taylor_green,
     "pipe": pipe,
     "couette": couette,

@@ -41,7 +41,7 @@ def main() -> int:
     parser.add_argument("program", type=Path)
     parser.add_argument("checks", nargs="*", metavar="CHECK", help=f"default: all of {', '.join(CHECKS)}")
     parser.add_argument("--out", type=Path, default=ROOT / "build/validation", help="folder for the results")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     if unknown := set(arguments.checks) - set(CHECKS):
         parser.error(f"no check is named {', '.join(sorted(unknown))}; choose from {', '.join(CHECKS)}")
 

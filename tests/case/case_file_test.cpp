@@ -75,7 +75,8 @@ TEST_F(CaseFile, EachFaultIsNamedWithItsLineAndRemedy) {
       {"[0.5, 0.5]", "[0.5, 0.5, 0.5]", 6, "needs 2 values"},
       {"radius = 0.2", "radius = 0.7", 12, "no fluid touches"},
       {"[0.5, 0.5]\nradius = 0.2", "[1.2, 0.5]\nradius = 0.6", 12, "no way out"},
-      {"\"sphere\"\ncenter = [0.5, 0.5]\nradius = 0.2", "\"box\"\nmin = [0.3, 0.3]\nmax = [0.7, 0.7]\nangular_velocity = 1", 4, "revolution"},
+      {"\"sphere\"\ncenter = [0.5, 0.5]\nradius = 0.2",
+       "\"box\"\nmin = [0.3, 0.3]\nmax = [0.7, 0.7]\nangular_velocity = 1", 4, "revolution"},
       {"\"sphere\"\ncenter = [0.5, 0.5]\nradius = 0.2", "\"file\"\nfile = \"absent.stl\"", 6, "no such file"},
       {"\"y\"", "\"y*(1-\"", 12, "formula in x, y, z and t"},
       {"\"y\"", "\"r\"", 12, "formula in x, y, z and t"},
@@ -99,7 +100,9 @@ TEST_F(CaseFile, EachFaultIsNamedWithItsLineAndRemedy) {
   };
   EXPECT_EQ(refused(valid), "accepted");
   for (const auto& [from, to, line, remedy] : faults) {
-    EXPECT_THAT(refused(replaced(valid, from, to)), AllOf(HasSubstr("a.toml:" + std::to_string(line) + ": "), HasSubstr(remedy))) << to;
+    EXPECT_THAT(refused(replaced(valid, from, to)),
+                AllOf(HasSubstr("a.toml:" + std::to_string(line) + ": "), HasSubstr(remedy)))
+        << to;
   }
 }
 
@@ -121,7 +124,8 @@ TEST_F(CaseFile, EveryExampleIsWrittenAsItIsRead) {
     const Case c = read_case(entry.path(), remarks);
     fs::create_directories(scratch.path() / "shapes");
     for (const Solid& solid : c.solids) {
-      if (const auto* file = std::get_if<Solid::File>(&solid.form)) io::write_file(scratch.path() / copy_name(solid, *file), *file->bytes);
+      if (const auto* file = std::get_if<Solid::File>(&solid.form))
+        io::write_file(scratch.path() / copy_name(solid, *file), *file->bytes);
     }
     EXPECT_EQ(to_toml(read(to_toml(c))), to_toml(c)) << entry.path();
     ++examples;

@@ -21,7 +21,8 @@ class Resume : public Command {
   }
 
   void expect_same(const std::string& a, const std::string& b) const {
-    for (const char* name : {"/fields.vti", "/forces.csv", "/ports.csv", "/energy.csv", "/probes.csv", "/fields.pvd", "/checkpoint.bin"}) {
+    for (const char* name :
+         {"/fields.vti", "/forces.csv", "/ports.csv", "/energy.csv", "/probes.csv", "/fields.pvd", "/checkpoint.bin"}) {
       EXPECT_TRUE(io::read_file(here / (a + name)) == io::read_file(here / (b + name))) << a << name;
     }
   }
@@ -73,7 +74,9 @@ TEST_F(Resume, ASignalWritesACheckpoint) {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     kill(child, signal);
     ASSERT_EQ(finish(child).status, 130);
-    const std::string steps = " --frames 0 --steps " + std::to_string(Json::parse(text("plane.out/summary.json"))["run"]["steps"].get<int>() + 77);
+    const std::string steps =
+        " --frames 0 --steps " +
+        std::to_string(Json::parse(text("plane.out/summary.json"))["run"]["steps"].get<int>() + 77);
     ASSERT_EQ(run("run plane.toml --resume" + steps).status, 0);
     ASSERT_EQ(run("run plane.toml --out whole --overwrite" + steps).status, 0);
     expect_same("whole", "plane.out");
@@ -113,12 +116,16 @@ TEST_F(Resume, ADamagedOrMismatchedCheckpointIsRefusedByName) {
   const std::string whole = text("plane.out/checkpoint.bin"), summary = text("plane.out/summary.json");
   EXPECT_THAT(refused("--precision double"), HasSubstr("precision (single there, double here)"));
   EXPECT_THAT(refused("--collision bgk"), HasSubstr("collision (trt there, bgk here)"));
-  for (const auto& [from, to, trait] : {std::array{"1e-3", "2e-3", "viscosity"}, {"0.05", "0.0501", "solids"}, {"1.2*", "1.3*", "boundaries"}, {"2.2 m", "2 m", "cells"}}) {
+  for (const auto& [from, to, trait] : {std::array{"1e-3", "2e-3", "viscosity"},
+                                        {"0.05", "0.0501", "solids"},
+                                        {"1.2*", "1.3*", "boundaries"},
+                                        {"2.2 m", "2 m", "cells"}}) {
     io::write_file(here / "plane.toml", replaced(plane, from, to));
     EXPECT_THAT(refused(""), HasSubstr(std::string("differs in its ") + trait));
   }
   io::write_file(here / "plane.toml", plane);
-  for (const std::size_t at : {std::size_t{3}, std::size_t{30}, std::size_t{100}, whole.size() / 2, whole.size() - 200, whole.size() - 2}) {
+  for (const std::size_t at :
+       {std::size_t{3}, std::size_t{30}, std::size_t{100}, whole.size() / 2, whole.size() - 200, whole.size() - 2}) {
     std::string damaged = whole;
     damaged[at] ^= 4;
     io::write_file(here / "plane.out/checkpoint.bin", damaged);

@@ -74,7 +74,8 @@ TYPED_TEST(OnLattice, EveryCollisionKeepsMassAndMomentum) {
   for (const std::string_view name : flow::collision_names()) {
     auto f = stirred<TypeParam>();
     const Moment before(f);
-    flow::visit_collision<TypeParam>(flow::Collisions::index(name), [&](auto model) { model.collide(f, 0.6); }, flow::Collisions{});
+    flow::visit_collision<TypeParam>(
+        flow::Collisions::index(name), [&](auto model) { model.collide(f, 0.6); }, flow::Collisions{});
     EXPECT_NEAR(Moment(f).density(), before.density(), 1e-15) << name;
     EXPECT_LT(norm(Moment(f).velocity() - before.velocity()), 1e-15) << name;
   }
@@ -108,15 +109,19 @@ TEST(Cumulant, RelaxesTheShearAndClearsEveryHigherCumulant) {
 
 class Wave : public OnBackend {
  protected:
-  /// The viscosity at which a shear wave along a diagonal, or along z, decays while it drifts at `drift`, over the true one.
-  [[nodiscard]] double viscosity_ratio(const std::string& lattice, const std::string& collision, int n, int diagonal, double drift) const {
+  /// The viscosity at which a shear wave along a diagonal, or along z, decays while it drifts at `drift`, over the true
+  /// one.
+  [[nodiscard]] double viscosity_ratio(const std::string& lattice, const std::string& collision, int n, int diagonal,
+                                       double drift) const {
     constexpr double viscosity = 0.02, amplitude = 1e-4;
     const double k = 2 * std::numbers::pi / n;
     const Vec3 along = Vec3{1.0 * diagonal, 0, 1} / std::sqrt(1 + diagonal), across = cross(Vec3::unit(1), along);
     flow::Settings s{.lattice = lattice, .collision = collision, .precision = Precision::float64};
     s.sides.fill({flow::Boundary::Type::periodic});
     s.viscosity = [](double) { return viscosity; };
-    s.initial = [=](Vec3 p) { return flow::State{0, drift * along + amplitude * std::sin(k * (diagonal * p.x + p.z)) * across}; };
+    s.initial = [=](Vec3 p) {
+      return flow::State{0, drift * along + amplitude * std::sin(k * (diagonal * p.x + p.z)) * across};
+    };
     const auto solver = flow::make_solver(device, geometry::Voxels({{n, 1, n}, 1, {}, 3}), s);
     const auto energy = [&] { return solver->census().kinetic_energy - 0.5 * drift * drift * n * n; };
     const int steps = n * n / 4;
@@ -129,7 +134,8 @@ class Wave : public OnBackend {
 
 TEST_P(Wave, DecaysAtTheViscosityToSecondOrder) {
   for (const auto& [lattice, collision] : models(3)) {
-    const double coarse = viscosity_ratio(lattice, collision, 32, 0, 0) - 1, fine = viscosity_ratio(lattice, collision, 64, 0, 0) - 1;
+    const double coarse = viscosity_ratio(lattice, collision, 32, 0, 0) - 1,
+                 fine = viscosity_ratio(lattice, collision, 64, 0, 0) - 1;
     EXPECT_NEAR(std::log2(coarse / fine), 2, 0.2) << lattice << collision;
     EXPECT_NEAR(viscosity_ratio(lattice, collision, 64, 1, 0), 1, 0.01) << lattice << collision;
   }

@@ -52,7 +52,7 @@ class PlainLoop {
       flow::visit_collision<Lattice>(collision, [&](auto model) { model.collide(f, tau); }, flow::Collisions{});
       if (force_.acts) force_.push(f);
       const flow::Cuts cuts = links.any_cut() ? links_.cuts[links.rule_set()] : flow::Cuts{};
-      if (links.any_cut()) flow::apply_link_rules(f, f_[index], cuts, &rules_[std::size_t{links.rule_set()} * Lattice::q]);
+      if (links.any_cut()) flow::apply_link_rules(f, f_[index], &rules_[std::size_t{links.rule_set()} * Lattice::q]);
       for (int i = 0; i < Lattice::q; ++i) {
         if (i > 0 && cuts.has(i)) {
           next[index][flow::opposite(i)] = f[i];

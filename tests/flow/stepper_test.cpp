@@ -18,7 +18,8 @@ struct Problem {
   flow::Settings settings;
 };
 
-/// Turning balls, slivers thinner than a cell and staircase blocks; any sides; perhaps a force; a sponge and an uneven start.
+/// Turning balls, slivers thinner than a cell and staircase blocks; any sides; perhaps a force; a sponge and an uneven
+/// start.
 Problem random_problem(Extent n, int dimensions, unsigned seed, int bodies) {
   std::mt19937 random(seed);
   const auto uniform = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
@@ -27,17 +28,20 @@ Problem random_problem(Extent n, int dimensions, unsigned seed, int bodies) {
   for (int body = 0; body < bodies; ++body) {
     const Vec3 at{uniform(0, n.x), uniform(0, n.y), depth * uniform(0, n.z)};
     const Vec3 half = Vec3{uniform(1, 6), uniform(1, 6), uniform(1, 6)} / (1 + depth);
-    geometry::Motion motion = geometry::Motion::turning({depth * uniform(0, 90), depth * uniform(0, 90), uniform(0, 90)});
+    geometry::Motion motion =
+        geometry::Motion::turning({depth * uniform(0, 90), depth * uniform(0, 90), uniform(0, 90)});
     motion.shift = at;
     if (body % 3 == 0) p.voxels.add(geometry::sphere(at, half.x));
     if (body % 3 == 1) p.voxels.add(moved(geometry::box({{0, 0, -half.z}, {2 * half.x, 0.2, half.z}}), motion));
     if (body % 3 == 2) p.voxels.add(geometry::box({at - 0.5 * half, at + 0.5 * half}), geometry::Walls::staircase);
     if (body % 6 == 0) p.settings.sliding[body] = [=](Vec3 x) { return cross({0, 0, 1e-3}, x - at); };
   }
-  constexpr std::array types{Type::wall, Type::slip, Type::slip, Type::velocity, Type::pressure, Type::outflow, Type::equilibrium};
+  constexpr std::array types{Type::wall,     Type::slip,    Type::slip,       Type::velocity,
+                             Type::pressure, Type::outflow, Type::equilibrium};
   const auto any_boundary = [&] {
     flow::Boundary b{types[random() % types.size()]};
-    if (random() % 2 == 0) b.velocity = [=](Vec3 at, double) { return 0.002 * Vec3{std::cos(at.y), std::sin(at.x), depth}; };
+    if (random() % 2 == 0)
+      b.velocity = [=](Vec3 at, double) { return 0.002 * Vec3{std::cos(at.y), std::sin(at.x), depth}; };
     b.excess_density = [](Vec3 at, double) { return 0.003 * std::sin(at.x + at.y); };
     return b;
   };
@@ -52,8 +56,9 @@ Problem random_problem(Extent n, int dimensions, unsigned seed, int bodies) {
   const double sponge = uniform(0, 1.5 * n.x), phase = uniform(0, 6);
   p.settings.viscosity = [=](double x) { return 0.05 + 0.2 * std::max(x - sponge, 0.0) / n.x; };
   p.settings.initial = [=](Vec3 at) {
-    return flow::State{0.02 * std::sin(1.3 * at.x + 0.7 * at.y + at.z + phase),
-                       0.04 * Vec3{std::cos(0.9 * at.y + phase), std::sin(0.4 * at.x * at.y), depth * std::sin(at.x - at.z)}};
+    return flow::State{
+        0.02 * std::sin(1.3 * at.x + 0.7 * at.y + at.z + phase),
+        0.04 * Vec3{std::cos(0.9 * at.y + phase), std::sin(0.4 * at.x * at.y), depth * std::sin(at.x - at.z)}};
   };
   return p;
 }
@@ -91,8 +96,9 @@ class Stepper : public OnBackend {
   [[nodiscard]] double gap_to_plain_loop(const Problem& p, int steps) const {
     std::vector<double> plain;
     flow::Lattices::visit(p.settings.lattice, [&]<class Lattice>(Lattice) {
-      plain = p.settings.precision == Precision::float32 ? PlainLoop<Lattice, float>(p.voxels, p.settings).advance(steps)
-                                                         : PlainLoop<Lattice, double>(p.voxels, p.settings).advance(steps);
+      plain = p.settings.precision == Precision::float32
+                  ? PlainLoop<Lattice, float>(p.voxels, p.settings).advance(steps)
+                  : PlainLoop<Lattice, double>(p.voxels, p.settings).advance(steps);
     });
     return difference(run(device, p, {steps}), plain);
   }
@@ -155,7 +161,8 @@ TEST_P(Stepper, GoesOnFromItsStateBitForBit) {
     Problem p = pick_problem(pick(2, 3));
     set_in_motion(p.settings);
     const int first = pick(1, 110), second = pick(1, 60);
-    const auto stopped = flow::make_solver(device, p.voxels, p.settings), resumed = flow::make_solver(device, p.voxels, p.settings);
+    const auto stopped = flow::make_solver(device, p.voxels, p.settings),
+               resumed = flow::make_solver(device, p.voxels, p.settings);
     stopped->advance(first);
     const std::vector<NamedState> from = stopped->state(), to = resumed->state();
     for (std::size_t i = 0; i < from.size(); ++i) {
@@ -215,7 +222,8 @@ TEST_P(Stepper, AGridPast2To31PopulationsMatchesOneOfItsTiles) {
     std::vector<double> expected(layer.size());
     for (std::int64_t i = 0; i < std::ssize(layer); ++i) {
       const Cell c = Extent{whole.x, 19, whole.y}.cell(i);
-      expected[i] = small[Extent{tile.x, 19, tile.y * tile.z}.index({c.x % tile.x, c.y, z % tile.z * tile.y + c.z % tile.y})];
+      expected[i] =
+          small[Extent{tile.x, 19, tile.y * tile.z}.index({c.x % tile.x, c.y, z % tile.z * tile.y + c.z % tile.y})];
     }
     EXPECT_EQ(difference(layer, expected), 0) << z;
     EXPECT_GT(std::ranges::max(layer), 1e-4);

@@ -30,7 +30,8 @@ double volume(const std::vector<Triangle>& triangles, int cells) {
 
 std::vector<Triangle> load(const fs::path& path) {
   std::vector<Triangle> all;
-  for (const io::StlPart& part : io::parse_stl(io::read_file(path), path.string())) std::ranges::copy(part.triangles, std::back_inserter(all));
+  for (const io::StlPart& part : io::parse_stl(io::read_file(path), path.string()))
+    std::ranges::copy(part.triangles, std::back_inserter(all));
   return all;
 }
 
@@ -67,7 +68,8 @@ TEST(Polyhedron, ASheetOrAThinPlateLetsNoLinkThrough) {
   const std::vector<Triangle> sheet{Triangle{{{-30, -30, 2}, {90, -30, 9.5}, {-30, 90, 14}}}};
   geometry::Motion tilt = geometry::Motion::turning({20, 10, 0});
   tilt.shift = {6, 6, 6};
-  for (const auto& shape : {polyhedron(sheet).shape, moved(polyhedron(box_triangles({{-30, -30, 0}, {30, 30, 0.01}})).shape, tilt)}) {
+  for (const auto& shape :
+       {polyhedron(sheet).shape, moved(polyhedron(box_triangles({{-30, -30, 0}, {30, 30, 0.01}})).shape, tilt)}) {
     geometry::Voxels voxels(unit_cells);
     voxels.add(shape);
     std::vector<Cell> reached{{0, 0, 0}};
@@ -96,7 +98,8 @@ TEST(Stl, PublishedFilesAreReadAndKeepTheirVolumeWhenTurned) {
     EXPECT_TRUE(io::is_stl(io::read_file(folder / facts[0]), "")) << facts[0];
     const std::vector<Triangle> triangles = load(folder / facts[0]);
     EXPECT_EQ(triangles.size(), std::stoul(facts[3])) << facts[0];
-    EXPECT_NEAR(geometry::bounds(triangles).high.y, std::stod(facts[12]), 1e-6 * std::abs(std::stod(facts[12]))) << facts[0];
+    EXPECT_NEAR(geometry::bounds(triangles).high.y, std::stod(facts[12]), 1e-6 * std::abs(std::stod(facts[12])))
+        << facts[0];
     EXPECT_EQ(polyhedron(triangles).open_edges, std::stoul(facts[5])) << facts[0];
     // One body of multibody.stl is inside out, so the listed volume is a difference. The teapot is open.
     double listed = 0, exact = 0;
@@ -121,9 +124,14 @@ TEST(Stl, PublishedFilesAreReadAndKeepTheirVolumeWhenTurned) {
 }
 
 TEST(Stl, DamageIsNamed) {
-  const std::string facet = "facet normal 0 0 1\n outer loop\n vertex 0 0 0\n vertex 1 0 0\n vertex 0 1e0 +0\n endloop\nendfacet\n";
-  const auto refused = [](const std::string& bytes) { return refusal([&] { static_cast<void>(io::parse_stl(bytes, "a.stl")); }); };
-  EXPECT_EQ(io::parse_stl("solid one\n" + facet + "endsolid\nsolid two parts\r\n" + facet + "endsolid x", "").at(1).name, "two parts");
+  const std::string facet =
+      "facet normal 0 0 1\n outer loop\n vertex 0 0 0\n vertex 1 0 0\n vertex 0 1e0 +0\n endloop\nendfacet\n";
+  const auto refused = [](const std::string& bytes) {
+    return refusal([&] { static_cast<void>(io::parse_stl(bytes, "a.stl")); });
+  };
+  EXPECT_EQ(
+      io::parse_stl("solid one\n" + facet + "endsolid\nsolid two parts\r\n" + facet + "endsolid x", "").at(1).name,
+      "two parts");
   EXPECT_THAT(refused("solid\n" + facet), HasSubstr("the file ends"));
   EXPECT_THAT(refused("solid\n" + facet.substr(0, 52) + " 1,5"), HasSubstr("a.stl:5: expected a number"));
   EXPECT_THAT(refused("solid\nendsolid"), HasSubstr("no triangles"));

@@ -41,15 +41,18 @@ TEST(Voxels, WallsLieOnTheCircle) {
   check_property(30, [] {
     const Vec3 center{pick(-20, 20) / 8.0, pick(-10, 10) / 8.0};  // often exactly on centres and faces
     const double radius = pick(8, 40) / 8.0;
-    for (const auto& shape : {prism(geometry::circle({center.x, center.y}, radius)), geometry::sphere(center, radius)}) {
-      RC_ASSERT(check_walls(grid, shape, [&](Vec3 p) { return norm(p - center) - radius; }) > 10 * radius / grid.cell_size);
+    for (const auto& shape :
+         {prism(geometry::circle({center.x, center.y}, radius)), geometry::sphere(center, radius)}) {
+      RC_ASSERT(check_walls(grid, shape, [&](Vec3 p) { return norm(p - center) - radius; }) >
+                10 * radius / grid.cell_size);
     }
   });
 }
 
 TEST(Voxels, WallsLieOnShapesInSpace) {
   check_property(20, [] {
-    geometry::Motion motion = geometry::Motion::turning(15 * Vec3{1.0 * pick(0, 6), 1.0 * pick(0, 6), 1.0 * pick(0, 1)});
+    geometry::Motion motion =
+        geometry::Motion::turning(15 * Vec3{1.0 * pick(0, 6), 1.0 * pick(0, 6), 1.0 * pick(0, 1)});
     motion.shift = as_vector(Cell{pick(-2, 2), pick(-2, 2), pick(-2, 2)}) / 4;
     const Vec3 half = as_vector(Cell{pick(2, 6), pick(2, 6), pick(2, 6)}) / 2;
     const auto block = [&](Vec3 p) { return largest(upper(motion.undone(p), -1 * motion.undone(p)) - half); };
@@ -63,7 +66,8 @@ TEST(Voxels, WallsLieOnShapesInSpace) {
                               geometry::polyhedron(box_triangles({-1 * half, half})).shape}) {
       RC_ASSERT(check_walls(space, moved(shape, motion), block) > 100);
     }
-    RC_ASSERT(check_walls(space, inverted(moved(geometry::cylinder(half.x, 2 * half.z), motion)), [&](Vec3 p) { return -rod(p); }) > 20);
+    RC_ASSERT(check_walls(space, inverted(moved(geometry::cylinder(half.x, 2 * half.z), motion)),
+                          [&](Vec3 p) { return -rod(p); }) > 20);
   });
 }
 
@@ -82,7 +86,8 @@ TEST(Voxels, PixelEdgesGiveBackThePixels) {
     for (std::int64_t i = 0; i < drawing.size.count(); ++i) drawing.grey.push_back(static_cast<float>(pick(0, 1)));
     geometry::Voxels voxels({drawing.size, 1, {}});
     geometry::Outline outline;
-    for (const auto& loop : chained(pixel_edges(drawing, 0.5))) std::ranges::copy(geometry::polygon(loop), std::back_inserter(outline));
+    for (const auto& loop : chained(pixel_edges(drawing, 0.5)))
+      std::ranges::copy(geometry::polygon(loop), std::back_inserter(outline));
     RC_PRE(!outline.empty());
     voxels.add(prism(outline), geometry::Walls::staircase);
     for (std::int64_t i = 0; i < drawing.size.count(); ++i) {
@@ -139,7 +144,8 @@ TEST(Ports, ADevelopedProfileInAPipeIsAParaboloid) {
   const geometry::Ports ports(voxels, {});
   ASSERT_EQ(ports.all().size(), 2);
   const auto profile = developed_profile(voxels, ports.all()[0], {}, {});
-  for (const Vec3 p : {Vec3{0.5, 0.5}, Vec3{5, 3.5}, Vec3{-9.5, 0.5}}) EXPECT_NEAR(profile(p), (10.3 * 10.3 - dot(p, p)) / 4, 0.1);
+  for (const Vec3 p : {Vec3{0.5, 0.5}, Vec3{5, 3.5}, Vec3{-9.5, 0.5}})
+    EXPECT_NEAR(profile(p), (10.3 * 10.3 - dot(p, p)) / 4, 0.1);
 }
 
 TEST(Regions, FollowTheFluidRoundCornersAndAcrossPeriodicSides) {

@@ -47,12 +47,18 @@ TEST_P(CaseRun, AnOutflowSettlesAtItsPressure) {
 
 // The series for a square duct gives a mean speed of 0.035144 g a² / ν.
 TEST_P(CaseRun, AForceDrivesFlowAlongASquareDuctWithEveryModel) {
-  for (const auto& [lattice, collision] : {std::pair{"D3Q19", "trt"}, {"D3Q19", "bgk"}, {"D3Q19", "regularized"}, {"D3Q27", "trt"}, {"D3Q27", "regularized"}, {"D3Q27", "cumulant"}}) {
+  for (const auto& [lattice, collision] : {std::pair{"D3Q19", "trt"},
+                                           {"D3Q19", "bgk"},
+                                           {"D3Q19", "regularized"},
+                                           {"D3Q27", "trt"},
+                                           {"D3Q27", "regularized"},
+                                           {"D3Q27", "cumulant"}}) {
     const report::Summary s = run(fmt::format(R"(
       geometry = {{ size = [1, 0.1, 1], cell = 0.05 }}
       fluid = {{ density = 2, viscosity = "0.1 m^2/s" }}
       boundary = {{ bottom = "periodic", top = "periodic" }}
-      flow = {{ acceleration = [0, 1, 0], lattice = "{}", collision = "{}" }})", lattice, collision));
+      flow = {{ acceleration = [0, 1, 0], lattice = "{}", collision = "{}" }})",
+                                              lattice, collision));
     EXPECT_NEAR(s.figures.mean_velocity.value_or(Vec3{}).y, 0.35144, 0.015 * 0.35144) << lattice << collision;
   }
 }
@@ -102,7 +108,8 @@ TEST_P(CaseRun, AnOscillatingForceOrPressureMovesAFreeStreamAsOnePiece) {
 }
 
 TEST_P(CaseRun, PortsOfAPictureAreNumberedFromTheBottomAndCanBeExtruded) {
-  save_png(scratch.path() / "chip.png", draw({60, 30}, [](Vec2 p) { return p.y < 3 || p.y > 26.5 || (p.x < 20 && std::abs(p.y - 12) < 3); }));
+  save_png(scratch.path() / "chip.png",
+           draw({60, 30}, [](Vec2 p) { return p.y < 3 || p.y > 26.5 || (p.x < 20 && std::abs(p.y - 12) < 3); }));
   const report::Summary s = run(R"(
     geometry = { file = "chip.png", pixel = "10 um", depth = "80 um" }
     fluid.name = "water"
@@ -120,7 +127,8 @@ TEST_P(CaseRun, PortsOfAPictureAreNumberedFromTheBottomAndCanBeExtruded) {
 // The stress and the flux of momentum through a box round the cylinder come from the output fields alone.
 TEST_P(CaseRun, TheForceOnABodyBalancesTheMomentumOfABoxAroundIt) {
   const report::Summary s = run(replaced(replaced(example("cylinder_2d_steady"), "2.5 mm", "5 mm"), "2.2 m", "1 m"));
-  const std::vector<float> velocity = read_vti_array(out / "fields.vti", "velocity"), pressure = read_vti_array(out / "fields.vti", "pressure");
+  const std::vector<float> velocity = read_vti_array(out / "fields.vti", "velocity"),
+                           pressure = read_vti_array(out / "fields.vti", "pressure");
   const double h = s.grid.cell_size;
   const auto u = [&](Cell c, int axis) { return 1.0 * velocity[3 * s.grid.cells.index(c) + axis]; };
   const auto slope = [&](Cell c, int axis, int along) {
@@ -131,7 +139,8 @@ TEST_P(CaseRun, TheForceOnABodyBalancesTheMomentumOfABoxAroundIt) {
   const auto flux = [&](Cell c, int axis) {
     double sum = 0;
     for (const Cell at : {c, c + side::outward(2 * axis + 1)}) {
-      sum += u(at, 0) * u(at, axis) + (axis == 0 ? pressure[s.grid.cells.index(at)] : 0) - 1e-3 * (slope(at, 0, axis) + slope(at, axis, 0));
+      sum += u(at, 0) * u(at, axis) + (axis == 0 ? pressure[s.grid.cells.index(at)] : 0) -
+             1e-3 * (slope(at, 0, axis) + slope(at, axis, 0));
     }
     return h * sum / 2;
   };
@@ -163,7 +172,8 @@ TEST_P(CaseRun, FieldsAreInSIUnitsAndUnmirrored) {
     fluid = { density = 5, viscosity = "1 m^2/s" }
     initial = { velocity = ["0.1*(z-30)", "0.2*(x-10)", "0.3*(y-20)"], pressure = "1000 + x - 10" }
     time.step = 1e-4)toml");
-  EXPECT_THAT(io::read_file(out / "fields.vti").substr(0, 400), HasSubstr(R"(WholeExtent="0 15 0 11 0 7" Origin="10.125 20.125 30.125")"));
+  EXPECT_THAT(io::read_file(out / "fields.vti").substr(0, 400),
+              HasSubstr(R"(WholeExtent="0 15 0 11 0 7" Origin="10.125 20.125 30.125")"));
   const std::int64_t at = Extent{16, 12, 8}.index({9, 6, 3});
   const auto three = [&](const char* name) {
     const std::vector<float> all = read_vti_array(out / "fields.vti", name);
@@ -175,7 +185,8 @@ TEST_P(CaseRun, FieldsAreInSIUnitsAndUnmirrored) {
 }
 
 TEST_P(CaseRun, AFlowThatNeverSteadiesSaysSo) {
-  const std::string text = replaced(replaced(example("cylinder_2d_shedding"), "2 mm", "10 mm"), "end = \"12 s\"", "limit = \"10 s\"");
+  const std::string text =
+      replaced(replaced(example("cylinder_2d_shedding"), "2 mm", "10 mm"), "end = \"12 s\"", "limit = \"10 s\"");
   const report::Summary s = run_job(plan(text), device, {out});
   EXPECT_EQ(s.status, report::Status::not_converged);
   EXPECT_THAT(s.warnings, Contains(HasSubstr("not steady")));
@@ -186,7 +197,7 @@ TEST_P(CaseRun, AStepThatIsTooLongIsNamed) {
   options.steps = 3000;
   const report::Summary s = run(std::string(channel) + R"(
     boundary = { left = { type = "velocity", velocity = ["1 cm/s", 0] }, right = "pressure" }
-    time.step = "0.6 ms")");
+    time.step = "0.25 ms")");
   EXPECT_THAT(s.warnings, Contains(HasSubstr("compressibility")));
 }
 

@@ -78,7 +78,9 @@ TEST_F(TunnelPlan, WarnsOfADrawingThatMayBeMisread) {
   };
   const auto radius = [](Vec2 p) { return std::hypot(p.x - 60, p.y - 60); };
   const auto ring = [&](Vec2 p) { return std::abs(radius(p) - 45) < 1; };
-  const auto frame = [](Vec2 p) { return Box2{{2, 2}, {198, 118}}.contains(p) && !Box2{{3, 3}, {197, 117}}.contains(p); };
+  const auto frame = [](Vec2 p) {
+    return Box2{{2, 2}, {198, 118}}.contains(p) && !Box2{{3, 3}, {197, 117}}.contains(p);
+  };
   EXPECT_THAT(warnings(ring), testing::IsEmpty());
   EXPECT_THAT(warnings([&](Vec2 p) { return ring(p) && p.x < 95; }), Contains(HasSubstr("thin line")));
   EXPECT_THAT(warnings([&](Vec2 p) { return ring(p) || frame(p); }), Contains(HasSubstr("frame")));

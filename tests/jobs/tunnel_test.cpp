@@ -124,7 +124,8 @@ TEST_P(Tunnel, ClassicGivesItsKnownAnswers) {
   options.classic = true;
   options.threshold = 100;
   options.steps = 1000;
-  for (const Answer& answer : answers) options.probes.push_back({0.01 * (answer.node.x - 0.5), 0.01 * (answer.node.y - 0.5)});
+  for (const Answer& answer : answers)
+    options.probes.push_back({0.01 * (answer.node.x - 0.5), 0.01 * (answer.node.y - 0.5)});
   for (const Precision precision : {Precision::float32, Precision::float64}) {
     options.precision = precision;
     const report::Summary s = run();
@@ -208,7 +209,8 @@ TEST_P(Tunnel, TheBenchmarkReportsEveryCase) {
 
 TEST_P(Tunnel, The3dBenchmarkReportsEveryCollision) {
   std::vector<report::Measurement> results;
-  jobs::bench_flow3d({.device = device, .deliver = [&](const report::Measurement& m) { results.push_back(m); }, .shrink = 4});
+  jobs::bench_flow3d(
+      {.device = device, .deliver = [&](const report::Measurement& m) { results.push_back(m); }, .shrink = 4});
   ASSERT_EQ(results.size(), 4);
   EXPECT_THAT(results[0].case_name, HasSubstr(device.is_gpu() ? "128x128x128 D3Q19 trt" : "64x64x64 D3Q19 trt"));
   EXPECT_THAT(results[0].bytes_per_cell.value_or(0), testing::AllOf(testing::Gt(152), testing::Lt(165)));
@@ -228,7 +230,8 @@ TEST_P(Tunnel, ASphereFromAnStlHasAboutThePublishedDrag) {
   EXPECT_NEAR(value(s.figures.lift), 0, 0.01);
   EXPECT_NEAR(s.reference_area.value_or(0), 0.785, 0.004);
   EXPECT_NEAR(s.probes.at(0).last.pressure, 0.6, 0.1);
-  EXPECT_THAT(io::read_file(out / "report.html"), testing::AllOf(HasSubstr("Q criterion"), HasSubstr("slice across y")));
+  EXPECT_THAT(io::read_file(out / "report.html"),
+              testing::AllOf(HasSubstr("Q criterion"), HasSubstr("slice across y")));
 }
 
 TEST_P(Tunnel, ARodAtAHighReynoldsNumberDoesNotBlowUp) {

@@ -42,7 +42,8 @@ TEST(Frames, CarryTheirLabels) {
 }
 
 TEST(Scene, ShowsXToTheRightAndYUp) {
-  report::Scene scene{.view = {{-8, -8, -8}, {8, 8, 8}}, .bodies = {}, .vessels = {}, .grid = {{32, 32, 32}, 0.5, {-8, -8, -8}, 3}};
+  report::Scene scene{
+      .view = {{-8, -8, -8}, {8, 8, 8}}, .bodies = {}, .vessels = {}, .grid = {{32, 32, 32}, 0.5, {-8, -8, -8}, 3}};
   for (std::int64_t i = 0; i < scene.grid.cells.count(); ++i) {
     const Vec3 p = scene.grid.center(scene.grid.cells.cell(i));
     scene.values.push_back(static_cast<float>(2 - std::min(norm(p - Vec3{5, 0, 0}), norm(p - Vec3{0, 5, 0}))));
@@ -52,7 +53,8 @@ TEST(Scene, ShowsXToTheRightAndYUp) {
     const io::Image image = render(scene, {}, "", 2);
     Vec3 sum;
     for (std::int64_t i = 0; i < image.size.count(); ++i) {
-      if (sign * (image.pixels[i].red - image.pixels[i].blue) > 50) sum += as_vector(image.size.cell(i)) + Vec3::unit(2);
+      if (sign * (image.pixels[i].red - image.pixels[i].blue) > 50)
+        sum += as_vector(image.size.cell(i)) + Vec3::unit(2);
     }
     return sum / sum.z;
   };

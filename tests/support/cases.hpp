@@ -27,7 +27,9 @@ class CaseRunner : public OnBackend {
     options.frames = 0;
   }
 
-  static std::string example(const std::string& name) { return io::read_file(source_path("examples/" + name + ".toml")); }
+  static std::string example(const std::string& name) {
+    return io::read_file(source_path("examples/" + name + ".toml"));
+  }
 
   [[nodiscard]] jobs::Job plan(const std::string& text) const {
     io::write_file(scratch.path() / "case.toml", text);

@@ -59,7 +59,8 @@ class Command : public testing::Test {
 
   /// Gives up after two minutes.
   void wait_for(const std::string& name) const {
-    for (int wait = 0; wait < 120000 && !fs::exists(here / name); ++wait) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    for (int wait = 0; wait < 120000 && !fs::exists(here / name); ++wait)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 
   io::ScratchFolder scratch;

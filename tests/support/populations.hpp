@@ -8,7 +8,8 @@
 namespace tailrace::test {
 
 /// `rows` rows of a solver's populations from `first` on, or all of them, as a checkpoint would hold them.
-inline std::vector<double> populations(flow::Solver& solver, Precision precision, std::size_t first = 0, std::size_t rows = 0) {
+inline std::vector<double> populations(flow::Solver& solver, Precision precision, std::size_t first = 0,
+                                       std::size_t rows = 0) {
   const NamedState state = solver.state().back();
   const auto read = [&]<class T>(T) {
     std::vector<T> values((rows == 0 ? state.records : rows) * state.record_bytes / sizeof(T));

@@ -29,7 +29,7 @@ struct Rehearsal {
     visit_collision<Lattice>(collision, [&](auto model) { decltype(model)::collide(leaving, tau); }, Collisions{});
     if (pass.force.acts) pass.force.push(leaving);
     returned = leaving;
-    apply_link_rules(returned, before, pass.cuts_of(links_at(pass, c)), pass.rules_of(links_at(pass, c)));
+    apply_link_rules(returned, before, pass.rules_of(links_at(pass, c)));
   }
 };
 
@@ -125,13 +125,14 @@ struct Adapt {
   KERNEL Lack operator()(Cell index) const {
     const auto [cell, directions] = contacts[index];
     const Rehearsal<Lattice, T> step(pass, collision, cell);
-    const Moments m(step.before);
+    const PressureTerm pressure(step.leaving);
     LinkRule<T>* own = rules + (pass.rules_of(links_at(pass, cell)) - pass.rules);
     Lack sum;
     for (int i = 1; i < Lattice::q; ++i) {
       if (!directions.has(i)) continue;
       const double weight = Lattice::weight(i);
-      const double lack = 2 * weight * target + pressure_term(i, step.leaving, step.before, m) - step.leaving[i] - step.returned[i];
+      const double lack =
+          2 * weight * target + pressure(i, step.leaving, step.before) - step.leaving[i] - step.returned[i];
       own[i].source += static_cast<T>(share * lack + shift * weight);
       sum = sum + Lack{lack, weight};
     }
@@ -235,8 +236,8 @@ Exchange Kernels<Lattice, T>::exchange(View<const Contact> contacts, Vec3 pivot,
 }
 
 template <class Lattice, class T>
-void Kernels<Lattice, T>::adapt(View<const Contact> contacts, double excess_density, double mean_share, double pattern_share,
-                                LinkRule<T>* rules) const {
+void Kernels<Lattice, T>::adapt(View<const Contact> contacts, double excess_density, double mean_share,
+                                double pattern_share, LinkRule<T>* rules) const {
   Adapt<Lattice, T> kernel{pass, collision, contacts, excess_density, 0, 0, rules};
   const Lack lack = reduce(device, contacts.size, kernel);
   kernel.share = pattern_share;

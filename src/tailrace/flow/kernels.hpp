@@ -40,9 +40,10 @@ struct Kernels {
   /// Sums over `contacts`. Lever arms start at `pivot`, where whole numbers are cell centres. The densities are
   /// extrapolated half a cell against `inward`.
   [[nodiscard]] Exchange exchange(View<const Contact> contacts, Vec3 pivot, Cell inward) const;
-  /// Moves the sources of the links of `contacts`, in `rules`, towards holding `excess_density`: by one share of the way
-  /// in their mean, and by another in their pattern about it.
-  void adapt(View<const Contact> contacts, double excess_density, double mean_share, double pattern_share, LinkRule<T>* rules) const;
+  /// Moves the sources of the links of `contacts`, in `rules`, towards holding `excess_density`: by one share of the
+  /// way in their mean, and by another in their pattern about it.
+  void adapt(View<const Contact> contacts, double excess_density, double mean_share, double pattern_share,
+             LinkRule<T>* rules) const;
   void patch(View<const Patch<T>> patches, LinkRule<T>* rules) const;
 
   void read_states(View<const Cell> cells, State* out) const;

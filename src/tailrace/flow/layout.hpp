@@ -15,6 +15,14 @@ struct Topology {
   bool slip[side::count] = {};  ///< for each side: it comes back as its mirror image
 };
 
+/// A cell's populations where they lie, for reading a few.
+template <class T>
+struct Strided {
+  const T* first;
+  std::int64_t stride;
+  KERNEL T operator[](int i) const { return first[i * stride]; }
+};
+
 /// Rows follow each other, each holding its populations one after another. In 2D a halo surrounds the box, so that a
 /// pass can read as far as it is deep. Beyond a periodic side the halo repeats the box; elsewhere it counts as solid.
 template <class Lattice>

@@ -13,7 +13,7 @@ namespace tailrace::flow {
 ///     returned = out + inward·(in − out) + lagging·(before − out) − absorbed·out + source
 ///
 /// All zeros is half-way bounce-back. The rule needs no other cell, so it fits between any two steps of a pass.
-/// A link that holds a pressure absorbs twice, and gets `pressure_term` on top.
+/// A link that holds a pressure absorbs twice, and gets PressureTerm on top.
 ///
 /// A cell has a rule for each direction. That of rest gives the rest population its `source`, and has the `absorbed`
 /// of a pressure link if the cell has one.
@@ -23,6 +23,13 @@ struct alignas(4 * sizeof(T)) LinkRule {
 
   static constexpr T twice = 2;
   [[nodiscard]] KERNEL bool holds_pressure() const { return absorbed == twice; }
+
+  /// The mass that interpolation would leak goes to `rest`.
+  KERNEL T returned(T out, T in, T before, T& rest) const {
+    const T interpolation = inward * (in - out) + lagging * (before - out);
+    rest = rest - interpolation;
+    return (out + interpolation) + (source - absorbed * out);
+  }
 };
 
 /// A set of directions, without that of rest.
@@ -53,36 +60,61 @@ struct CellLinks {
 /// the pressure and leaves the shear alone (Ginzburg, Verhaeghe & d'Humières 2008). What the collision changed is the
 /// slope of e·u, which carries the terms in u² to the middle of the link. A parabola so passes unchanged.
 template <class Lattice, class T>
-KERNEL T pressure_term(int i, const Populations<Lattice, T>& after, const Populations<Lattice, T>& before,
-                       const Moments<Lattice, T>& m) {
-  const T now = after[i] + after[opposite(i)], earlier = before[i] + before[opposite(i)];
-  return (T(0.5) * (now + earlier) - T(2 * Lattice::weight(i)) * m.excess_density) +
-         along<Lattice>(i, m.momentum) * (now - earlier);
+struct PressureTerm {
+  T excess_density = 0;
+  T momentum[Lattice::dimensions] = {};
+
+  PressureTerm() = default;
+  KERNEL explicit PressureTerm(const Populations<Lattice, T>& after) {
+    const Moments m(after);
+    excess_density = m.excess_density;
+    UNROLLED
+    for (int a = 0; a < Lattice::dimensions; ++a) momentum[a] = m.momentum[a];
+  }
+
+  template <class Before>
+  KERNEL T operator()(int i, const Populations<Lattice, T>& after, const Before& before) const {
+    const T now = after[i] + after[opposite(i)], earlier = before[i] + before[opposite(i)];
+    return (T(0.5) * (now + earlier) - T(2 * Lattice::weight(i)) * excess_density) +
+           along<Lattice>(i, momentum) * (now - earlier);
+  }
+};
+
+/// For a cell with a cut link: calls `send_back(i, value)` with what returns along each, and returns the new rest
+/// population. It touches only those links, and holds few values at a time.
+template <class Lattice, class T, class Before, class SendBack>
+KERNEL T follow_link_rules(const Populations<Lattice, T>& after, const Before& before, Cuts cuts,
+                           const LinkRule<T>* rules, SendBack send_back) {
+  T rest = after[0] + rules[0].source;
+  const auto pressure = rules[0].holds_pressure() ? PressureTerm(after) : PressureTerm<Lattice, T>();
+  UNROLLED
+  for (int i = 1; i < Lattice::q; ++i) {
+    if (!cuts.has(i)) continue;
+    const LinkRule<T> rule = rules[i];
+    const T value = rule.returned(after[i], after[opposite(i)], before[i], rest);
+    send_back(i, rule.holds_pressure() ? value + pressure(i, after, before) : value);
+  }
+  return rest;
 }
 
-/// For a cell with a cut link: replaces each population of `f` that is about to cross a cut link by the one that will
-/// come back. The mass that interpolation would leak goes to the rest population. Links that are not cut have the rule
-/// of zeros, which changes nothing; in 2D they are not skipped, so that a GPU fetches all the rules at once.
+/// The same in place: each population of `f` that is about to cross a cut link gives way to the one that will come
+/// back. Other links have the rule of zeros, which changes nothing; without a branch, a GPU fetches all rules at once.
 template <class Lattice, class T>
-KERNEL void apply_link_rules(Populations<Lattice, T>& f, const Populations<Lattice, T>& before, Cuts cuts,
+KERNEL void apply_link_rules(Populations<Lattice, T>& f, const Populations<Lattice, T>& before,
                              const LinkRule<T>* rules) {
   const Populations<Lattice, T> after = f;
   const LinkRule<T> rest = rules[0];
   f[0] = f[0] + rest.source;
   UNROLLED
   for (int i = 1; i < Lattice::q; ++i) {
-    if (Lattice::dimensions == 3 && !cuts.has(i)) continue;
     const LinkRule<T> rule = rules[i];
-    const T out = after[i];
-    const T interpolation = rule.inward * (after[opposite(i)] - out) + rule.lagging * (before[i] - out);
-    f[i] = (out + interpolation) + (rule.source - rule.absorbed * out);
-    f[0] = f[0] - interpolation;
+    f[i] = rule.returned(after[i], after[opposite(i)], before[i], f[0]);
   }
   if (!rest.holds_pressure()) return;
-  const Moments m(before);
+  const PressureTerm pressure(after);
   UNROLLED
   for (int i = 1; i < Lattice::q; ++i) {
-    if (rules[i].holds_pressure()) f[i] = f[i] + pressure_term(i, after, before, m);
+    if (rules[i].holds_pressure()) f[i] = f[i] + pressure(i, after, before);
   }
 }
 

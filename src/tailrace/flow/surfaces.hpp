@@ -70,7 +70,8 @@ class Surfaces {
     for (int port = 0; port < ports_ && step > 0 && step % adapting_interval == 0; ++port) {
       const Boundary& boundary = maker_.surfaces[port].boundary;
       if (boundary.adapts_at(step)) {
-        kernels.adapt(contacts(port), boundary.excess_density({}, 0), adapting_share(port), pattern_share, rules_.data());
+        kernels.adapt(contacts(port), boundary.excess_density({}, 0), adapting_share(port), pattern_share,
+                      rules_.data());
       } else if (boundary.adapts_for > 0 && boundary.adapts_at(step - adapting_interval)) {
         stale = true;
       }

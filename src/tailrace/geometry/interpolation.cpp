@@ -50,7 +50,8 @@ std::vector<WeightedCell> fitted(const std::vector<Cell>& cells, Vec3 p) {
 }
 
 std::optional<Cell> nearest_fluid(const Voxels& voxels, Vec3 p) {
-  const Cell first{static_cast<int>(std::lround(p.x)) - 1, static_cast<int>(std::lround(p.y)) - 1, static_cast<int>(std::lround(p.z)) - 1};
+  const Cell first{static_cast<int>(std::lround(p.x)) - 1, static_cast<int>(std::lround(p.y)) - 1,
+                   static_cast<int>(std::lround(p.z)) - 1};
   std::optional<Cell> nearest;
   for (int k = 0; k < 27; ++k) {
     const Cell c = first + Extent{3, 3, 3}.cell(k);

@@ -39,7 +39,8 @@ Summary describe(const Job& job, const Simulation& simulation) {
   s.solid_cells = job.blockage ? voxels.solid_cells(0) : c.grid.cells.count() - voxels.fluid_cells();
   s.fluid_volume = static_cast<double>(voxels.fluid_cells()) * std::pow(c.grid.cell_size, c.grid.dimensions);
   const Solid* obstacle = c.obstacle();
-  s.has_obstacle = obstacle != nullptr && (obstacle->angular_velocity == Vec3{} || !simulation.domain().openings.empty());
+  s.has_obstacle =
+      obstacle != nullptr && (obstacle->angular_velocity == Vec3{} || !simulation.domain().openings.empty());
   s.reference_length = choices.length;
   s.reference_speed = c.flow.reference.speed;
   s.reference_area = c.flow.reference.area;

@@ -42,11 +42,11 @@ geometry::Sampler locate_probe(const geometry::Voxels& voxels, const Case::Probe
 
 void require_memory(const Device& device, Vec3 cells, std::string_view lattice, Precision precision,
                     std::string_view remedy) {
-  constexpr double longest_side = 1e9, largest_layer = 2e9;  // indices along an axis, and within a 3D layer, are 32-bit
+  constexpr double longest_side = 1e9, largest_layer = 7e7;  // indices along an axis, and within a 3D layer, are 32-bit
   constexpr double host_bytes_per_cell = 6, slack = 64e6;
   const int dimensions = lattice == flow::D2Q9::name ? 2 : 3;
   const double count = cells.x * cells.y * cells.z;
-  const bool indexable = largest(cells) < longest_side && (dimensions == 2 || cells.x * cells.y < largest_layer);
+  const bool indexable = largest(cells) < longest_side && (dimensions == 2 || (cells.x + 16) * cells.y < largest_layer);
   const auto require = [&](const Device& where, double needed) {
     const auto available = static_cast<double>(free_memory(where));
     if (needed <= available && indexable) return;

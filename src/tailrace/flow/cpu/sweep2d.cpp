@@ -155,7 +155,7 @@ class TileSweep {
 
     for (int n = 0; n < cuts.end - cuts.begin; ++n) {
       Populations<D2Q9, T> f = gather(out, cuts.begin[n].x);
-      apply_link_rules(f, kept[n], cuts.begin[n].cuts, pass_.rules_of(cuts.begin[n].links));
+      apply_link_rules(f, kept[n], pass_.rules_of(cuts.begin[n].links));
       out.of[0][cuts.begin[n].x] = f[0];
       kept[n] = f;
     }

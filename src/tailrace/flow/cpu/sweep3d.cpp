@@ -57,17 +57,15 @@ INLINE void copy_values(T* to, const T* from, std::int64_t count, bool bypass_ca
 template <class Lattice, class T>
 [[gnu::noinline]] void return_cut_links(const Pass<Lattice, T>& pass, const RowPlan& row, RowBuffer<T> buffer) {
   const std::int64_t pitch = pass.layout.pitch();
+  const T* from = pass.from + pass.layout.population(0, row.start);
   T* own = pass.to + pass.layout.population(0, row.start);
   for (const CutCell* cell = row.cuts; cell != row.cuts_end; ++cell) {
     Populations<Lattice, T> f;
     UNROLLED
     for (int i = 0; i < Lattice::q; ++i) f[i] = buffer.values[i * buffer.pitch + cell->x];
-    apply_link_rules(f, pass.layout.read(pass.from, row.start + Cell{cell->x}), cell->cuts, pass.rules_of(cell->links));
-    buffer.values[cell->x] = f[0];
-    UNROLLED
-    for (int i = 1; i < Lattice::q; ++i) {
-      if (cell->cuts.has(i)) own[opposite(i) * pitch + cell->x] = f[i];
-    }
+    const auto send_back = [&](int i, T value) { own[opposite(i) * pitch + cell->x] = value; };
+    buffer.values[cell->x] =
+        follow_link_rules(f, Strided<T>{from + cell->x, pitch}, cell->cuts, pass.rules_of(cell->links), send_back);
   }
 }
 

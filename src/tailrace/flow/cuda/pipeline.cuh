@@ -145,9 +145,7 @@ class Pipeline {
       Populations<D2Q9, T> f = before;
       Collision::collide(f, tau_.at[c]);
       if (forced) pass_.force.push(f);
-      if (Boundaries && links.at[c].any_cut()) {
-        apply_link_rules(f, before, pass_.cuts_of(links.at[c]), pass_.rules_of(links.at[c]));
-      }
+      if (Boundaries && links.at[c].any_cut()) apply_link_rules(f, before, pass_.rules_of(links.at[c]));
       UNROLLED
       for (int i = 0; i < q; ++i) row.of[i].at[c] = f[i];
     }

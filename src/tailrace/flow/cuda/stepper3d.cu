@@ -10,52 +10,75 @@ namespace {
 
 constexpr int block_threads = 128;
 
-/// Where the populations of a cell land.
-template <class Lattice>
-struct Destinations {
-  std::int64_t offsets[3][3];  ///< by axis, for steps of −1, 0 and 1
-  int mirrors[2] = {};         ///< the axes on which a step of −1, or of 1, meets a side that is not periodic
+/// Blocks on a multiprocessor, which caps the registers. Enough loads must be in flight to fill the memory's pipes.
+template <class Lattice, class T>
+constexpr int least_blocks = (Lattice::q == 19 ? 8 : 7) * 4 / static_cast<int>(sizeof(T));
 
-  __device__ INLINE Destinations(const Layout<Lattice>& layout, Cell c) {
-    std::int64_t stride = 1;
+/// Where the populations of a cell land. One that meets a side which is not periodic stays where it is on that axis.
+template <class Lattice, class T>
+class Destinations {
+ public:
+  __device__ INLINE Destinations(const Pass<Lattice, T>& pass, Cell c) : pitch_(pass.layout.pitch()) {
+    const Layout<Lattice>& layout = pass.layout;
+    T* own = pass.to + layout.population(0, c);
+    const int row = pitch_ * Lattice::q;
     UNROLLED
-    for (int a = 0; a < 3; ++a) {
-      const int last = layout.cells[a] - 1;
-      const std::int64_t around = layout.periodic[a] ? last * stride : 0;
-      offsets[a][0] = c[a] > 0 ? -stride : around;
-      offsets[a][1] = 0;
-      offsets[a][2] = c[a] < last ? stride : -around;
-      if (!layout.periodic[a] && c[a] == 0) mirrors[0] |= 1 << a;
-      if (!layout.periodic[a] && c[a] == last) mirrors[1] |= 1 << a;
-      stride *= a == 0 ? std::int64_t{layout.pitch()} * Lattice::q : last + 1;
+    for (int k = 0; k < 3; ++k) {
+      x_[k] = reach(layout, c, 0, k - 1);
+      y_[k] = reach(layout, c, 1, k - 1) * row;
+      layers_[k] = own + reach(layout, c, 2, k - 1) * std::int64_t{row * layout.cells.y};
     }
   }
 
-  [[nodiscard]] __device__ INLINE std::int64_t offset(int i) const {
+  /// Population `slot` of the cell that direction i leads to.
+  [[nodiscard]] __device__ INLINE T& at(int i, int slot) const {
     const Cell e = Lattice::step(i);
-    return offsets[0][e.x + 1] + (offsets[1][e.y + 1] + offsets[2][e.z + 1]);
+    return layers_[e.z + 1][x_[e.x + 1] + y_[e.y + 1] + slot * pitch_];
   }
 
-  [[nodiscard]] __device__ INLINE int direction(int i) const {
-    int moving = 0, met = 0, found = i;
-    UNROLLED
-    for (int a = 0; a < 3; ++a) {
-      if (Lattice::velocity(i, a) == 0) continue;
-      moving |= 1 << a;
-      met |= mirrors[Lattice::velocity(i, a) < 0 ? 0 : 1] & 1 << a;
-    }
-    UNROLLED
-    for (int axes = 1; axes < 8; ++axes) {
-      if ((axes & ~moving) == 0 && met == axes) found = Lattice::mirrored(i, axes);
-    }
-    return found;
+ private:
+  __device__ INLINE static int reach(const Layout<Lattice>& layout, Cell c, int axis, int step) {
+    const int last = layout.cells[axis] - 1;
+    if (step == 0 || c[axis] != (step < 0 ? 0 : last)) return step;
+    return layout.periodic[axis] ? -step * last : 0;
   }
+
+  int pitch_, x_[3], y_[3];
+  T* layers_[3];
 };
 
+/// Bit 2a is set if the cell lies on the low side of axis a and that is free slip; bit 2a + 1 is for the high side.
+__device__ INLINE int slip_sides(const Topology& box, Cell c) {
+  int sides = 0;
+  UNROLLED
+  for (int s = 0; s < side::count; ++s) {
+    if (box.slip[s] && c[s / 2] == (s % 2 == 0 ? 0 : box.cells[s / 2] - 1)) sides |= 1 << s;
+  }
+  return sides;
+}
+
+/// Direction i once `sides` have mirrored it.
+template <class Lattice>
+__device__ INLINE int reflected(int i, int sides) {
+  int moving = 0, met = 0, found = i;
+  UNROLLED
+  for (int a = 0; a < 3; ++a) {
+    if (Lattice::velocity(i, a) == 0) continue;
+    moving |= 1 << a;
+    met |= (sides >> (2 * a + (Lattice::velocity(i, a) < 0 ? 0 : 1)) & 1) << a;
+  }
+  UNROLLED
+  for (int axes = 1; axes < 8; ++axes) {
+    if ((axes & ~moving) == 0 && met == axes) found = Lattice::mirrored(i, axes);
+  }
+  return found;
+}
+
 /// Moves 2q values and a word per cell. Where few cells are solid, the populations are fetched without waiting to
-/// learn whether this one is.
+/// learn whether this one is. Cut links are served first, so that a warp writes the rest together.
 template <class Lattice, class Collision, class T>
-__global__ void __launch_bounds__(block_threads) step(const __grid_constant__ Pass<Lattice, T> pass, bool sparse) {
+__global__ void __launch_bounds__(block_threads, (least_blocks<Lattice, T>))
+    step(const __grid_constant__ Pass<Lattice, T> pass, bool sparse) {
   const Layout<Lattice>& layout = pass.layout;
   const int pitch = layout.pitch();
   const unsigned in_layer = blockIdx.x * block_threads + threadIdx.x;
@@ -68,19 +91,25 @@ __global__ void __launch_bounds__(block_threads) step(const __grid_constant__ Pa
   Collision::collide(f, pass.tau[c.x]);
   if (pass.force.acts) pass.force.push(f);
 
-  const Destinations<Lattice> to(layout, c);
-  T* own = pass.to + layout.population(0, c);
-  if ((links.bits | to.mirrors[0] | to.mirrors[1]) == 0) {
+  Cuts sent{links.solid() ? ~0U : 0};
+  if (links.any_cut()) {
+    const std::int64_t own = layout.population(0, c);
+    sent = pass.cuts_of(links);
+    f[0] = follow_link_rules(f, Strided<T>{pass.from + own, pitch}, sent, pass.rules_of(links),
+                             [&](int i, T value) { pass.to[own + opposite(i) * pitch] = value; });
+  }
+  const Destinations to(pass, c);
+  to.at(0, 0) = f[0];
+  if (const int sides = slip_sides(layout, c); sides != 0) {
     UNROLLED
-    for (int i = 0; i < Lattice::q; ++i) own[to.offset(i) + i * pitch] = f[i];
+    for (int i = 1; i < Lattice::q; ++i) {
+      if (!sent.has(i)) to.at(i, reflected<Lattice>(i, sides)) = f[i];
+    }
     return;
   }
-  if (links.solid()) return;
-  const Cuts cuts = links.any_cut() ? pass.cuts_of(links) : Cuts{};
-  if (links.any_cut()) apply_link_rules(f, layout.read(pass.from, c), cuts, pass.rules_of(links));
   UNROLLED
-  for (int i = 0; i < Lattice::q; ++i) {
-    own[i > 0 && cuts.has(i) ? opposite(i) * pitch : to.offset(i) + to.direction(i) * pitch] = f[i];
+  for (int i = 1; i < Lattice::q; ++i) {
+    if (!sent.has(i)) to.at(i, i) = f[i];
   }
 }
 
