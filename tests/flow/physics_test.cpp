@@ -149,6 +149,22 @@ TEST_P(Flow, AClosedVesselKeepsItsMass) {
   }
 }
 
+TEST_P(Flow, SlidingWallsAndTurningBodiesMoveNoMass) {
+  Voxels voxels({{31, 27}, 1, {}});
+  voxels.add(geometry::sphere({12.3, 14.9}, 6.6));
+  flow::Settings s = settings("trt", 0.05, Type::wall, Type::wall);
+  s.sides[side::top].velocity = [](Vec3 p, double) { return Vec3{0.002 * p.x, 0}; };
+  s.sides[side::right].velocity = [](Vec3, double) { return Vec3{0, 0.03}; };
+  s.sliding[0] = [](Vec3 p) { return cross({0, 0, 0.005}, p - Vec3{12.3, 14.9}); };
+  const auto solver = flow::make_solver(device, voxels, s);
+  solver->advance(1000);
+  double mass = 0;
+  for (const flow::State& state : solver->states(fluid_cells(voxels, voxels.grid().bounds())))
+    mass += state.excess_density;
+  EXPECT_NEAR(mass, 0, 1e-10);
+  EXPECT_GT(solver->census().top_speed_squared, 0.03 * 0.03);
+}
+
 TEST_P(Flow, FluidAtRestPushesNoBody) {
   for (const double excess : {0.0, 0.03}) {
     flow::Settings s = settings("regularized", 0.02, Type::wall, Type::wall);

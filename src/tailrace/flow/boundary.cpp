@@ -52,7 +52,7 @@ void RuleMaker::make(std::span<const Cut> cuts, std::int64_t step, double time, 
       rules[0].absorbed = Rule::twice;
       continue;
     }
-    const Vec3 velocity = boundary.velocity ? boundary.velocity(cut.point, time) : Vec3{};
+    const Vec3 velocity = boundary.velocity && !cut.at_rest ? boundary.velocity(cut.point, time) : Vec3{};
     if (boundary.type == Type::outflow) {
       const State far{boundary.excess_density(cut.point, time), velocity};
       rule = open_rule(direction, far, outgoing_wave_ratio(direction, velocity, normal));

@@ -15,6 +15,9 @@ struct Cut {
   int direction, surface;
   double distance;  ///< from the cell's centre, as a share of the link
   Vec3 point;       ///< where it ends
+  /// Where two walls meet, neither slides. Their other links then come in pairs whose mass cancels, and a cavity's
+  /// error is a third of what it is otherwise.
+  bool at_rest = false;
 };
 
 struct Surface {

@@ -10,12 +10,12 @@ using Type = Boundary::Type;
 
 bool is_resting_wall(const Boundary& boundary) { return boundary.type == Type::wall && !boundary.velocity; }
 
-/// Where a link leaves by two sides, the higher rank takes it. What sets a velocity must have all its links, or it
-/// would move the wrong mass.
+/// Where a link leaves by two sides, the higher rank takes it. An inlet must have all its links, or it would bring the
+/// wrong mass.
 int rank(const Boundary& boundary) {
   if (!boundary.cuts_links()) return 0;
   if (boundary.type == Type::pressure || boundary.type == Type::outflow) return 1;
-  return is_resting_wall(boundary) ? 2 : boundary.type == Type::wall ? 3 : 4;
+  return is_resting_wall(boundary) ? 3 : boundary.type == Type::wall ? 2 : 4;
 }
 
 }  // namespace
@@ -76,17 +76,33 @@ std::optional<Cut> CutFinder::cut(Cell c, int direction) const {
     return ending(lines_side ? *port : first_body + hit->body, hit->distance);
   }
   if (hit) return ending(first_body + hit->body, hit->distance);
-  return port ? std::optional(ending(*port, 0.5)) : std::nullopt;
+  if (!port) return std::nullopt;
+  Cut found = ending(*port, 0.5);
+  found.at_rest = maker_.surfaces[*port].boundary.type == Type::wall && walls_left_by(c, c + step) > 1;
+  return found;
+}
+
+int CutFinder::walls_left_by(Cell c, Cell end) const {
+  int walls = 0;
+  for (int a = 0; a < 3; ++a) {
+    if (const std::optional<int> port = port_left_by(c, end, a))
+      walls += maker_.surfaces[*port].boundary.type == Type::wall ? 1 : 0;
+  }
+  return walls;
+}
+
+std::optional<int> CutFinder::port_left_by(Cell c, Cell end, int axis) const {
+  if (topology_.periodic[axis] || (end[axis] >= 0 && end[axis] < topology_.cells[axis])) return std::nullopt;
+  return ports_.at(2 * axis + (end[axis] < 0 ? 0 : 1), c);
 }
 
 std::optional<int> CutFinder::cutting_port(Cell c, Cell end) const {
   std::optional<int> found;
   int highest = 0;
   for (int a = 0; a < 3; ++a) {
-    if (topology_.periodic[a] || (end[a] >= 0 && end[a] < topology_.cells[a])) continue;
-    const int port = ports_.at(2 * a + (end[a] < 0 ? 0 : 1), c);
-    if (rank(maker_.surfaces[port].boundary) <= highest) continue;
-    highest = rank(maker_.surfaces[port].boundary);
+    const std::optional<int> port = port_left_by(c, end, a);
+    if (!port || rank(maker_.surfaces[*port].boundary) <= highest) continue;
+    highest = rank(maker_.surfaces[*port].boundary);
     found = port;
   }
   return found;

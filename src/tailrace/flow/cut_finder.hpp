@@ -23,6 +23,8 @@ class CutFinder {
 
  private:
   [[nodiscard]] std::optional<Cut> cut(Cell c, int direction) const;
+  [[nodiscard]] std::optional<int> port_left_by(Cell c, Cell end, int axis) const;
+  [[nodiscard]] int walls_left_by(Cell c, Cell end) const;
   [[nodiscard]] std::optional<int> cutting_port(Cell c, Cell end) const;
   [[nodiscard]] std::optional<geometry::WallHit> wall_along_sides(Cell c, Cell step) const;
   void scale_to_inflow(int port);

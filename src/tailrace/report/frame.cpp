@@ -104,7 +104,8 @@ void FramePainter::draw_color_scale() {
   for (int tick = -2; tick <= 2; ++tick) {
     const int x = middle + tick * half / 2;
     fill(blank_, {x, bar_top + height}, {1, 6}, ink);
-    const double value = std::round(style_.middle / style_.range * 1e6 + tick * 5e5) / 1e6 * style_.range;
+    double value = style_.middle + tick * style_.range / 2;
+    if (std::abs(value) < 1e-9 * style_.range) value = 0;
     if (tick % 2 != 0 && signed_label(style_.middle + style_.range / 2).size() > 7) continue;  // no room
     draw_text(blank_, signed_label(value), {x, lower_line}, label_height, Align::center);
   }

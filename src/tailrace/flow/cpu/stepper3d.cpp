@@ -21,7 +21,7 @@ class CpuStepper3d final : public Stepper<Lattice, T> {
         // An odd number of cache lines spreads the populations over the sets of the cache.
         pitch_((links.layout.pitch() / Layout<Lattice>::line | 1) * Layout<Lattice>::line),
         threads_(links.layout.cells.count() < 1 << 13 ? 1 : device.threads),
-        buffers_(device, threads_ * Lattice::q * pitch_) {
+        buffers_(device, 2 * pitch_ * Lattice::q * threads_) {
     const double bytes = 2.0 * sizeof(T) * Lattice::q * static_cast<double>(links.layout.stored_cells());
     bypass_cache_ = bytes > 0.75 * static_cast<double>(sysconf(_SC_LEVEL3_CACHE_SIZE));
     plan_rows(links);
@@ -33,7 +33,7 @@ class CpuStepper3d final : public Stepper<Lattice, T> {
     const std::int64_t rows = std::ssize(rows_), share = std::clamp<std::int64_t>(rows / threads_ / 8, 1, 256);
 #pragma omp parallel for num_threads(threads_) schedule(dynamic)
     for (std::int64_t first = 0; first < rows; first += share) {
-      const cpu::RowBuffer<T> buffer{buffers_.data() + omp_get_thread_num() * pitch_ * Lattice::q, pitch_,
+      const cpu::RowBuffer<T> buffer{buffers_.data() + 2 * pitch_ * Lattice::q * omp_get_thread_num(), pitch_,
                                      bypass_cache_};
       step_(pass, rows_.data() + first, rows_.data() + std::min(first + share, rows), buffer);
     }

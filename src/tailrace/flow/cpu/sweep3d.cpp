@@ -110,40 +110,68 @@ class Sender {
   T* off_end_ = nullptr;  ///< where the one that leaves the row goes
 };
 
+/// Sends off a collided row, a few populations at a time.
 template <class Lattice, class T>
-[[gnu::noinline]] void stream_row(const Pass<Lattice, T>& pass, const RowPlan& row, RowBuffer<T> buffer) {
-  Cuts some, all{~0U};
-  for (const CutCell* cell = row.cuts; cell != row.cuts_end; ++cell) {
-    some.bits |= cell->cuts.bits;
-    all.bits &= cell->cuts.bits;
-  }
-  const bool along_wall = row.cuts_end - row.cuts == pass.layout.cells.x;
-  for (int i = 0; i < Lattice::q; ++i) {
-    if (i > 0 && along_wall && all.has(i)) continue;
-    const Sender<Lattice, T> sender(pass, row.start, i, buffer);
-    const CutCell* cell = i > 0 && some.has(i) ? row.cuts : row.cuts_end;
-    for (const Run* run = row.runs; run != row.runs_end; ++run) {
-      int begin = run->begin;
-      for (; cell != row.cuts_end && cell->x < run->end; ++cell) {
-        if (!cell->cuts.has(i)) continue;
-        sender.send(begin, cell->x);
-        begin = cell->x + 1;
-      }
-      sender.send(begin, run->end);
+class RowStreamer {
+ public:
+  INLINE RowStreamer() = default;
+  INLINE RowStreamer(const Pass<Lattice, T>& pass, const RowPlan& row, RowBuffer<T> buffer)
+      : pass_(&pass), row_(&row), buffer_(buffer), next_(0) {
+    all_.bits = row.cuts_end - row.cuts == pass.layout.cells.x ? ~0U : 0;
+    for (const CutCell* cell = row.cuts; cell != row.cuts_end; ++cell) {
+      some_.bits |= cell->cuts.bits;
+      all_.bits &= cell->cuts.bits;
     }
   }
-}
 
-template <class Lattice, class Collision, class T>
-void step_rows(const Pass<Lattice, T>& pass, const RowPlan* begin, const RowPlan* end, const RowBuffer<T>& buffer) {
-  [[maybe_unused]] const FlushSubnormals flush;
-  for (const RowPlan* row = begin; row != end; ++row) {
-    const T* from = pass.from + pass.layout.population(0, row->start);
-    for (const Run* run = row->runs; run != row->runs_end; ++run)
-      collide_run<Lattice, Collision>(pass, from, *run, buffer);
-    return_cut_links(pass, *row, buffer);
-    stream_row(pass, *row, buffer);
+  [[gnu::noinline]] void send_up_to(int end) {
+    for (; next_ < end; ++next_) {
+      const int i = next_;
+      if (i > 0 && all_.has(i)) continue;
+      const Sender<Lattice, T> sender(*pass_, row_->start, i, buffer_);
+      const CutCell* cell = i > 0 && some_.has(i) ? row_->cuts : row_->cuts_end;
+      for (const Run* run = row_->runs; run != row_->runs_end; ++run) {
+        int begin = run->begin;
+        for (; cell != row_->cuts_end && cell->x < run->end; ++cell) {
+          if (!cell->cuts.has(i)) continue;
+          sender.send(begin, cell->x);
+          begin = cell->x + 1;
+        }
+        sender.send(begin, run->end);
+      }
+    }
   }
+
+ private:
+  const Pass<Lattice, T>* pass_ = nullptr;
+  const RowPlan* row_ = nullptr;
+  RowBuffer<T> buffer_{};
+  Cuts some_, all_;  ///< the links that are cut in some cell of the row, and in all
+  int next_ = Lattice::q;
+};
+
+/// One row is sent off between the pieces of the next one's collision, so that reading, arithmetic and writing overlap.
+template <class Lattice, class Collision, class T>
+void step_rows(const Pass<Lattice, T>& pass, const RowPlan* begin, const RowPlan* end, const RowBuffer<T>& buffers) {
+  constexpr int piece = 32;
+  [[maybe_unused]] const FlushSubnormals flush;
+  RowStreamer<Lattice, T> earlier;
+  for (const RowPlan* row = begin; row != end; ++row) {
+    RowBuffer<T> buffer = buffers;
+    buffer.values += (row - begin) % 2 * Lattice::q * buffer.pitch;
+    const T* from = pass.from + pass.layout.population(0, row->start);
+    for (const Run* run = row->runs; run != row->runs_end; ++run) {
+      for (int x = run->begin, stop = 0; x < run->end; x = stop) {
+        stop = (x / piece + 1) * piece < run->end ? (x / piece + 1) * piece : run->end;
+        collide_run<Lattice, Collision>(pass, from, {x, stop}, buffer);
+        earlier.send_up_to(static_cast<int>(std::int64_t{Lattice::q} * stop / pass.layout.cells.x));
+      }
+    }
+    earlier.send_up_to(Lattice::q);
+    return_cut_links(pass, *row, buffer);
+    earlier = {pass, *row, buffer};
+  }
+  earlier.send_up_to(Lattice::q);
   finish_streaming_stores();
 }
 

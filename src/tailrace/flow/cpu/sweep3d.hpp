@@ -20,7 +20,7 @@ struct RowPlan {
   const CutCell *cuts, *cuts_end;
 };
 
-/// One thread's row after the collision.
+/// A row after the collision. A thread has two, one after the other.
 template <class T>
 struct RowBuffer {
   T* values;

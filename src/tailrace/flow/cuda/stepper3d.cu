@@ -8,11 +8,7 @@
 namespace tailrace::flow {
 namespace {
 
-constexpr int block_threads = 128;
-
-/// Blocks on a multiprocessor, which caps the registers. Enough loads must be in flight to fill the memory's pipes.
-template <class Lattice, class T>
-constexpr int least_blocks = (Lattice::q == 19 ? 8 : 7) * 4 / static_cast<int>(sizeof(T));
+constexpr int block_threads = 256;
 
 /// Where the populations of a cell land. One that meets a side which is not periodic stays where it is on that axis.
 template <class Lattice, class T>
@@ -34,6 +30,12 @@ class Destinations {
   [[nodiscard]] __device__ INLINE T& at(int i, int slot) const {
     const Cell e = Lattice::step(i);
     return layers_[e.z + 1][x_[e.x + 1] + y_[e.y + 1] + slot * pitch_];
+  }
+
+  /// Where population i of the neighbour that lies against its step along x lands.
+  [[nodiscard]] __device__ INLINE T& from_neighbor(int i) const {
+    const Cell e = Lattice::step(i);
+    return layers_[e.z + 1][y_[e.y + 1] + i * pitch_];
   }
 
  private:
@@ -74,42 +76,82 @@ __device__ INLINE int reflected(int i, int sides) {
   return found;
 }
 
-/// Moves 2q values and a word per cell. Where few cells are solid, the populations are fetched without waiting to
-/// learn whether this one is. Cut links are served first, so that a warp writes the rest together.
-template <class Lattice, class Collision, class T>
-__global__ void __launch_bounds__(block_threads, (least_blocks<Lattice, T>))
-    step(const __grid_constant__ Pass<Lattice, T> pass, bool sparse) {
+/// Collides a cell and serves its cut links and free-slip sides. Returns the directions that are done with.
+/// Where few cells are solid, the populations are fetched without waiting to learn whether this one is.
+template <class Collision, class Lattice, class T>
+__device__ INLINE Cuts collide_cell(const Pass<Lattice, T>& pass, Cell c, bool sparse, Populations<Lattice, T>& f) {
+  constexpr Cuts all{~0U};
   const Layout<Lattice>& layout = pass.layout;
-  const int pitch = layout.pitch();
-  const unsigned in_layer = blockIdx.x * block_threads + threadIdx.x;
-  const Cell c{static_cast<int>(in_layer % pitch), static_cast<int>(in_layer / pitch),
-               static_cast<int>(blockIdx.z * gridDim.y + blockIdx.y)};
-  if (!layout.cells.contains(c)) return;
-  if (sparse && pass.links[layout.cell(c)].solid()) return;
+  if (!layout.cells.contains(c) || (sparse && pass.links[layout.cell(c)].solid())) return all;
   const CellLinks links{__ldg(&pass.links[layout.cell(c)].bits)};
-  Populations<Lattice, T> f = layout.read(pass.from, c);
+  f = layout.read(pass.from, c);
   Collision::collide(f, pass.tau[c.x]);
   if (pass.force.acts) pass.force.push(f);
 
-  Cuts sent{links.solid() ? ~0U : 0};
+  const std::int64_t own = layout.population(0, c);
+  Cuts done = links.solid() ? all : Cuts{};
   if (links.any_cut()) {
-    const std::int64_t own = layout.population(0, c);
-    sent = pass.cuts_of(links);
-    f[0] = follow_link_rules(f, Strided<T>{pass.from + own, pitch}, sent, pass.rules_of(links),
+    const int pitch = layout.pitch();
+    done = pass.cuts_of(links);
+    f[0] = follow_link_rules(f, Strided<T>{pass.from + own, pitch}, done, pass.rules_of(links),
                              [&](int i, T value) { pass.to[own + opposite(i) * pitch] = value; });
   }
+  pass.to[own] = f[0];
+  const int sides = slip_sides(layout, c);
+  if (sides == 0) return done;
   const Destinations to(pass, c);
-  to.at(0, 0) = f[0];
-  if (const int sides = slip_sides(layout, c); sides != 0) {
-    UNROLLED
-    for (int i = 1; i < Lattice::q; ++i) {
-      if (!sent.has(i)) to.at(i, reflected<Lattice>(i, sides)) = f[i];
-    }
-    return;
-  }
   UNROLLED
   for (int i = 1; i < Lattice::q; ++i) {
-    if (!sent.has(i)) to.at(i, i) = f[i];
+    if (!done.has(i)) to.at(i, reflected<Lattice>(i, sides)) = f[i];
+  }
+  return all;
+}
+
+/// The directions whose step along x is `dx`.
+template <class Lattice>
+__device__ INLINE constexpr std::uint32_t moving_along_x(int dx) {
+  std::uint32_t bits = 0;
+  UNROLLED
+  for (int i = 1; i < Lattice::q; ++i) bits |= Lattice::velocity(i, 0) == dx ? 1U << (i - 1) : 0;
+  return bits;
+}
+
+/// Moves 2q values and a word per cell. A population that moves along x is handed to the next thread to write, because
+/// a warp that writes across the edges of cache lines loses up to a fifth of the speed.
+template <class Lattice, class Collision, class T>
+__global__ void __launch_bounds__(block_threads, (sizeof(T) == 4 ? 3 : 1))
+    step(const __grid_constant__ Pass<Lattice, T> pass, bool sparse) {
+  __shared__ T passed[Lattice::q == 19 ? 10 : 18][block_threads];
+  __shared__ std::uint32_t offers[block_threads + 2];  // from one thread before the first
+  const int thread = static_cast<int>(threadIdx.x);
+  const unsigned in_layer = blockIdx.x * block_threads + threadIdx.x, pitch = pass.layout.pitch();
+  const Cell c{static_cast<int>(in_layer % pitch), static_cast<int>(in_layer / pitch),
+               static_cast<int>(blockIdx.z * gridDim.y + blockIdx.y)};
+  Populations<Lattice, T> f = {};
+  const Cuts done = collide_cell<Collision>(pass, c, sparse, f);
+
+  Cuts offered;
+  if (thread > 0 && c.x > 0) offered.bits |= moving_along_x<Lattice>(-1) & ~done.bits;
+  if (thread < block_threads - 1 && c.x < pass.layout.cells.x - 1)
+    offered.bits |= moving_along_x<Lattice>(1) & ~done.bits;
+  offers[thread + 1] = offered.bits;
+  if (thread < 2) offers[thread * (block_threads + 1)] = 0;
+  const Destinations to(pass, c);
+  int slot = 0;
+  UNROLLED
+  for (int i = 1; i < Lattice::q; ++i) {
+    if (Lattice::velocity(i, 0) != 0) passed[slot++][thread] = f[i];
+    if (!Cuts{done.bits | offered.bits}.has(i)) to.at(i, i) = f[i];
+  }
+  __syncthreads();
+  const Cuts from_left{offers[thread]}, from_right{offers[thread + 2]};
+  slot = 0;
+  UNROLLED
+  for (int i = 1; i < Lattice::q; ++i) {
+    const int dx = Lattice::velocity(i, 0);
+    if (dx == 0) continue;
+    if ((dx > 0 ? from_left : from_right).has(i)) to.from_neighbor(i) = passed[slot][thread - dx];
+    ++slot;
   }
 }
 
