@@ -13,8 +13,8 @@ tailrace_module(compute
 tailrace_module(grid KERNELS field_kernels.cpp USES compute)
 
 tailrace_module(geometry
-  SOURCES developed_profile.cpp interpolation.cpp outline.cpp polyhedron.cpp ports.cpp primitives.cpp prism.cpp
-          regions.cpp shape.cpp silhouette.cpp voxels.cpp
+  SOURCES developed_profile.cpp interpolation.cpp mending.cpp outline.cpp polyhedron.cpp ports.cpp primitives.cpp
+          prism.cpp regions.cpp shape.cpp silhouette.cpp voxels.cpp
   USES grid)
 tailrace_module(stencil KERNELS curl_kernels.cpp USES compute)
 

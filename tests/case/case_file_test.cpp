@@ -66,9 +66,12 @@ TEST_F(CaseFile, EachFaultIsNamedWithItsLineAndRemedy) {
       {"density = \"1 kg/m^3\"", "", 8, "lacks density"},
       {"\"5 cm\"", "5 cm", 3, "go in quotes"},
       {"5 cm", "5 s", 3, "wrong dimension"},
-      {"5 cm", "5 cn", 3, "a number with a unit"},
+      {"5 cm", "5 cn", 3, "unknown unit \"cn\""},
+      {"[[geometry.solid]]", "[[solid]]", 4, "write [[geometry.solid]]"},
+      {"\"sphere\"\ncenter = [0.5, 0.5]\nradius = 0.2", "\"polygon\"\npoints = [[0.4, -1], [0.9, 2]]", 11,
+       "no way out"},
       {"5 cm", "0,05", 3, "decimals take a point"},
-      {"5 cm", "5 km", 1, "smaller cell"},
+      {"5 cm", "5 km", 3, "smaller cell"},
       {"5 cm", "x", 3, "fixed value"},
       {"0.2\n", "nan\n", 7, "must be a length"},
       {"0.2\n", "9\n", 4, "every cell is solid"},
@@ -115,6 +118,23 @@ TEST_F(CaseFile, AViscosityIsKinematicOrDynamicByItsUnit) {
 TEST_F(CaseFile, ASizeThatIsNoWholeNumberOfCellsIsRoundedAloud) {
   EXPECT_EQ(read(replaced(valid, "2 m", "2.02 m")).grid.cells.x, 40);
   EXPECT_THAT(remarks.warnings, testing::ElementsAre(HasSubstr("becomes 2 \u00d7 1 m")));
+}
+
+TEST_F(CaseFile, WhatIsSeldomMeantIsWarnedOf) {
+  const auto warnings = [&](const std::string& text) {
+    return simulation::Simulation(read(text), cpu_device(1)).warnings();
+  };
+  const auto one_with = [](const char* words) { return testing::ElementsAre(HasSubstr(words)); };
+  EXPECT_THAT(warnings(valid), testing::IsEmpty());
+  EXPECT_THAT(warnings(replaced(valid, "[0.5, 0.5]", "[5, 5]")), one_with("does not touch"));
+  EXPECT_THAT(warnings(valid + "[flow]\nacceleration = [0, -1]"), one_with("hydrostatic"));
+  EXPECT_THAT(warnings(replaced(replaced(valid, "[0.5, 0.5]", "[0.5, 0]"), "[time]", "all = \"periodic\"\n[time]")),
+              one_with("cut off"));
+  EXPECT_THAT(warnings(replaced(replaced(valid, "[0.5, 0.5]", "[0, 0.5]"), "\"velocity\", velocity = [\"y\", 0]",
+                                "\"flow_rate\", flow_rate = 1")),
+              one_with("each gets"));
+  EXPECT_THAT(warnings(replaced(replaced(valid, "\"y\"", "\"sin(50*t)\""), "\"steady\"", "1\nstep = 1e-3")),
+              one_with("too slow"));
 }
 
 TEST_F(CaseFile, EveryExampleIsWrittenAsItIsRead) {

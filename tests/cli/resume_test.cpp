@@ -42,6 +42,15 @@ TEST_F(Resume, AThousandStepsEqual501ARestartAnd499More) {
   }
 }
 
+TEST_F(Resume, ALaterEndDoesNotChangeWhatWentBefore) {
+  io::write_file(here / "plane.toml", replaced(plane, "pressure = 0", "pressure = \"100 + 0.1*t\""));
+  ASSERT_EQ(run("run plane.toml --frames 0 --time 2 --out whole").status, 0);
+  ASSERT_EQ(run("run whole/case.toml --time 1 --out parts").status, 0);
+  ASSERT_EQ(run("run whole/case.toml --time 2 --out parts --resume").status, 0);
+  expect_same("whole", "parts");
+  EXPECT_DOUBLE_EQ(read_csv(here / "parts/probes.csv")["probe1_pressure"].at(0), 100);
+}
+
 TEST_F(Resume, GoesOnOnTheOtherKindOfDevice) {
   if (!find_backend("cuda")) GTEST_SKIP() << "this machine has no cuda";
   for (const std::string name : {"plane", "space"}) {

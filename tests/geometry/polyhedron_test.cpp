@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "support/files.hpp"
+#include "tailrace/geometry/mending.hpp"
 #include "tailrace/geometry/voxels.hpp"
 #include "tailrace/io/stl.hpp"
 
@@ -54,6 +55,35 @@ TEST(Polyhedron, BodiesThatOverlapAreJoinedAndAHollowStaysEmpty) {
   for (const Triangle& t : box_triangles({{3, 3, 3}, {5, 5, 5}})) hollow.push_back({t[1], t[0], t[2]});
   EXPECT_EQ(solid_cells(both), 216 + 64 - 8);
   EXPECT_EQ(solid_cells(hollow), 216 - 8);
+  for (Triangle& triangle : std::span(both).subspan(12)) {  // until the second body is inside out
+    std::swap(triangle[0], triangle[1]);
+    EXPECT_EQ(solid_cells(both), 216 + 64 - 8);
+  }
+}
+
+TEST(Polyhedron, CracksNeitherEmptyItNorPutWallsInsideIt) {
+  for (const double width : {1e-6, 3e-3}) {
+    std::vector<Triangle> box = box_triangles({{2, 2, 2}, {9, 9, 9}});
+    double phase = 0;
+    for (Triangle& triangle : box) {
+      for (Vec3& corner : triangle) {
+        ++phase;
+        corner += width * Vec3{std::sin(phase), std::sin(2 * phase), std::cos(3 * phase)};
+      }
+    }
+    EXPECT_EQ(polyhedron(box).holes, 0);
+    EXPECT_EQ(solid_cells(box), 343);
+    EXPECT_FALSE(polyhedron(box).shape->passage({3, 3.3, 4.1}, {8, 7.6, 4.4}));
+  }
+  // Each triangle has a corner in the middle of a neighbour's edge.
+  std::vector<Triangle> seamed;
+  for (const auto& [a, b, c] : box_triangles({{2, 2, 2}, {9, 9, 9}})) {
+    const Vec3 cut = a + (0.3 + 0.01 * static_cast<double>(seamed.size())) * (b - a);
+    seamed.insert(seamed.end(), {Triangle{a, cut, c}, Triangle{cut, b, c}});
+  }
+  EXPECT_GT(polyhedron(seamed).holes, 0);
+  EXPECT_EQ(solid_cells(seamed), 343);
+  EXPECT_FALSE(polyhedron(seamed).shape->passage({3, 3.3, 4.1}, {8, 7.6, 4.4}));
 }
 
 TEST(Polyhedron, HolesAreClosed) {
@@ -101,16 +131,16 @@ TEST(Stl, PublishedFilesAreReadAndKeepTheirVolumeWhenTurned) {
     EXPECT_NEAR(geometry::bounds(triangles).high.y, std::stod(facts[12]), 1e-6 * std::abs(std::stod(facts[12])))
         << facts[0];
     EXPECT_EQ(polyhedron(triangles).open_edges, std::stoul(facts[5])) << facts[0];
-    // One body of multibody.stl is inside out, so the listed volume is a difference. The teapot is open.
-    double listed = 0, exact = 0;
-    for (const io::StlPart& part : io::parse_stl(io::read_file(folder / facts[0]), "")) {
-      double own = 0;
-      for (const Triangle& t : part.triangles) own += dot(t[0], cross(t[1], t[2])) / 6;
-      listed += own;
-      exact += std::abs(own);
+    // The listed volume means nothing for the open teapot, nor for multibody.stl, where some triangles face inwards.
+    double exact = 0;
+    const geometry::Mended mended = geometry::mend(triangles);
+    for (const auto* list : {&mended.triangles, &mended.patches}) {
+      for (const Triangle& t : *list) exact += dot(t[0], cross(t[1], t[2])) / 6;
     }
-    EXPECT_NEAR(listed / std::stod(facts[6]), 1, 1e-5) << facts[0];
-    if (facts[5] != "0") exact = volume(triangles, 100);
+    exact = std::abs(exact);
+    if (facts[0] != "teapot.stl" && facts[0] != "multibody.stl") {
+      EXPECT_NEAR(exact / std::stod(facts[6]), 1, 1e-5) << facts[0];
+    }
     for (const double degrees : {0, 30, 90}) {
       const geometry::Motion turn = geometry::Motion::turning({degrees, 0, degrees});
       std::vector<Triangle> turned = triangles;

@@ -74,6 +74,35 @@ TEST_P(CaseRun, GravityBuoysABodyAndMovesNothing) {
   EXPECT_LT(s.figures.top_speed.value_or(1), 1e-7);
 }
 
+TEST_P(CaseRun, WaterAtRestUnderGravityIsSteadyAtOnce) {
+  const report::Summary s = run(R"(
+    geometry = { size = [0.1, 0.1], cells = 40, solid = [{ shape = "sphere", center = [0.05, 0.05], radius = 0.02 }] }
+    fluid.name = "water"
+    flow.acceleration = [0, -9.81]
+    probe = [{ at = [0.01, 0.02] }])");
+  EXPECT_LT(s.steps, 5000);
+  EXPECT_NEAR(s.probes.at(0).last.pressure, 9810 * 0.03, 0.01);
+}
+
+TEST_P(CaseRun, APulsatingFlowLeavesAsItEnters) {
+  run(R"toml(
+    geometry = { size = ["10 mm", "2 mm"], cells = 40 }
+    fluid.name = "water"
+    boundary = { left = { type = "flow_rate", flow_rate = "2e-6*sin(2*pi*t)^3" }, right = "pressure" }
+    time.end = 3)toml");
+  auto ports = read_csv(out / "ports.csv");
+  EXPECT_NEAR(std::ranges::min(ports["right1_flow_rate"]), -2e-6, 0.03 * 2e-6);
+}
+
+TEST_P(CaseRun, ASuddenInletLeavesNoRippleFromCellToCell) {
+  options.steps = 20000;
+  run(std::string(channel) +
+      R"(boundary = { left = { type = "flow_rate", flow_rate = "1 mm^2/s" }, right = "pressure" })");
+  const std::vector<float> velocity = read_vti_array(out / "fields.vti", "velocity");
+  const auto at = [&](int x) { return velocity[3 * Extent{160, 40}.index({x, 20})]; };
+  EXPECT_NEAR((at(79) + at(81)) / 2 / at(80), 1, 1e-4);
+}
+
 // Stokes's second problem between two walls: u = Im[exp(iωt) sinh(k y) / sinh(k)], with k² = iω/ν.
 TEST_P(CaseRun, AWallThatOscillatesShedsAStokesLayer) {
   const report::Summary s = run(R"toml(

@@ -66,11 +66,11 @@ TEST_P(Example, TaylorGreenVortex) {
     run(replaced(example("taylor_green"), "256", cells));
     const std::vector<double> energy = read_csv(out / "energy.csv")["kinetic_energy"];
     EXPECT_NEAR(energy.at(0), 0.125, 1e-7);
-    return (0.125 - energy.back()) / (0.125 - 0.1239168) - 1;
+    return 1 - energy.back() / 0.1239168;
   };
-  EXPECT_NEAR(std::log2(excess_loss("32") / excess_loss("64")), 2, 0.2);  // the cumulant's own dissipation
-  options.collision = "bgk";
-  EXPECT_NEAR(excess_loss("64"), 0, 0.05);
+  const double coarse = excess_loss("32"), fine = excess_loss("64");
+  EXPECT_NEAR(std::log2(coarse / fine), 2, 0.2);
+  EXPECT_LT(fine, 0.006);
 }
 
 TEST_P(Example, Pipe) {

@@ -251,6 +251,7 @@ Case read_case(const std::filesystem::path& path, Remarks& remarks) {
   if (const auto format = root.find("format"); format && format->count(1, 1'000'000) > case_format) {
     throw format->error(fmt::format("is newer than the {} that this Tailrace reads; use a newer one", case_format));
   }
+  if (const auto solid = root.find("solid")) throw solid->error("belongs to the geometry; write [[geometry.solid]]");
   root.allow(
       {"format", "title", "geometry", "fluid", "boundary", "flow", "initial", "time", "probe", "line", "output"});
   const auto section = [&](std::string_view key, std::string_view content) {

@@ -183,8 +183,9 @@ Grid lay_out_grid(const Value& table, Box3 box, int dimensions, Remarks& remarks
     const double exact = box.size()[axis] / grid.cell_size,
                  whole = fitted ? std::ceil(exact - 1e-3) : std::round(exact);
     if (whole < 1 || whole > 1e9) {
-      throw table.error(fmt::format("is {:.3g} cells along {}; choose a {} cell, or check the units", exact,
-                                    "xyz"[axis], whole < 1 ? "smaller" : "larger"));
+      throw table.find("cell").value_or(table).error(
+          fmt::format("gives {:.3g} cells along {}; choose a {} cell, or check the units", exact, "xyz"[axis],
+                      whole < 1 ? "smaller" : "larger"));
     }
     grid.cells[axis] = static_cast<int>(whole);
     if (fitted && whole - exact > 1e-3) grid.origin[axis] -= (whole - exact) / 2 * grid.cell_size;

@@ -116,7 +116,7 @@ class Builder {
     remarks_.notes.push_back(fmt::format("Solid: the {} of {}, {} triangles in {:.4g} \u00d7 {:.4g} \u00d7 {:.4g} m",
                                          solid_.holds_fluid ? "outside" : "inside", file.name, triangles.size(),
                                          own.size().x, own.size().y, own.size().z));
-    const geometry::Polyhedron closed = geometry::polyhedron(std::move(triangles));
+    const geometry::Polyhedron closed = geometry::polyhedron(triangles);
     if (closed.holes > 0) {
       remarks_.warnings.push_back(
           fmt::format("{} is not closed: {} hole{} with {} edges had to be spanned; --dry-run shows the result",

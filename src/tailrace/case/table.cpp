@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "tailrace/base/spelling.hpp"
@@ -12,6 +13,16 @@ namespace tailrace {
 namespace {
 
 const toml::node& as_node(const void* node) { return *static_cast<const toml::node*>(node); }
+
+/// A number that a word follows, as in no formula.
+bool has_unit(std::string_view text) {
+  const std::size_t end = text.find_first_not_of("0123456789.+-eE "), digit = text.substr(0, end).find_last_not_of(' ');
+  if (end == std::string_view::npos || digit == std::string_view::npos || !parse_number(text.substr(0, digit + 1)))
+    return false;
+  const auto letter = static_cast<unsigned char>(text[end]);
+  return (std::isalpha(letter) != 0 || letter >= 0x80) &&
+         std::string_view("xyzt").find(text[end]) == std::string_view::npos;
+}
 
 /// toml++ does not know what a unit is, and names the first character that it did not expect.
 std::string_view syntax_remedy(std::string_view text, std::size_t line) {
@@ -128,7 +139,8 @@ std::int64_t Value::count(std::int64_t least, std::int64_t most) const {
 Expression Value::expression(const QuantityKind& kind) const {
   const std::string where = fmt::format("{}: {}", place(), key_);
   if (is_text())
-    return dimension_of(text()) ? Expression(parse_quantity(text(), kind, where)) : Expression(text(), where);
+    return dimension_of(text()) || has_unit(text()) ? Expression(parse_quantity(text(), kind, where))
+                                                    : Expression(text(), where);
   const toml::node& node = as_node(node_);
   const double number = node.is_integer() ? static_cast<double>(node.as_integer()->get()) : node.value_or<double>(NAN);
   if (!node.is_number() || !std::isfinite(number)) {

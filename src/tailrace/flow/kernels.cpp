@@ -140,6 +140,21 @@ struct Adapt {
   }
 };
 
+template <class Lattice, class T>
+struct Ease {
+  Pass<Lattice, T> pass;
+  int collision;
+  View<const Contact> contacts;
+  KERNEL void operator()(Cell index) const {
+    const auto [cell, directions] = contacts[index];
+    const Rehearsal<Lattice, T> step(pass, collision, cell);
+    for (int i = 1; i < Lattice::q; ++i) {
+      if (directions.has(i))
+        pass.to[pass.layout.population(opposite(i), cell)] = (step.before[opposite(i)] + step.returned[i]) / 2;
+    }
+  }
+};
+
 template <class T>
 struct ApplyPatch {
   View<const Patch<T>> patches;
@@ -243,6 +258,13 @@ void Kernels<Lattice, T>::adapt(View<const Contact> contacts, double excess_dens
   kernel.share = pattern_share;
   kernel.shift = (mean_share - pattern_share) * lack.amount / lack.weight;
   static_cast<void>(reduce(device, contacts.size, kernel));
+}
+
+template <class Lattice, class T>
+void Kernels<Lattice, T>::ease(View<const Contact> contacts) const {
+  Pass<Lattice, T> in_place = pass;
+  in_place.from = pass.to;
+  for_each(device, contacts.size, Ease<Lattice, T>{in_place, collision, contacts});
 }
 
 template <class Lattice, class T>

@@ -44,6 +44,8 @@ struct Kernels {
   /// way in their mean, and by another in their pattern about it.
   void adapt(View<const Contact> contacts, double excess_density, double mean_share, double pattern_share,
              LinkRule<T>* rules) const;
+  /// Moves what has arrived along the links of `contacts`, in `pass.to`, half-way to what their rules would send.
+  void ease(View<const Contact> contacts) const;
   void patch(View<const Patch<T>> patches, LinkRule<T>* rules) const;
 
   void read_states(View<const Cell> cells, State* out) const;

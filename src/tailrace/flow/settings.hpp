@@ -56,6 +56,10 @@ struct Settings {
   /// The fluid starts in equilibrium with this. It is called from several threads.
   std::function<State(Vec3)> initial = [](Vec3) { return State{}; };
 
+  /// Whether the ports have already acted at half strength. A full jump leaves a ripple from cell to cell that changes
+  /// sign at every step, and that walls hardly damp.
+  bool eased_start = false;
+
   [[nodiscard]] PerAxis<bool> periodic() const {
     const auto joined = [&](int side) { return sides[side].type == Boundary::Type::periodic; };
     return {joined(side::left), joined(side::bottom), joined(side::back)};

@@ -44,6 +44,8 @@ class LatticeSolver final : public Solver {
     update_force();
     start_from(settings.initial);
     surfaces_.keep_up(kernels(), 0);
+    if (settings.eased_start) surfaces_.ease_start(kernels());
+    accept_spare();
   }
 
   void advance(std::int64_t steps) override {
@@ -139,7 +141,7 @@ class LatticeSolver final : public Solver {
   }
 
  private:
-  /// A piece at a time, so that the host never holds a whole field.
+  /// Fills the spare copy a piece at a time, so that the host never holds a whole field.
   void start_from(const std::function<State(Vec3)>& initial) {
     const std::int64_t cells = grid_.cells.count();
     std::vector<State> states(std::min<std::int64_t>(cells, 1 << 18));
@@ -151,7 +153,6 @@ class LatticeSolver final : public Solver {
       copy(device_, on_device.data(), states.data(), count);
       kernels().set_equilibrium({on_device.data(), {count}}, first);
     }
-    accept_spare();
   }
 
   void update_force() { force_ = BodyForce<Lattice, T>(force_at_(surfaces_.time_at(steps_))); }

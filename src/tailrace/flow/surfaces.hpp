@@ -79,6 +79,14 @@ class Surfaces {
     if (stale) refresh(kernels, step);
   }
 
+  void ease_start(const Kernels<Lattice, T>& kernels) const {
+    for (int port = 0; port < ports_; ++port) {
+      const Boundary& boundary = maker_.surfaces[port].boundary;
+      const bool acts = boundary.velocity || boundary.type == Boundary::Type::pressure;
+      if (acts && boundary.type != Boundary::Type::equilibrium) kernels.ease(contacts(port));
+    }
+  }
+
   /// Remakes the rules that follow from the time alone.
   void refresh(const Kernels<Lattice, T>& kernels, std::int64_t step) {
     const std::int64_t adapted = step - step % adapting_interval;

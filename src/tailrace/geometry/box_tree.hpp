@@ -18,6 +18,7 @@ class BoxTree {
   BoxTree(std::vector<Item> items, BoxOf box_of) {
     std::vector<Entry> entries(items.size());
     for (std::size_t i = 0; i < items.size(); ++i) entries[i] = {box_of(items[i]), i};
+    if (entries.empty()) return;
     build(entries, 0, entries.size());
     items_.reserve(items.size());
     for (const Entry& entry : entries) items_.push_back(items[entry.item]);

@@ -14,7 +14,7 @@ struct Polyhedron {
 
 /// The shape that `triangles` enclose, in any order and facing either way. Each hole is spanned by a fan, and a point
 /// is inside where the surface winds round it, so bodies that overlap are joined. A sheet holds nothing, but is a wall.
-[[nodiscard]] Polyhedron polyhedron(std::vector<Triangle> triangles);
+[[nodiscard]] Polyhedron polyhedron(const std::vector<Triangle>& triangles);
 
 [[nodiscard]] Box3 bounds(const std::vector<Triangle>& triangles);
 

@@ -66,7 +66,8 @@ class Prism final : public Shape {
     const Box3& all = edges_.bounds();
     if (!all.contains(in_space(p))) return false;
     bool inside = false;
-    for_each_crossing(p, {all.high.x + all.size().x, p.y}, [&](double, Vec2) { inside = !inside; });
+    const double beyond = p.x < all.center().x ? all.low.x - all.size().x : all.high.x + all.size().x;
+    for_each_crossing(p, {beyond, p.y}, [&](double, Vec2) { inside = !inside; });
     return inside;
   }
 

@@ -126,11 +126,14 @@ std::vector<float> coverage(const Shape& shape, const Grid& slice) {
     part.for_each_row([&](Cell start) { std::fill_n(&share[n.index(start)], part.size.x, 1); });
   };
   survey(shape, slice, {{}, n}, 0.6, fill, [&](Cell c) {
+    // A short passage costs far less than asking whether each sample is inside.
+    const Vec3 middle = sample_point(slice, c);
+    const bool inside = shape.contains(middle);
     for (int j = 0; j < samples; ++j) {
       for (int i = 0; i < samples; ++i) {
         const Vec3 offset = ((i + 0.5) / samples - 0.5) * across + ((j + 0.5) / samples - 0.5) * up;
-        if (shape.contains(sample_point(slice, c) + slice.cell_size * offset))
-          share[n.index(c)] += 1.0F / (samples * samples);
+        const Passage passage = shape.passage(middle, middle + slice.cell_size * offset);
+        if (inside != (passage.first == passage.last)) share[n.index(c)] += 1.0F / (samples * samples);
       }
     }
   });

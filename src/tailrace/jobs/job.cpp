@@ -39,8 +39,9 @@ Summary describe(const Job& job, const Simulation& simulation) {
   s.solid_cells = job.blockage ? voxels.solid_cells(0) : c.grid.cells.count() - voxels.fluid_cells();
   s.fluid_volume = static_cast<double>(voxels.fluid_cells()) * std::pow(c.grid.cell_size, c.grid.dimensions);
   const Solid* obstacle = c.obstacle();
-  s.has_obstacle =
-      obstacle != nullptr && (obstacle->angular_velocity == Vec3{} || !simulation.domain().openings.empty());
+  s.has_obstacle = obstacle != nullptr && simulation.drive().speed > 0 &&
+                   (obstacle->angular_velocity == Vec3{} || !simulation.domain().openings.empty());
+  s.has_reference = job.description.flow.reference.length.has_value();
   s.reference_length = choices.length;
   s.reference_speed = c.flow.reference.speed;
   s.reference_area = c.flow.reference.area;
@@ -68,6 +69,16 @@ void introduce(const Job& job, const Simulation& simulation, const Summary& s, c
                   simulation.drive().speed * s.time_step / c.grid.cell_size));
   if (s.resumed_from) observer.note(fmt::format("Resuming at step {}", *s.resumed_from));
   for (const std::string& warning : s.warnings) observer.warn(warning);
+}
+
+void list_ports(const Simulation& simulation, const simulation::Observer& observer) {
+  const Grid& grid = simulation.description().grid;
+  const simulation::Domain& domain = simulation.domain();
+  for (std::size_t i = 0; i < domain.port_boundaries.size(); ++i) {
+    const geometry::Port& port = domain.ports.all()[i];
+    observer.note(fmt::format("Port {}: {}, {} cells around ({}) m", port.name, domain.port_boundaries[i].type_name(),
+                              port.cells.size(), report::format_vector(domain.center_of(port), grid.dimensions, 3)));
+  }
 }
 
 std::string explain_divergence(const Job& job, const Simulation& simulation, Vec3 place) {
@@ -155,12 +166,10 @@ Summary run_job(const Job& job, const Device& device, const Destination& destina
   if (destination.resume) simulation::adopt_choices(checkpoint.emplace(saved), description);
   Simulation simulation(std::move(description), device);
   simulation::Record record(simulation);
+  if (checkpoint) resume(*checkpoint, simulation, record, saved);
+  checkpoint.reset();
   Summary summary = describe(job, simulation);
-  if (checkpoint) {
-    resume(*checkpoint, simulation, record, saved);
-    summary.resumed_from = simulation.steps();
-    checkpoint.reset();
-  }
+  if (destination.resume) summary.resumed_from = simulation.steps();
   io::ResultFolder folder(destination.folder);
   simulation::Recorder recorder(simulation, record, folder);
   introduce(job, simulation, summary, observer);
@@ -201,6 +210,7 @@ Summary preview_job(const Job& job, const Device& device, const std::filesystem:
 
   Summary summary = describe(job, simulation);
   introduce(job, simulation, summary, observer);
+  list_ports(simulation, observer);
   summary.dry_run = true;
   summary.steps = simulation.choices().schedule.planned;
   summary.updates_per_second = simulation.time_steps(0.3);

@@ -93,7 +93,7 @@ std::vector<Row> detail_rows(const Summary& s) {
   if (f.lift_rms && !f.steady && s.has_obstacle)
     rows.push_back({"Lift fluctuation (rms)", fmt::format("{:.3g}", *f.lift_rms)});
   if (f.frequency && s.has_obstacle) rows.push_back({"Shedding frequency", fmt::format("{:.4g} Hz", *f.frequency)});
-  if (f.drag && !s.has_obstacle && f.flow_rate) rows.push_back({"Drag coefficient", with_uncertainty(f.drag)});
+  if (f.drag && !s.has_obstacle && s.has_reference) rows.push_back({"Drag coefficient", with_uncertainty(f.drag)});
   add_measurements(s, rows);
   if (f.averaged_from && !(s.bodies.empty() && s.ports.empty())) {
     rows.push_back({"Averages", fmt::format("from {:.4g} s to {:.4g} s", *f.averaged_from,

@@ -77,6 +77,7 @@ struct Summary {
   double fluid_volume = 0;
   bool has_obstacle = false;  ///< a body in a stream, whose drag is what matters most
 
+  bool has_reference = false;  ///< that the user gave, so that even a vessel's drag coefficient means something
   std::optional<double> reference_speed, reference_area, blockage;
   double reference_length = 0, density = 0, viscosity = 0;
   Figures figures;

@@ -22,12 +22,18 @@ double round_step(double step) {
   return exponent < 0 ? leading / std::pow(10, -exponent) : leading * std::pow(10, exponent);
 }
 
-/// The longest step that keeps the speed to 0.06 cells a step, τ to 1, and the density within 0.5%.
+/// How far the drive's phase moves on while sound crosses the box, for each second of the step.
+double phase_lag(const Case& c, const Drive& drive) {
+  return drive.frequency * largest(as_vector(c.grid.cells)) / std::sqrt(flow::sound_speed_squared);
+}
+
+/// The longest step that keeps the speed to 0.06 cells a step, τ to 1, the density within 0.5% and that lag to 0.15.
 double natural_step(const Case& c, const Drive& drive) {
   const double cell = c.grid.cell_size;
   const double by_pressure =
       cell * std::sqrt(0.005 * flow::sound_speed_squared * c.fluid.density / drive.pressure_range);
-  return round_step(std::min({0.06 * cell / drive.speed, cell * cell / (6 * c.fluid.viscosity), by_pressure}));
+  return round_step(std::min(
+      {0.06 * cell / drive.speed, cell * cell / (6 * c.fluid.viscosity), by_pressure, 0.15 / phase_lag(c, drive)}));
 }
 
 void check_step(const Case& c, const Drive& drive, double step, std::vector<std::string>& warnings) {
@@ -36,6 +42,10 @@ void check_step(const Case& c, const Drive& drive, double step, std::vector<std:
   if (drive.stated_speed.value_or(0) * step / cell > 0.5) {
     throw InputError(fmt::format("{}with a step of {:g} s the fluid would move {:.2g} cells a step; {}",
                                  at(c.time.place), step, drive.speed * step / cell, remedy));
+  }
+  if (step * phase_lag(c, drive) > 0.5) {
+    warnings.push_back("the step makes sound too slow to follow the changes in t, so the flow lags or resonates; " +
+                       remedy);
   }
   if (tau > 2.5)
     warnings.push_back(fmt::format("the step makes \u03c4 = {:.3g}, at which walls are inaccurate; {}", tau, remedy));
@@ -120,8 +130,10 @@ Choices choose(Case& c, const Domain& domain, const Drive& drive, std::vector<st
   if (c.time.step) check_step(c, drive, *c.time.step, warnings);
   c.time.step = choices.step = c.time.step.value_or(natural_step(c, drive));
 
-  choices.collision = c.flow.collision.value_or(
-      default_collision(drive.speed * c.grid.cell_size / c.fluid.viscosity, c.grid.dimensions));
+  // At a lattice viscosity near zero, rounding alone upsets `trt`.
+  const double speed = std::max(drive.speed, 0.005 * c.grid.cell_size / choices.step);
+  choices.collision =
+      c.flow.collision.value_or(default_collision(speed * c.grid.cell_size / c.fluid.viscosity, c.grid.dimensions));
   choices.lattice = c.flow.lattice.value_or(default_lattice(choices.collision, c.grid.dimensions));
   if (!c.flow.collision && !flow::works_on(choices.collision, choices.lattice)) choices.collision = "regularized";
   c.flow.collision = choices.collision;

@@ -82,6 +82,46 @@ Vec3 on_side(const Grid& grid, int side, Cell c) {
   return grid.center(c) + 0.5 * grid.cell_size * as_vector(side::outward(side));
 }
 
+/// What is allowed, but seldom meant.
+std::vector<std::string> doubts(const Case& c, const Domain& domain) {
+  std::vector<std::string> warnings;
+  const Box3 box = c.grid.bounds().grown(1e-3 * c.grid.cell_size),
+             inner = c.grid.bounds().grown(-1e-3 * c.grid.cell_size);
+  for (int body = 0; body < domain.voxels.bodies(); ++body) {
+    const Solid& solid = c.solids[body];
+    const Box3 own = solid.shape->bounds();
+    const auto cut_off = [&](int a) {
+      const bool spans = own.low[a] < inner.low[a] && own.high[a] > inner.high[a];
+      return domain.periodic[a] && !spans && (own.low[a] < box.low[a] || own.high[a] > box.high[a]);
+    };
+    if (domain.walls[body].empty() && domain.voxels.solid_cells(body) == 0 && !solid.holds_fluid) {
+      warnings.push_back(fmt::format("{}{} does not touch the fluid; check its place, its units and the size of a cell",
+                                     at(solid.place), solid.name));
+    } else if (cut_off(0) || cut_off(1) || cut_off(2)) {
+      warnings.push_back(
+          fmt::format("{}{} is cut off at a periodic side; the rest appears only if a copy stands one period away",
+                      at(solid.place), solid.name));
+    }
+  }
+  for (const Opening& opening : domain.openings) {
+    const Case::Boundary& b = opening.boundary;
+    if (b.type == Type::flow_rate && opening.name == b.where + '2') {
+      warnings.push_back(
+          fmt::format("{}the {} side has several ports, and each gets the whole flow_rate; name them to share it",
+                      at(b.place), b.where));
+    }
+    Vec3 along = c.flow.acceleration({}, 0);
+    along[opening.side / 2] = 0;
+    if (b.sets_pressure() && !b.pressure.uses_position() && along != Vec3{}) {
+      warnings.push_back(fmt::format(
+          "{}the pressure of {} is uniform, so the acceleration drives fluid along it; for still fluid outside, "
+          "make it hydrostatic, as in \"-9810*y\"",
+          at(b.place), opening.name));
+    }
+  }
+  return warnings;
+}
+
 }  // namespace
 
 Domain::Domain(const Case& c, int threads)
@@ -98,19 +138,21 @@ Domain::Domain(const Case& c, int threads)
     const Case::Boundary& b = port_boundaries.emplace_back(own != c.boundaries.end() ? *own : sides[port.side]);
     if (b.type == Type::slip || (b.type == Type::wall && !b.velocity)) continue;
     const auto cells = static_cast<double>(port.cells.size());
-    Vec3 sum;
-    for (const Cell cell : port.cells) sum += on_side(c.grid, port.side, cell);
+
     openings.push_back({static_cast<int>(port_boundaries.size()) - 1, port.name, port.side, b,
-                        cells * std::pow(c.grid.cell_size, c.grid.dimensions - 1), sum / cells});
+                        cells * std::pow(c.grid.cell_size, c.grid.dimensions - 1), center_of(port)});
   }
-  for (int body = 0; body < voxels.bodies(); ++body) {
-    const Solid& solid = c.solids[body];
-    require_revolution(solid, walls[body]);
-    if (walls[body].empty() && voxels.solid_cells(body) == 0 && !solid.holds_fluid) {
-      warnings.push_back(fmt::format("{}{} does not touch the fluid; check its place, its units and the size of a cell",
-                                     at(solid.place), solid.name));
-    }
-  }
+  for (int body = 0; body < voxels.bodies(); ++body) require_revolution(c.solids[body], walls[body]);
+  warnings = doubts(c, *this);
+}
+
+Vec3 Domain::center_of(const geometry::Port& port) const {
+  const Grid& grid = voxels.grid();
+  Vec3 sum;
+  for (const Cell cell : port.cells) sum += as_vector(cell);
+  const Vec3 center = on_side(grid, port.side, {}) + grid.cell_size / static_cast<double>(port.cells.size()) * sum;
+  const auto tidy = [&](double value) { return std::abs(value) < 1e-6 * grid.cell_size ? 0 : value; };
+  return {tidy(center.x), tidy(center.y), tidy(center.z)};
 }
 
 std::vector<Vec3> Domain::points_on(const Opening& opening) const {

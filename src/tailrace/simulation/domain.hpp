@@ -38,6 +38,7 @@ struct Domain {
   PerAxis<std::vector<std::int64_t>> sections;          ///< the fluid cells of each layer
   std::vector<std::string> warnings;
 
+  [[nodiscard]] Vec3 center_of(const geometry::Port& port) const;
   /// The cells of an opening, or some thousands spread over it.
   [[nodiscard]] std::vector<Vec3> points_on(const Opening& opening) const;
   /// Up to `count` fluid cells, spread evenly and always the same.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numbers>
+#include <span>
 
 #include "tailrace/base/error.hpp"
 #include "tailrace/geometry/regions.hpp"
@@ -111,12 +112,32 @@ class Estimator {
         }
         impose(velocity);
         if (b.sets_pressure()) pressures_.include(b.pressure(point, time));
+        if (b.sets_pressure() && time == 0) first_pressures_.include(b.pressure(point, time));
         if (b.type == Type::velocity)
           inflow += dot(velocity, inward) * opening.area / static_cast<double>(points.size());
       }
       inflows.push_back(inflow);
     }
     drive_.inflow += inflows[0];
+    const Vec3 point = points[points.size() * 3 / 8];
+    const VectorExpression velocity = b.velocity.value_or(VectorExpression{});
+    for (const Expression& value : velocity.components) add_pace(value, point);
+    add_pace(b.pressure, point);
+    add_pace(b.rate, point);
+  }
+
+  /// The steepest slope in time over the amplitude.
+  void add_pace(const Expression& value, Vec3 point) {
+    if (!value.uses_time()) return;
+    const double instant = 1e-7 * moments_[1];
+    Range range;
+    double slope = 0;
+    for (const double time : std::span(moments_).subspan(2)) {
+      range.include(value(point, time));
+      slope = std::max(slope, std::abs(value(point, time + instant) - value(point, time)) / instant);
+    }
+    range.include(value(point, 0));
+    if (range.size() > 0) drive_.frequency = std::max(drive_.frequency, 2 * slope / range.size());
   }
 
   /// The fluid is incompressible, so what enters a region must be able to leave it.
@@ -156,7 +177,7 @@ class Estimator {
       impose(velocity);
     }
     if (!pressures_.empty()) {
-      drive_.base_pressure = (pressures_.low + pressures_.high) / 2;
+      drive_.base_pressure = (first_pressures_.low + first_pressures_.high) / 2;
       range.include(drive_.base_pressure);
     } else if (!range.empty() && (range.low > 0 || range.high < 0)) {
       drive_.base_pressure = (range.low + range.high) / 2;
@@ -208,26 +229,32 @@ class Estimator {
     }
     const double head = pressures_.size() / c_.fluid.density;
     drive_.speed = std::max(drive_.speed, std::min(std::sqrt(2 * head), laminar_speed(head / distance)));
-    // The base lies in the middle, so the density strays half as far.
-    drive_.pressure_range = std::max(drive_.pressure_range, pressures_.size() / 2);
+    drive_.pressure_range = std::max(
+        {drive_.pressure_range, pressures_.high - drive_.base_pressure, drive_.base_pressure - pressures_.low});
   }
 
-  /// Along an axis that is closed, the pressure bears the force. Along any other the walls do.
+  /// Along an axis that is closed, the pressure bears the force, unless a port lets the fluid fall. Along any other the
+  /// walls do.
   void add_force() {
-    for (const double time : moments_) {
-      const Vec3 acceleration = c_.flow.acceleration({}, time);
-      require_finite(norm(acceleration), c_.time.place, {}, time);
-      for (int a = 0; a < c_.grid.dimensions; ++a) {
-        const double g = std::abs(acceleration[a]), length = c_.grid.bounds().size()[a];
-        const double free_fall =
-            domain_.periodic[a] ? 12 * std::sqrt(g * hydraulic_diameter_) : std::sqrt(2 * g * length);
-        const auto open =
-            std::ranges::count_if(domain_.openings, [](const Opening& o) { return o.boundary.sets_pressure(); });
-        if (domain_.periodic[a] || open > 1)
-          drive_.speed = std::max(drive_.speed, std::min(laminar_speed(g), free_fall));
-        if (!domain_.periodic[a])
-          drive_.pressure_range = std::max(drive_.pressure_range, c_.fluid.density * g * length / 2);
+    std::vector<const Opening*> open;
+    for (const Opening& opening : domain_.openings) {
+      if (opening.boundary.sets_pressure()) open.push_back(&opening);
+    }
+    if (open.size() <= 1) drive_.level = open.empty() ? c_.grid.bounds().center() : open[0]->center;
+    for (int a = 0; a < c_.grid.dimensions; ++a) {
+      add_pace(c_.flow.acceleration.components[a], {});
+      double g = 0;
+      for (const double time : moments_) {
+        require_finite(norm(c_.flow.acceleration({}, time)), c_.time.place, {}, time);
+        g = std::max(g, std::abs(c_.flow.acceleration({}, time)[a]));
       }
+      const double length = c_.grid.bounds().size()[a];
+      const double free_fall =
+          domain_.periodic[a] ? 12 * std::sqrt(g * hydraulic_diameter_) : std::sqrt(2 * g * length);
+      const bool falls = domain_.periodic[a] || open.size() > 1 || (open.size() == 1 && open[0]->side / 2 != a);
+      if (falls) drive_.speed = std::max(drive_.speed, std::min(laminar_speed(g), free_fall));
+      if (!domain_.periodic[a])
+        drive_.pressure_range = std::max(drive_.pressure_range, c_.fluid.density * g * length / 2);
     }
   }
 
@@ -236,7 +263,7 @@ class Estimator {
   std::vector<double> moments_;
   double extent_, hydraulic_diameter_;
   std::vector<std::vector<double>> inflows_;  ///< for each opening and moment
-  Range pressures_;
+  Range pressures_, first_pressures_;         ///< of the ports, throughout and at the start
   Drive drive_;
 };
 

@@ -12,8 +12,10 @@ struct Drive {
   std::optional<double> stated_speed;  ///< the mean of the inlets, or else the highest of the walls and the start
   double inflow = 0;                   ///< what the inlets add up to at the start
   double pressure_range = 0;
-  double base_pressure = 0;  ///< the one at which the lattice has its density of rest
-  double width = 0;          ///< of the inlets, or else of the passages
+  double base_pressure = 0;   ///< that of the lattice's density of rest; it does not depend on when the run ends
+  std::optional<Vec3> level;  ///< where that pressure holds, if the fluid starts with a hydrostatic one
+  double frequency = 0;       ///< the angular one at which boundaries and force change
+  double width = 0;           ///< of the inlets, or else of the passages
 };
 
 /// Throws InputError for values that are not finite, and for a drive that the geometry contradicts.

@@ -95,10 +95,15 @@ flow::Settings in_lattice_units(const Case& c, const Domain& domain, const Drive
     return step * gain({}, steps);
   };
   settings.force_varies = c.flow.acceleration.uses_time();
-  settings.initial = [velocity = convert.velocity(c.initial.velocity),
+  Vec3 weight;  // what the pressure bears at the start, unless the case says otherwise
+  for (int a = 0; a < 3 && drive.level && !c.initial.pressure; ++a) {
+    weight[a] = domain.periodic[a] ? 0 : settings.force(0)[a] / (flow::sound_speed_squared * scales.length);
+  }
+  settings.initial = [velocity = convert.velocity(c.initial.velocity), weight, level = drive.level.value_or(Vec3{}),
                       excess = convert.excess_density(c.initial.pressure.value_or(scales.base_pressure))](Vec3 p) {
-    return flow::State{excess(p, 0), velocity(p, 0)};
+    return flow::State{excess(p, 0) + dot(weight, p - level), velocity(p, 0)};
   };
+  settings.eased_start = true;
   return settings;
 }
 

@@ -61,9 +61,17 @@ std::vector<float> lengths(const Field& field, const std::function<std::vector<f
 
 Vec3 focus_of(const Simulation& simulation, const Box3& view) {
   const Solid* obstacle = simulation.description().obstacle();
-  const Vec3 middle = obstacle != nullptr && obstacle->shape->bounds().overlaps(view)
-                          ? obstacle->shape->bounds().within(view).center()
-                          : simulation.domain().middle();
+  if (obstacle == nullptr || !obstacle->shape->bounds().overlaps(view))
+    return lower(upper(simulation.domain().middle(), view.low), view.high);
+  // The middle of a body in several parts may lie between them.
+  const Case& c = simulation.description();
+  const std::vector<geometry::WallPoint>& walls = simulation.domain().walls[obstacle - c.solids.data()];
+  Vec3 middle = obstacle->shape->bounds().within(view).center();
+  for (int a = 0; a < c.grid.dimensions && !walls.empty(); ++a) {
+    const auto gap = [&](const geometry::WallPoint& wall) { return std::abs(wall.sampler.point[a] - middle[a]); };
+    if (gap(*std::ranges::min_element(walls, {}, gap)) > c.grid.cell_size)
+      middle[a] = walls[walls.size() / 4].sampler.point[a];
+  }
   return lower(upper(middle, view.low), view.high);
 }
 
@@ -152,7 +160,7 @@ io::Image Pictures::draw_pressure(const std::vector<Field>& fields) const {
   // Solid cells hold the base pressure, which must not bleed into the fluid beside them.
   std::vector<float> values = main_.values(named(fields, "pressure").components[0]);
   std::vector<float> solid = main_.values(named(fields, "solid").components[0]);
-  const auto base = static_cast<float>(simulation_.drive().base_pressure);
+  const auto base = static_cast<float>(simulation_.base_pressure());
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = base + (values[i] - base) / std::max(1 - solid[i], 1e-3F);
   const Style style =
       covering(quantile(values, solid, 0.002), quantile(values, solid, 0.998), "pressure (Pa)", report::sequential);
@@ -203,9 +211,8 @@ io::Image Pictures::draw_cells(const Box3& view, int axis, std::string_view capt
   for (std::size_t i = 0; i < domain.port_boundaries.size(); ++i) {
     const geometry::Port& port = domain.ports.all()[i];
     if (port.side / 2 == axis) continue;
-    Vec3 sum;
-    for (const Cell cell : port.cells) sum += c_.grid.center(cell);
-    painter.mark(image, slice.flatten(sum / static_cast<double>(port.cells.size())),
+    painter.mark(image,
+                 slice.flatten(domain.center_of(port) - c_.grid.cell_size / 2 * as_vector(side::outward(port.side))),
                  fmt::format("{}: {}", port.name, domain.port_boundaries[i].type_name()));
   }
   return image;

@@ -148,10 +148,17 @@ std::vector<Field> Simulation::fields() {
 
 void Simulation::visit_state(const std::function<void(NamedState)>& visit) {
   for (NamedState& state : solver_->state()) visit(std::move(state));
+  visit(named_state("flow.base_pressure", cpu_device(1), &scales_.base_pressure, 1));
+
   visit(named_state("means.count", cpu_device(1), &averaging_, 1));
   // Means that began at another time than the case now asks for begin again.
-  if (const std::int64_t from = choices_.schedule.average_from.value_or(-1); averaging_.from != from)
+  if (const std::int64_t from = choices_.schedule.average_from.value_or(-1); averaging_.from != from) {
     averaging_ = {from, 0};
+    if (from >= 0 && from <= steps()) {
+      domain_.warnings.push_back(fmt::format(
+          "average_from has changed, so the mean fields, lines and surfaces begin only after {:g} s", time()));
+    }
+  }
   if (averaging_.samples > 0) visit(named_state("means.fields", device_, means_.data(), means_.size()));
 }
 

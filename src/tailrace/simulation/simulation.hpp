@@ -42,6 +42,7 @@ class Simulation {
   [[nodiscard]] const Case& description() const { return case_; }
   [[nodiscard]] const Domain& domain() const { return domain_; }
   [[nodiscard]] const Choices& choices() const { return choices_; }
+  [[nodiscard]] double base_pressure() const { return scales_.base_pressure; }
   [[nodiscard]] const Drive& drive() const { return drive_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return domain_.warnings; }
   [[nodiscard]] const Device& device() const { return device_; }

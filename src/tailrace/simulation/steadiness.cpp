@@ -40,7 +40,9 @@ void Steadiness::watch(Simulation& simulation) {
   looks_.next = steps + std::max(steps / 8, crossing);
   if (before.size() != seen_.size()) return;
   looks_.earlier_change = looks_.change;
-  looks_.change = relative_change(before, seen_, c.fluid.density, 0.01 * simulation.choices().speed);
+  const Choices& choices = simulation.choices();
+  const double speed = simulation.drive().speed > 0 ? choices.speed : c.grid.cell_size / choices.step;
+  looks_.change = relative_change(before, seen_, c.fluid.density, 0.01 * speed);
 }
 
 void Steadiness::visit_state(const std::function<void(NamedState)>& visit) {
