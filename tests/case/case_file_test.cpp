@@ -58,7 +58,7 @@ TEST_F(CaseFile, EachFaultIsNamedWithItsLineAndRemedy) {
       {"right =", "rigth =", 13, "did you mean \"right\"?"},
       {"right =", "front =", 13, "no such side"},
       {"right =", "right2 =", 13, "the ports are left1, right1"},
-      {"\"1e-2 m^2/s\"", "1e-2", 10, "\"0.01 m^2/s\" or \"0.01 Pa s\""},
+      {"\"1e-2 m^2/s\"", "1e-2", 10, R"("0.01 m^2/s" or "0.01 Pa s")"},
       {"\"1e-2 m^2/s\"", "\"1e-2\"", 10, "needs its unit"},
       {"1e-2 m^2/s", "1e-2 m/s", 10, "wrong dimension"},
       {"1e-2 m^2/s", "-1 m^2/s", 10, "above zero"},
@@ -91,7 +91,7 @@ TEST_F(CaseFile, EachFaultIsNamedWithItsLineAndRemedy) {
       {"type = \"velocity\"", "type = \"pressure\"", 12, "contradicts the type"},
       {"type = \"pressure\", pressure = 0", "type = \"periodic\"", 13, "make both periodic"},
       {"type = \"pressure\", pressure = 0", "type = \"wall\"", 12, "no way out"},
-      {"\"velocity\", velocity = [\"y\", 0]", "\"flow_rate\", flow_rate = \"1 L/s\"", 12, "per depth"},
+      {R"("velocity", velocity = ["y", 0])", R"("flow_rate", flow_rate = "1 L/s")", 12, "per depth"},
       {"\"steady\"", "\"stedy\"", 15, "did you mean \"steady\"?"},
       {"\"steady\"", "\"steady\"\nsteps = 5", 15, "contradicts steps"},
       {"\"steady\"", "\"steady\"\nstep = 1", 14, "cells a step"},
@@ -130,7 +130,7 @@ TEST_F(CaseFile, WhatIsSeldomMeantIsWarnedOf) {
   EXPECT_THAT(warnings(valid + "[flow]\nacceleration = [0, -1]"), one_with("hydrostatic"));
   EXPECT_THAT(warnings(replaced(replaced(valid, "[0.5, 0.5]", "[0.5, 0]"), "[time]", "all = \"periodic\"\n[time]")),
               one_with("cut off"));
-  EXPECT_THAT(warnings(replaced(replaced(valid, "[0.5, 0.5]", "[0, 0.5]"), "\"velocity\", velocity = [\"y\", 0]",
+  EXPECT_THAT(warnings(replaced(replaced(valid, "[0.5, 0.5]", "[0, 0.5]"), R"("velocity", velocity = ["y", 0])",
                                 "\"flow_rate\", flow_rate = 1")),
               one_with("each gets"));
   EXPECT_THAT(warnings(replaced(replaced(valid, "\"y\"", "\"sin(50*t)\""), "\"steady\"", "1\nstep = 1e-3")),

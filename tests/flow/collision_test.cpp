@@ -1,6 +1,5 @@
 // The collisions in 3D against their definitions and against exact flows.
 #include <numbers>
-#include <random>
 
 #include "support/backends.hpp"
 #include "support/populations.hpp"
@@ -44,11 +43,10 @@ class Moment {
 
 template <class Lattice>
 flow::Populations<Lattice, double> stirred() {
-  std::mt19937 random(Lattice::q);
   flow::Populations<Lattice, double> f{};
   for (int i = 0; i < Lattice::q; ++i) {
     f[i] = equilibrium(flow::Direction::of<Lattice>(i), {0.03, {0.1, -0.06, Lattice::dimensions == 3 ? 0.04 : 0}}) +
-           Lattice::weight(i) * std::uniform_real_distribution(-0.1, 0.1)(random);
+           Lattice::weight(i) * 0.1 * std::sin(1 + i * i);
   }
   return f;
 }

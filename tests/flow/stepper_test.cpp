@@ -191,7 +191,7 @@ TEST_P(Stepper, IsNotDisturbedByReadingTheFields) {
 TEST_P(Stepper, AGridPast2To31PopulationsMatchesOneOfItsTiles) {
   constexpr Extent tile{32, 16, 28}, whole{512, 512, 448};
   static_assert(19.0 * whole.x * whole.y * whole.z > 2147483648.0);
-  if (!device.is_gpu() || free_memory(device) < 20e9) GTEST_SKIP() << "this needs a GPU with 20 GB";
+  if (!device.is_gpu() || free_memory(device) < 20'000'000'000) GTEST_SKIP() << "this needs a GPU with 20 GB";
   flow::Settings s{.lattice = "D3Q19"};
   s.sides.fill({Type::periodic});
   s.viscosity = [](double) { return 0.02; };

@@ -131,7 +131,7 @@ TEST_P(CaseRun, AnOscillatingForceOrPressureMovesAFreeStreamAsOnePiece) {
     time = { end = 1, step = 1e-4 }
     boundary = { bottom = "slip", top = "slip", )";
   for (const char* rest : {"all = \"periodic\" }\nflow.acceleration = [\"sin(pi*t)^2\", 0]",
-                           "right = \"pressure\", left = { type = \"pressure\", pressure = \"2*sin(pi*t)^2\" } }"}) {
+                           R"(right = "pressure", left = { type = "pressure", pressure = "2*sin(pi*t)^2" } })"}) {
     EXPECT_NEAR(run(start + rest).figures.mean_velocity.value_or(Vec3{}).x, 0.5, 0.002) << rest;
   }
 }

@@ -24,7 +24,7 @@ double read_viscosity(const Value& value, double density) {
   const double kinematic = value.positive(quantity::kinematic_viscosity);
   if (dimension == Dimension{}) {
     throw value.error(fmt::format(
-        "needs its unit, as it may be kinematic or dynamic; write \"{0:g} m^2/s\" or \"{0:g} Pa s\"", kinematic));
+        R"(needs its unit, as it may be kinematic or dynamic; write "{0:g} m^2/s" or "{0:g} Pa s")", kinematic));
   }
   return kinematic;
 }
@@ -37,7 +37,7 @@ Fluid read_fluid(const Value& table) {
     std::ranges::transform(named_fluids, names.begin(), &NamedFluid::name);
     return named_fluids[name->choice(names)].fluid;
   }
-  const double density = table.need("density", "\"1000 kg/m^3\"; or give name = \"water\"").positive(quantity::density);
+  const double density = table.need("density", R"("1000 kg/m^3"; or give name = "water")").positive(quantity::density);
   return {density, read_viscosity(table.need("viscosity", "\"1 mPa s\""), density)};
 }
 

@@ -99,7 +99,7 @@ Solid::Cylinder read_cylinder(const Value& table, int dimensions) {
   if (const auto axis = table.find("axis")) {
     cylinder.axis = axis->is_text() ? Vec3::unit(static_cast<int>(axis->choice({"x", "y", "z"})))
                                     : axis->vector(quantity::number, 3);
-    if (norm(cylinder.axis) == 0) throw axis->error("has no direction; give \"x\", \"y\", \"z\" or a vector");
+    if (norm(cylinder.axis) == 0) throw axis->error(R"(has no direction; give "x", "y", "z" or a vector)");
   }
   return cylinder;
 }
@@ -220,7 +220,7 @@ void read_geometry(const Value& table, const std::filesystem::path& folder, Case
   const std::optional<Value> size = table.find("size");
   int dimensions = size && size->is_list() ? static_cast<int>(size->items().size()) : 0;
   if (size && dimensions != 2 && dimensions != 3)
-    throw size->error("must be two or three lengths, such as [\"2 m\", \"40 cm\"]");
+    throw size->error(R"(must be two or three lengths, such as ["2 m", "40 cm"])");
 
   Box3 box;
   std::vector<std::string> names;
@@ -232,7 +232,7 @@ void read_geometry(const Value& table, const std::filesystem::path& folder, Case
     if (dimensions == 2) box.low.z = box.high.z = 0;
   } else {
     table.forbid(vessel_keys, "belongs to a file, and [geometry] names none");
-    static_cast<void>(table.need("size", "[\"2 m\", \"40 cm\"]; or name a file"));
+    static_cast<void>(table.need("size", R"(["2 m", "40 cm"]; or name a file)"));
   }
   if (size) {
     const std::optional<Value> origin = table.find("origin");

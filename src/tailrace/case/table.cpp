@@ -72,7 +72,10 @@ std::vector<Value> Value::entries() const {
   if (!is_table()) throw error(fmt::format("must be a table; write [{0}], or {0} = {{ key = value }}", key_));
   std::vector<Value> all;
   for (const auto& [key, node] : *as_node(node_).as_table()) all.push_back({document_, &node, std::string(key.str())});
-  std::ranges::stable_sort(all, {}, [](const Value& value) { return as_node(value.node_).source().begin.line; });
+  std::ranges::sort(all, {}, [](const Value& value) {
+    const toml::source_position start = as_node(value.node_).source().begin;
+    return std::pair(start.line, start.column);
+  });
   return all;
 }
 

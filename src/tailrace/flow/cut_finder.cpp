@@ -64,7 +64,7 @@ std::optional<Cut> CutFinder::cut(Cell c, int direction) const {
 
   const std::optional<int> port = cutting_port(c, c + step);
   std::optional<geometry::WallHit> hit = wall_along_sides(c, step);
-  if (port && is_resting_wall(maker_.surfaces[*port].boundary) && !(hit && hit->distance < 0.5)) {
+  if (port && is_resting_wall(maker_.surfaces[*port].boundary) && (!hit || hit->distance >= 0.5)) {
     // A flat surface that lines the side, up to half a cell inside it, is that side's wall.
     hit = voxels_.wall(c, step);
     if (!hit || hit->distance > 0.4999) return ending(*port, 0.5);

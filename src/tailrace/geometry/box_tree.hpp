@@ -48,10 +48,10 @@ class BoxTree {
              std::abs(gap.y) <= size.z * reach.x + size.x * reach.z &&
              std::abs(gap.z) <= size.x * reach.y + size.y * reach.x;
     };
-    search(meets, [&](const Item& item) {
+    static_cast<void>(search(meets, [&](const Item& item) {
       visit(item);
       return false;
-    });
+    }));
   }
 
  private:
@@ -89,7 +89,7 @@ class BoxTree {
   }
 
   template <class Meets, class Test>
-  bool search(Meets meets, Test test) const {
+  [[nodiscard]] bool search(Meets meets, Test test) const {
     for (std::size_t index = 0; index < nodes_.size();) {
       const Node& node = nodes_[index];
       if (!meets(node.box)) {

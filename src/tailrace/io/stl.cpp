@@ -75,7 +75,7 @@ class AsciiReader {
       } else if (is_word(word, "facet") && open) {
         parts.back().triangles.push_back(facet());
       } else if (open) {
-        refuse("\"facet\" or \"endsolid\"", word);
+        refuse(R"("facet" or "endsolid")", word);
       }
     }
     if (open) refuse("\"endsolid\"", {});
@@ -113,7 +113,8 @@ class AsciiReader {
       word = next();
     }
     if (!is_word(word, "endloop")) refuse("\"endloop\" after three corners", word);
-    if (!is_word(word = next(), "endfacet")) refuse("\"endfacet\"", word);
+    word = next();
+    if (!is_word(word, "endfacet")) refuse("\"endfacet\"", word);
     return triangle;
   }
 

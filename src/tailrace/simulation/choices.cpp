@@ -120,7 +120,7 @@ std::string default_lattice(const std::string& collision, int dimensions) {
 Choices choose(Case& c, const Domain& domain, const Drive& drive, std::vector<std::string>& warnings) {
   if (c.time.end == End::settled && domain.voxels.bodies() == 0) {
     throw InputError(at(c.time.place) +
-                     "\"settled\" waits for the forces on a body, and there is none; end at \"steady\" or at a time");
+                     R"("settled" waits for the forces on a body, and there is none; end at "steady" or at a time)");
   }
   if (drive.speed == 0 && drive.pressure_range == 0) {
     warnings.emplace_back(

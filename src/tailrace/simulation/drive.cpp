@@ -71,7 +71,7 @@ class Estimator {
     if (drive_.speed > 0) drive_.stated_speed = drive_.speed;
     drive_.width = infinity;
     for (int a = 0; a < c_.grid.dimensions; ++a) drive_.width = std::min(drive_.width, c_.grid.bounds().size()[a]);
-    if (!c_.solids.empty() && !c_.obstacle())
+    if (!c_.solids.empty() && c_.obstacle() == nullptr)
       drive_.width = std::min(drive_.width, hydraulic_diameter_ / (4 - c_.grid.dimensions));
     add_throughflow();
     add_pressures();

@@ -91,6 +91,7 @@ std::string Recorder::finish(bool sound, std::vector<std::string>& warnings) {
 
 void Recorder::write_index(bool with_last) const {
   std::vector<io::TimedFile> files;
+  files.reserve(record_.field_times.size() + 1);
   for (const double time : record_.field_times) files.push_back({time, fields_name(files.size())});
   if (with_last && (files.empty() || files.back().time < simulation_.time()))
     files.push_back({simulation_.time(), file::fields});

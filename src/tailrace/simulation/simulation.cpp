@@ -14,12 +14,16 @@
 namespace tailrace::simulation {
 namespace {
 
-const Case& fitting(const Case& c, const Device& device) {
+void require_room(const Case& c, const Device& device) {
   const std::string lattice =
       c.flow.lattice.value_or(default_lattice(c.flow.collision.value_or("trt"), c.grid.dimensions));
   require_memory(device, as_vector(c.grid.cells), lattice, c.flow.precision,
                  "choose a larger cell, and check the units");
-  return c;
+}
+
+Domain checked_domain(const Case& c, const Device& device) {
+  require_room(c, device);
+  return {c, device.threads};
 }
 
 void require_in_grid(const Grid& grid, Vec3 point, const std::string& place, std::string_view what) {
@@ -61,7 +65,7 @@ void require_memory(const Device& device, Vec3 cells, std::string_view lattice, 
 Simulation::Simulation(Case description, const Device& device)
     : case_(std::move(description)),
       device_(device),
-      domain_(fitting(case_, device), device.threads),
+      domain_(checked_domain(case_, device)),
       drive_(estimate_drive(case_, domain_)),
       choices_(choose(case_, domain_, drive_, domain_.warnings)),
       scales_(scales_of(case_, drive_, choices_)) {
@@ -73,8 +77,8 @@ Simulation::Simulation(Case description, const Device& device)
     averaging_.from = *choices_.schedule.average_from;
     means_ = Buffer<float>(device, (case_.grid.dimensions + 1) * case_.grid.cells.count());
   }
-  solver_ =
-      flow::make_solver(device, domain_.voxels, in_lattice_units(fitting(case_, device), domain_, drive_, choices_));
+  require_room(case_, device);  // the lattice is known only now
+  solver_ = flow::make_solver(device, domain_.voxels, in_lattice_units(case_, domain_, drive_, choices_));
   if (const std::optional<Vec3> place = find_divergence(true)) {
     throw InputError(fmt::format("{}the initial flow is not finite, or far too strong, near ({}) m; check its formulas",
                                  at(case_.initial.place), report::format_vector(*place, case_.grid.dimensions)));

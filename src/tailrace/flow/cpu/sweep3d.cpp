@@ -21,7 +21,7 @@ template <class Lattice, class Collision, class T>
     for (int i = 0; i < Lattice::q; ++i) f[i] = Vector::load(from + i * pitch + x);
     const T* ahead = from + Lattice::q * (pitch + x);
     UNROLLED
-    for (int line = 0; line < Lattice::q * vector_bytes; line += 64) __builtin_prefetch(ahead + line / sizeof(T), 0, 2);
+    for (int at = 0; at < Lattice::q * Vector::count; at += 64 / sizeof(T)) __builtin_prefetch(ahead + at, 0, 2);
     Collision::collide(f, Vector::load(pass.tau + x));
     if (pass.force.acts) pass.force.push(f);
     UNROLLED
@@ -116,7 +116,7 @@ class RowStreamer {
  public:
   INLINE RowStreamer() = default;
   INLINE RowStreamer(const Pass<Lattice, T>& pass, const RowPlan& row, RowBuffer<T> buffer)
-      : pass_(&pass), row_(&row), buffer_(buffer), next_(0) {
+      : row_(&row), buffer_(buffer) {
     all_.bits = row.cuts_end - row.cuts == pass.layout.cells.x ? ~0U : 0;
     for (const CutCell* cell = row.cuts; cell != row.cuts_end; ++cell) {
       some_.bits |= cell->cuts.bits;
@@ -124,11 +124,11 @@ class RowStreamer {
     }
   }
 
-  [[gnu::noinline]] void send_up_to(int end) {
-    for (; next_ < end; ++next_) {
+  [[gnu::noinline]] void send_up_to(const Pass<Lattice, T>& pass, int end) {
+    for (; row_ != nullptr && next_ < end; ++next_) {
       const int i = next_;
       if (i > 0 && all_.has(i)) continue;
-      const Sender<Lattice, T> sender(*pass_, row_->start, i, buffer_);
+      const Sender<Lattice, T> sender(pass, row_->start, i, buffer_);
       const CutCell* cell = i > 0 && some_.has(i) ? row_->cuts : row_->cuts_end;
       for (const Run* run = row_->runs; run != row_->runs_end; ++run) {
         int begin = run->begin;
@@ -143,11 +143,10 @@ class RowStreamer {
   }
 
  private:
-  const Pass<Lattice, T>* pass_ = nullptr;
   const RowPlan* row_ = nullptr;
   RowBuffer<T> buffer_{};
   Cuts some_, all_;  ///< the links that are cut in some cell of the row, and in all
-  int next_ = Lattice::q;
+  int next_ = 0;
 };
 
 /// One row is sent off between the pieces of the next one's collision, so that reading, arithmetic and writing overlap.
@@ -164,14 +163,14 @@ void step_rows(const Pass<Lattice, T>& pass, const RowPlan* begin, const RowPlan
       for (int x = run->begin, stop = 0; x < run->end; x = stop) {
         stop = (x / piece + 1) * piece < run->end ? (x / piece + 1) * piece : run->end;
         collide_run<Lattice, Collision>(pass, from, {x, stop}, buffer);
-        earlier.send_up_to(static_cast<int>(std::int64_t{Lattice::q} * stop / pass.layout.cells.x));
+        earlier.send_up_to(pass, static_cast<int>(std::int64_t{Lattice::q} * stop / pass.layout.cells.x));
       }
     }
-    earlier.send_up_to(Lattice::q);
+    earlier.send_up_to(pass, Lattice::q);
     return_cut_links(pass, *row, buffer);
     earlier = {pass, *row, buffer};
   }
-  earlier.send_up_to(Lattice::q);
+  earlier.send_up_to(pass, Lattice::q);
   finish_streaming_stores();
 }
 

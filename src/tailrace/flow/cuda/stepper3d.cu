@@ -91,7 +91,7 @@ __device__ INLINE Cuts collide_cell(const Pass<Lattice, T>& pass, Cell c, bool s
   const std::int64_t own = layout.population(0, c);
   Cuts done = links.solid() ? all : Cuts{};
   if (links.any_cut()) {
-    const int pitch = layout.pitch();
+    const std::int64_t pitch = layout.pitch();
     done = pass.cuts_of(links);
     f[0] = follow_link_rules(f, Strided<T>{pass.from + own, pitch}, done, pass.rules_of(links),
                              [&](int i, T value) { pass.to[own + opposite(i) * pitch] = value; });
@@ -116,17 +116,31 @@ __device__ INLINE constexpr std::uint32_t moving_along_x(int dx) {
   return bits;
 }
 
+/// Asks the L2 cache for about what the block `ahead` of this one will read, so that its loads do not wait for memory.
+template <class Lattice, class T>
+__device__ INLINE void prefetch(const Pass<Lattice, T>& pass, int ahead) {
+  constexpr int line = 128 / sizeof(T);
+  const std::int64_t layer =
+      std::int64_t{blockIdx.z * gridDim.y + blockIdx.y} * pass.layout.pitch() * pass.layout.cells.y;
+  const std::int64_t cell = layer + std::int64_t{blockIdx.x + ahead} * block_threads;
+  if (cell + block_threads > pass.layout.stored_cells()) return;
+  for (int at = static_cast<int>(threadIdx.x) * line; at < block_threads * Lattice::q; at += block_threads * line) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(pass.from + cell * Lattice::q + at));
+  }
+}
+
 /// Moves 2q values and a word per cell. A population that moves along x is handed to the next thread to write, because
 /// a warp that writes across the edges of cache lines loses up to a fifth of the speed.
 template <class Lattice, class Collision, class T>
-__global__ void __launch_bounds__(block_threads, (sizeof(T) == 4 ? 3 : 1))
-    step(const __grid_constant__ Pass<Lattice, T> pass, bool sparse) {
+__global__ void __launch_bounds__(block_threads, (sizeof(T) == 4 ? 4 : 1))
+    step(const __grid_constant__ Pass<Lattice, T> pass, bool sparse, int ahead) {
   __shared__ T passed[Lattice::q == 19 ? 10 : 18][block_threads];
   __shared__ std::uint32_t offers[block_threads + 2];  // from one thread before the first
   const int thread = static_cast<int>(threadIdx.x);
   const unsigned in_layer = blockIdx.x * block_threads + threadIdx.x, pitch = pass.layout.pitch();
   const Cell c{static_cast<int>(in_layer % pitch), static_cast<int>(in_layer / pitch),
                static_cast<int>(blockIdx.z * gridDim.y + blockIdx.y)};
+  if (ahead > 0) prefetch(pass, ahead);
   Populations<Lattice, T> f = {};
   const Cuts done = collide_cell<Collision>(pass, c, sparse, f);
 
@@ -135,13 +149,21 @@ __global__ void __launch_bounds__(block_threads, (sizeof(T) == 4 ? 3 : 1))
   if (thread < block_threads - 1 && c.x < pass.layout.cells.x - 1)
     offered.bits |= moving_along_x<Lattice>(1) & ~done.bits;
   offers[thread + 1] = offered.bits;
-  if (thread < 2) offers[thread * (block_threads + 1)] = 0;
+  if (thread == 0) offers[0] = offers[block_threads + 1] = 0;
   const Destinations to(pass, c);
   int slot = 0;
   UNROLLED
   for (int i = 1; i < Lattice::q; ++i) {
     if (Lattice::velocity(i, 0) != 0) passed[slot++][thread] = f[i];
-    if (!Cuts{done.bits | offered.bits}.has(i)) to.at(i, i) = f[i];
+    if (Lattice::velocity(i, 0) == 0 && !done.has(i)) to.at(i, i) = f[i];
+  }
+  // Only the ends of a block or of a row keep any.
+  if (const Cuts kept{~(moving_along_x<Lattice>(0) | done.bits | offered.bits) & ((1U << (Lattice::q - 1)) - 1)};
+      kept.bits != 0) {
+    UNROLLED
+    for (int i = 1; i < Lattice::q; ++i) {
+      if (Lattice::velocity(i, 0) != 0 && kept.has(i)) to.at(i, i) = f[i];
+    }
   }
   __syncthreads();
   const Cuts from_left{offers[thread]}, from_right{offers[thread + 2]};
@@ -165,6 +187,8 @@ class CudaStepper3d final : public Stepper<Lattice, T> {
     const Extent n = links.layout.cells;
     const std::int64_t fluid = std::ranges::count_if(links.cells, [](CellLinks cell) { return !cell.solid(); });
     sparse_ = fluid < n.count() * 9 / 10;
+    if (!sparse_) cuda::check(cudaDeviceGetAttribute(&ahead_, cudaDevAttrMultiProcessorCount, device.gpu));
+    ahead_ *= 2;  // twice as far was slower than not at all
     const unsigned layers = std::min(n.z, 65535);
     blocks_ = {static_cast<unsigned>((std::int64_t{links.layout.pitch()} * n.y - 1) / block_threads + 1), layers,
                (n.z - 1) / layers + 1};
@@ -174,15 +198,16 @@ class CudaStepper3d final : public Stepper<Lattice, T> {
 
   void run(const Pass<Lattice, T>& pass) override {
     cuda::use(device_);
-    kernel_<<<blocks_, block_threads>>>(pass, sparse_);
+    kernel_<<<blocks_, block_threads>>>(pass, sparse_, ahead_);
     cuda::check(cudaGetLastError());
   }
 
  private:
   Device device_;
-  void (*kernel_)(Pass<Lattice, T>, bool) = nullptr;
+  void (*kernel_)(Pass<Lattice, T>, bool, int) = nullptr;
   dim3 blocks_;
   bool sparse_;
+  int ahead_ = 0;
 };
 
 }  // namespace
