@@ -40,7 +40,7 @@ TEST_F(Cli, ARunWritesEveryResult) {
   EXPECT_EQ(split(lines(text("disc.out/probes.csv")).at(12), ',').size(), 7);
   EXPECT_THAT(text("disc.out/fields.pvd"), HasSubstr(R"(timestep="3.13125" file="fields.vti")"));
   EXPECT_THAT(text("disc.out/report.html"),
-              AllOf(HasSubstr("data:image/png"), HasSubstr("<polyline"), Not(HasSubstr("http"))));
+              AllOf(HasSubstr("data:image/png"), HasSubstr("<polyline"), Not(HasSubstr("://"))));
   const std::vector<float> solid = read_vti_array(here / "disc.out/fields.vti", "solid");
   EXPECT_EQ(summary["geometry"]["solid_cells"], std::ranges::count(solid, 1));
 }
