@@ -22,6 +22,7 @@ find_package(ZLIB REQUIRED)
 find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(examples)
 
 if(TAILRACE_TESTS)
   enable_testing()

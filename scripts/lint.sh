@@ -14,7 +14,7 @@ tidy() {
     clang-tidy --quiet "$file" -- "${flags[@]}" -fopenmp
   fi
   # A kernel file is checked both ways, as it is built both ways.
-  if [[ $file == *.cu || $file == *kernels.cpp ]]; then
+  if [[ $file == *.cu || $file == *kernels.cpp || $file == examples/* ]]; then
     command -v nvcc >/dev/null || { echo "$file: not checked as CUDA, for want of nvcc"; return; }
     cuda=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")")
     clang-tidy --quiet "$file" -- -x cuda "${flags[@]}" --cuda-path="$cuda" --cuda-host-only --cuda-gpu-arch=sm_90 \
@@ -22,7 +22,7 @@ tidy() {
   fi
 }
 
-mapfile -t code < <(find src tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' | sort)
+mapfile -t code < <(find examples src tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' | sort)
 if [[ ${1:-} == --fix ]]; then
   clang-format -i "${code[@]}"
   ruff format --quiet .

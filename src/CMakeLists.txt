@@ -6,17 +6,22 @@ set_source_files_properties(tailrace/base/version.cpp PROPERTIES
 
 tailrace_module(compute
   SOURCES copy_rate.cpp device.cpp host_runtime.cpp
+  KERNELS scan_kernels.cpp
   CUDA cuda_runtime.cu
   USES base
   LINKS OpenMP::OpenMP_CXX)
 
 tailrace_module(grid KERNELS field_kernels.cpp USES compute)
+tailrace_module(linalg USES compute)
 
 tailrace_module(geometry
   SOURCES developed_profile.cpp interpolation.cpp mending.cpp outline.cpp polyhedron.cpp ports.cpp primitives.cpp
           prism.cpp regions.cpp shape.cpp silhouette.cpp voxels.cpp
   USES grid)
-tailrace_module(stencil KERNELS curl_kernels.cpp USES compute)
+tailrace_module(stencil
+  SOURCES shape.cpp weights.cpp cpu/tiles.cpp
+  KERNELS derivative_kernels.cpp list_kernels.cpp weighted32_kernels.cpp weighted64_kernels.cpp
+  USES compute)
 
 tailrace_module(flow
   SOURCES boundary.cpp cut_finder.cpp links.cpp solver.cpp cpu/stepper2d.cpp cpu/stepper3d.cpp cuda/tiles.cpp
@@ -24,18 +29,24 @@ tailrace_module(flow
   SIMD cpu/sweep2d.cpp cpu/sweep3d.cpp
   CUDA cuda/stepper2d.cu cuda/stepper3d.cu
   USES geometry stencil)
+tailrace_module(poisson
+  SOURCES axes.cpp dense_inverse.cpp solver.cpp survey.cpp
+  KERNELS aggregation_kernels.cpp graded64_kernels.cpp graph_cycle_kernels.cpp plain32_kernels.cpp plain64_kernels.cpp
+          porous32_kernels.cpp region_kernels.cpp survey_kernels.cpp
+  USES grid linalg)
 tailrace_module(io
-  SOURCES airfoil.cpp checkpoint.cpp csv.cpp file.cpp gif.cpp jpeg.cpp mp4.cpp picture.cpp png.cpp result_folder.cpp
-          stl.cpp vtk.cpp
+  SOURCES airfoil.cpp checkpoint.cpp csv.cpp file.cpp gif.cpp jpeg.cpp mp4.cpp npy.cpp picture.cpp png.cpp
+          result_folder.cpp stl.cpp vtk.cpp
   USES grid
   LINKS GIF::GIF JPEG::JPEG PNG::PNG Threads::Threads ZLIB::ZLIB)
 
 tailrace_module(case
-  SOURCES expression.cpp read_case.cpp read_geometry.cpp solid.cpp table.cpp write_case.cpp
-  USES flow io
+  SOURCES expression.cpp poisson_file.cpp poisson_rules.cpp read_case.cpp read_geometry.cpp solid.cpp table.cpp
+          write_case.cpp
+  USES flow io poisson
   LINKS muparser::muparser tomlplusplus::tomlplusplus)
 tailrace_module(report
-  SOURCES color.cpp film.cpp frame.cpp json.cpp page.cpp plot.cpp scene.cpp summary.cpp text.cpp
+  SOURCES color.cpp film.cpp frame.cpp json.cpp page.cpp plot.cpp poisson_summary.cpp scene.cpp summary.cpp text.cpp
   USES geometry io
   LINKS nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(tailrace_report SYSTEM PRIVATE ${STB_INCLUDE_DIR})
@@ -46,8 +57,9 @@ tailrace_module(simulation
   USES case report)
 
 tailrace_module(jobs
-  SOURCES bench_flow.cpp case_job.cpp job.cpp job_page.cpp tunnel_body.cpp tunnel_doubts.cpp tunnel_layout.cpp
-          tunnel_options.cpp
+  SOURCES bench.cpp bench_flow.cpp bench_poisson.cpp bench_stencil.cpp case_job.cpp job.cpp job_page.cpp
+          poisson_files.cpp poisson_input.cpp poisson_job.cpp poisson_pictures.cpp tunnel_body.cpp tunnel_doubts.cpp
+          tunnel_layout.cpp tunnel_options.cpp
   USES simulation)
 
 add_executable(tailrace cli/commands.cpp cli/console.cpp cli/main.cpp)

@@ -13,6 +13,7 @@
 #include "tailrace/base/version.hpp"
 #include "tailrace/io/movie.hpp"
 #include "tailrace/jobs/bench.hpp"
+#include "tailrace/jobs/poisson_job.hpp"
 #include "tailrace/report/text.hpp"
 #include "tailrace/simulation/recorder.hpp"
 
@@ -36,12 +37,14 @@ void catch_interruptions() {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // as it does when whoever read its progress has gone
 }
 
-int status_of(const report::Summary& summary) {
+template <class Summary>
+int status_of(const Summary& summary) {
   if (summary.status == Status::ok) return exit_status::done;
   return summary.status == Status::interrupted ? exit_status::interrupted : exit_status::not_converged;
 }
 
-void print_summary(const report::Summary& summary, const std::filesystem::path& folder) {
+template <class Summary>
+void print_summary(const Summary& summary, const std::filesystem::path& folder) {
   std::vector<report::Row> rows = headline_rows(summary);
   std::ranges::copy(detail_rows(summary), std::back_inserter(rows));
   rows.push_back(summary.dry_run ? report::Row{"Picture", folder / io::ResultFolder::preview}
@@ -52,13 +55,15 @@ void print_summary(const report::Summary& summary, const std::filesystem::path& 
 void print_measurement(const report::Measurement& m) {
   std::string extra;
   if (m.bytes_per_cell) extra = fmt::format("  {:.1f} bytes a cell", *m.bytes_per_cell);
+  if (m.seconds) extra += fmt::format("  {:.3g} s, {} iterations", *m.seconds, m.iterations);
   if (m.kernel_ratio) extra = fmt::format("  {:.0f}% of the kernel's rate", 100 * *m.kernel_ratio);
   fmt::print("{}  {:<57} {:#7.4g} {}  {:.2f} \u00d7 the copy limit{}\n", m.name, m.case_name, m.rate, m.unit,
              m.copy_limit_ratio, extra);
   static_cast<void>(std::fflush(stdout));
 }
 
-int carry_out(const jobs::Job& job, const Device& device, const std::filesystem::path& input, const Shared& shared) {
+template <class Job>
+int carry_out(const Job& job, const Device& device, const std::filesystem::path& input, const Shared& shared) {
   if (shared.resume && shared.overwrite)
     throw InputError("--resume goes on from earlier results, and --overwrite removes them; give one");
   const std::filesystem::path folder = shared.out.value_or(input.stem().string() + ".out");
@@ -68,9 +73,8 @@ int carry_out(const jobs::Job& job, const Device& device, const std::filesystem:
                                       .progress = [&](const simulation::Progress& p) { console.show(p); },
                                       .should_stop = [] { return stop_requested.load(); }};
   if (!shared.dry_run) catch_interruptions();
-  const report::Summary summary = shared.dry_run
-                                      ? preview_job(job, device, folder, observer)
-                                      : run_job(job, device, {folder, shared.overwrite, shared.resume}, observer);
+  const auto summary = shared.dry_run ? jobs::preview_job(job, device, folder, observer)
+                                      : jobs::run_job(job, device, {folder, shared.overwrite, shared.resume}, observer);
   console.clear_bar();
   shared.json ? fmt::print("{}", to_json(summary)) : print_summary(summary, folder);
   static_cast<void>(std::fflush(stdout));
@@ -86,7 +90,19 @@ int tunnel(jobs::TunnelOptions options, const Shared& shared) {
   return carry_out(plan_tunnel(options, device), device, options.input, shared);
 }
 
+int solve_poisson(PoissonCase problem, const Shared& shared) {
+  problem.precision = shared.precision.value_or(problem.precision);
+  return carry_out(problem, open_device(shared.device, shared.threads), jobs::main_input(problem), shared);
+}
+
 int run(const std::filesystem::path& file, jobs::RunOptions options, Shared shared) {
+  if (const std::optional<PoissonCase> problem = read_poisson_case(file)) {
+    if (options.collision || options.steps || options.time || options.frames || options.checkpoint_every)
+      throw InputError(
+          file.string() +
+          ": this is a Poisson problem, which has no collision, time, frames or checkpoints; leave those options out");
+    return solve_poisson(*problem, shared);
+  }
   options.precision = shared.precision;
   // The case in a result folder goes on in that folder.
   std::error_code ignored;

@@ -33,9 +33,11 @@ void Console::warn(const std::string& text) {
 void Console::show(const simulation::Progress& progress) {
   if (quiet_ || since_shown_.seconds() < (terminal_ ? 0.1 : 10)) return;
   since_shown_ = {};
-  if (progress.unsteadiness) {
-    const std::string figures = fmt::format("step {}  {:.3g} GLUPS  changing by {:.2g} times the tolerance",
-                                            progress.steps, progress.updates_per_second / 1e9, *progress.unsteadiness);
+  if (progress.unsteadiness || progress.residual) {
+    const std::string figures =
+        progress.residual ? fmt::format("iteration {}  residual {:.2e}", progress.steps, *progress.residual)
+                          : fmt::format("step {}  {:.3g} GLUPS  changing by {:.2g} times the tolerance", progress.steps,
+                                        progress.updates_per_second / 1e9, progress.unsteadiness.value_or(0));
     say(terminal_ ? fmt::format("\r{}\x1b[K", figures) : figures + '\n');
     bar_shown_ = terminal_;
     return;

@@ -40,10 +40,10 @@ double parse_degrees(std::string_view text, const std::string& option) {
 }
 
 template <class Parse>
-std::vector<double> parse_list(std::string_view text, const std::string& option, Parse parse) {
-  std::vector<double> values;
+auto parse_list(std::string_view text, const std::string& option, Parse parse, char separator = ',') {
+  std::vector<decltype(parse(option, option))> values;
   for (std::size_t at = 0, end = 0; at <= text.size(); at = end + 1) {
-    end = std::min(text.find(',', at), text.size());
+    end = std::min(text.find(separator, at), text.size());
     values.push_back(parse(std::string(text.substr(at, end - at)), option));
   }
   return values;
@@ -86,10 +86,10 @@ void add_value(CLI::App& app, const std::string& option, const char* placeholder
   app.add_option_function<std::string>(option, store, help)->type_name(placeholder);
 }
 
-void add_machine_options(CLI::App& app, Shared& s) {
+void add_machine_options(CLI::App& app, Shared& s, const char* precisions = "single (default) or double") {
   add_value(app, "--device", "NAME", s.device, parse_word, "auto (default), cpu, cuda or cuda:N");
   add_value(app, "--threads", "N", s.threads, parse_threads, "CPU threads (default: all)");
-  add_value(app, "--precision", "NAME", s.precision, parse_precision, "single (default) or double");
+  add_value(app, "--precision", "NAME", s.precision, parse_precision, precisions);
   app.add_flag("--json", s.json, "Print the results as JSON");
   app.add_flag("--quiet", s.quiet, "Print no notes or progress");
 }
@@ -140,6 +140,42 @@ void add_tunnel_options(CLI::App& app, jobs::TunnelOptions& o) {
       ->allow_extra_args(false);
 }
 
+void add_poisson_options(CLI::App& app, PoissonCase& c) {
+  const auto number = quantity_of(quantity::number);
+  add_value(app, "--source", "FILE|VALUE", c.source, parse_poisson_input,
+            "f: an .npy file, a picture or a number (default: 0)");
+  add_value(app, "--conductivity", "FILE|VALUE", c.conductivity, parse_poisson_input,
+            "k, likewise; 0 masks a cell (default: 1)");
+  add_value(app, "--fixed", "FILE|VALUE", c.fixed, parse_poisson_input,
+            "u where it is given, and NaN in the free cells");
+  const auto store_rules = [&c](const std::vector<std::string>& rules) {
+    for (const std::string_view rule : rules) {
+      const std::size_t equals = rule.find('=');
+      if (equals == std::string_view::npos)
+        throw InputError(fmt::format(R"(--boundary: "{}" is not SIDE=RULE; give one such as left=fixed:1)", rule));
+      c.boundaries.push_back(parse_poisson_rule(rule.substr(0, equals), rule.substr(equals + 1), "--boundary"));
+    }
+  };
+  app.add_option_function<std::vector<std::string>>("--boundary", store_rules,
+                                                    "left, right, bottom, top, back, front or all = fixed:V, flux:V, "
+                                                    "robin:A,B,C or periodic; may be repeated (default: no flux)")
+      ->type_name("SIDE=RULE");
+  const auto lengths = [](const std::string& text, const std::string& option) {
+    return parse_list(text, option, quantity_of(quantity::length));
+  };
+  add_value(app, "--spacing", "H|X,Y[,Z]", c.spacing, lengths, "The size of a cell, such as 5um (default: 1)");
+  const auto counts = [](const std::string& text, const std::string& option) {
+    return parse_list(text, option, parse_count, 'x');
+  };
+  add_value(app, "--shape", "XxY[xZ]", c.shape, counts, "The cells, if no file gives them");
+  add_value(app, "--smooth", "CELLS", c.smooth, number, "Blur the conductivity by a Gaussian of this deviation");
+  add_value(app, "--threshold", "LEVEL", c.threshold, number, "Then make it 1 from this level up, and 0 below");
+  add_value(app, "--method", "NAME", c.method, parse_word, "multigrid (default), jacobi or red-black");
+  add_value(app, "--tolerance", "SHARE", c.tolerance, number, "Of the residual (default: 1e-8)");
+  add_value(app, "--max-iterations", "N", c.max_iterations, parse_count,
+            "Give up after N (default: 1000, or 1e7 for a relaxation)");
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Tailrace: from a shape to its flow.", "tailrace");
   app.set_version_flag("--version", fmt::format("tailrace {}", version()));
@@ -163,9 +199,17 @@ int dispatch(int argc, char** argv) {
     add_machine_options(*command, shared);
   }
 
+  PoissonCase problem;
+  CLI::App* poisson_command = app.add_subcommand("poisson", "Solve -div(k grad u) = f on arrays or pictures");
+  add_poisson_options(*poisson_command, problem);
+  add_output_options(*poisson_command, shared);
+  poisson_command->get_option("--resume")->group("");
+  add_machine_options(*poisson_command, shared, "Of solution.npy: double (default) or single");
+
   std::vector<std::string> bench_names;
   CLI::App* bench_command = app.add_subcommand("bench", "Measure the solvers' speed on this machine");
-  bench_command->add_option("names", bench_names, "Which to measure: flow2d, flow3d (default: all)")->type_name("NAME");
+  bench_command->add_option("names", bench_names, "Which to measure: flow2d, flow3d, stencil, poisson (default: all)")
+      ->type_name("NAME");
   add_machine_options(*bench_command, shared);
 
   const CLI::App* info_command = app.add_subcommand("info", "Show the version and the devices");
@@ -181,9 +225,10 @@ int dispatch(int argc, char** argv) {
   }
   if (tunnel_command->parsed()) return tunnel(tunnel_options, shared);
   if (run_command->parsed()) return run(case_file, run_options, shared);
+  if (poisson_command->parsed()) return solve_poisson(problem, shared);
   if (bench_command->parsed()) return bench(bench_names, shared);
   if (info_command->parsed()) return info();
-  throw InputError("name a command: tunnel, run, bench or info; see `tailrace --help`");
+  throw InputError("name a command: tunnel, poisson, run, bench or info; see `tailrace --help`");
 }
 
 }  // namespace

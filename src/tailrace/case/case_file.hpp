@@ -10,6 +10,14 @@ namespace tailrace {
 
 inline constexpr int case_format = 1;
 
+class Value;
+
+/// The whole of a case file whose format is known. Throws InputError.
+[[nodiscard]] Value open_case_file(const std::filesystem::path& path);
+
+/// `text` in quotes, whatever it holds.
+[[nodiscard]] std::string toml_string(std::string_view text);
+
 /// Also reads the files that it names, relative to its own folder. Throws InputError with the file and the line.
 [[nodiscard]] Case read_case(const std::filesystem::path& path, Remarks& remarks);
 

@@ -246,11 +246,16 @@ Case::Output read_output(const Value& table, const Case& c) {
 
 }  // namespace
 
-Case read_case(const std::filesystem::path& path, Remarks& remarks) {
-  const Value root = Value::parse(io::read_file(path), path.string());
+Value open_case_file(const std::filesystem::path& path) {
+  Value root = Value::parse(io::read_file(path), path.string());
   if (const auto format = root.find("format"); format && format->count(1, 1'000'000) > case_format) {
     throw format->error(fmt::format("is newer than the {} that this Tailrace reads; use a newer one", case_format));
   }
+  return root;
+}
+
+Case read_case(const std::filesystem::path& path, Remarks& remarks) {
+  const Value root = open_case_file(path);
   if (const auto solid = root.find("solid")) throw solid->error("belongs to the geometry; write [[geometry.solid]]");
   root.allow(
       {"format", "title", "geometry", "fluid", "boundary", "flow", "initial", "time", "probe", "line", "output"});

@@ -23,18 +23,6 @@ std::size_t sequence_length(std::string_view text) {
   return length > 0 && length <= text.size() && std::ranges::all_of(text.substr(1, length - 1), follows) ? length : 0;
 }
 
-std::string quote(std::string_view text) {
-  std::string out = "\"";
-  while (!text.empty()) {
-    const std::size_t length = sequence_length(text);
-    const auto c = static_cast<unsigned char>(text[0]);
-    const bool plain = length > 0 && c >= ' ' && c != '"' && c != '\\' && c != 0x7f;
-    out += plain ? std::string(text.substr(0, length)) : fmt::format("\\u{:04x}", c);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return out + '"';
-}
-
 class Writer {
  public:
   /// With 0 digits, numbers get as many as they need to be read back exactly.
@@ -43,11 +31,13 @@ class Writer {
   [[nodiscard]] std::string of(double value) const {
     return digits_ == 0 ? fmt::format("{}", value + 0.0) : fmt::format("{:.{}g}", value + 0.0, digits_);
   }
-  [[nodiscard]] std::string of(const Expression& e) const { return e.is_constant() ? of(e({}, 0)) : quote(e.text()); }
+  [[nodiscard]] std::string of(const Expression& e) const {
+    return e.is_constant() ? of(e({}, 0)) : toml_string(e.text());
+  }
   [[nodiscard]] std::string of(const VectorExpression& v) const { return list(v.components, dimensions_); }
   [[nodiscard]] std::string of(Vec3 v) const { return list(v, dimensions_); }
-  [[nodiscard]] static std::string of(const std::string& text) { return quote(text); }
-  [[nodiscard]] std::string viscosity(double kinematic) const { return quote(of(kinematic) + " m^2/s"); }
+  [[nodiscard]] static std::string of(const std::string& text) { return toml_string(text); }
+  [[nodiscard]] std::string viscosity(double kinematic) const { return toml_string(of(kinematic) + " m^2/s"); }
   [[nodiscard]] std::string about_axes(Vec3 v) const { return dimensions_ == 2 ? of(v.z) : of(v); }
 
   template <class Vector>
@@ -143,6 +133,18 @@ void write_output(Writer& out, const Case::Output& output) {
 }
 
 }  // namespace
+
+std::string toml_string(std::string_view text) {
+  std::string out = "\"";
+  while (!text.empty()) {
+    const std::size_t length = sequence_length(text);
+    const auto c = static_cast<unsigned char>(text[0]);
+    const bool plain = length > 0 && c >= ' ' && c != '"' && c != '\\' && c != 0x7f;
+    out += plain ? std::string(text.substr(0, length)) : fmt::format("\\u{:04x}", c);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return out + '"';
+}
 
 std::string copy_name(const Solid& solid, const Solid::File& file) {
   const char* kind = io::is_stl(*file.bytes, file.name) ? "stl" : "dat";

@@ -7,7 +7,7 @@
 #include "tailrace/flow/collisions.hpp"
 #include "tailrace/flow/stepper.hpp"
 #include "tailrace/flow/surfaces.hpp"
-#include "tailrace/stencil/curl.hpp"
+#include "tailrace/stencil/derivatives.hpp"
 
 namespace tailrace::flow {
 namespace {
@@ -92,20 +92,23 @@ class LatticeSolver final : public Solver {
     const auto array = [&](int index) {
       return View<float>{reinterpret_cast<float*>(spare_.data()) + index * grid_.cells.count(), grid_.cells};
     };
-    const stencil::Edges edges{edge_of(layout_, 0), edge_of(layout_, 1), edge_of(layout_, 2)};
+    const stencil::Domain domain{stencil::Shape::of(grid_.cells),
+                                 {edge_of(layout_, 0), edge_of(layout_, 1), edge_of(layout_, 2)}};
     const View<float> pressure = array(0), u = array(1), v = array(2), w = array(3), solid = array(4);
     blend_into(pressure.data, scales, 1);
     kernels().mark_solids(solid);
     if constexpr (d == 2) {
-      stencil::curl(device_, u, v, scales.length, edges, w);
-      return {{"pressure", {pressure}}, {"velocity", {u, v}}, {"vorticity", {w}}, {"solid", {solid}}};
-    } else {
-      stencil::curl_and_q(device_, {u, v, w}, scales.length, edges, {array(5), array(6), array(7)}, array(8));
+      stencil::derive_2d(device_, domain, scales.length, {u.data, v.data}, {w.data, array(5).data});
       return {{"pressure", {pressure}},
-              {"velocity", {u, v, w}},
-              {"vorticity", {array(5), array(6), array(7)}},
-              {"q_criterion", {array(8)}},
+              {"velocity", {u, v}},
+              {"vorticity", {w}},
+              {"strain_rate", {array(5)}},
               {"solid", {solid}}};
+    } else {
+      stencil::derive_3d(device_, domain, scales.length, {u.data, v.data, w.data},
+                         {array(5).data, array(6).data, array(7).data, array(8).data, array(9).data});
+      return {{"pressure", {pressure}},    {"velocity", {u, v, w}},     {"vorticity", {array(5), array(6), array(7)}},
+              {"q_criterion", {array(8)}}, {"strain_rate", {array(9)}}, {"solid", {solid}}};
     }
   }
 

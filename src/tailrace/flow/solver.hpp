@@ -66,8 +66,9 @@ class Solver {
   /// Such a fault spreads a cell a step, so a sparse search finds it soon enough.
   [[nodiscard]] virtual std::optional<Vec3> find_divergence(int row_stride) = 0;
 
-  /// Pressure, velocity, vorticity, solid and, in 3D, q_criterion, on the solver's device. Inside solids `solid` is 1,
-  /// and the fluid is at rest. They borrow the spare copy of the populations, so they last until `advance`.
+  /// Pressure, velocity, vorticity, strain_rate, solid and, in 3D, q_criterion, on the solver's device. Inside solids
+  /// `solid` is 1, and the fluid is at rest. They borrow the spare copy of the populations, so they last until
+  /// `advance`.
   [[nodiscard]] virtual std::vector<Field> fields(const Scales& scales) = 0;
 
   /// Moves `means`, the pressure and then each component of the velocity, by `share` of the way to the present values.

@@ -69,8 +69,11 @@ void append_array(OutputFile& file, const Device& device, const Field& field, st
 }
 
 /// Its length does not depend on the offsets, so it can be written first and corrected last.
-std::string vti_heading(const Grid& grid, std::span<const Field> fields, const std::vector<std::int64_t>& offsets) {
-  const Vec3 first = grid.center({});
+std::string vti_heading(const Grid& grid, Vec3 stretch, std::span<const Field> fields,
+                        const std::vector<std::int64_t>& offsets) {
+  Vec3 first = grid.center({});
+  for (int a = 0; a < 3; ++a) first[a] *= stretch[a];
+  const Vec3 step = grid.cell_size * stretch;
   std::string active;  // what a viewer shows at first
   for (const auto& [role, width] : {std::pair{"Scalars", 1}, {"Vectors", 3}}) {
     const auto field = std::ranges::find(fields, width, width_of);
@@ -78,12 +81,12 @@ std::string vti_heading(const Grid& grid, std::span<const Field> fields, const s
   }
   std::string text = fmt::format(R"(<?xml version="1.0"?>
 <VTKFile type="ImageData" version="1.0" byte_order="LittleEndian" header_type="UInt64" compressor="vtkZLibDataCompressor">
-<ImageData WholeExtent="0 {0} 0 {1} 0 {6}" Origin="{2} {3} {7}" Spacing="{4} {4} {4}">
+<ImageData WholeExtent="0 {0} 0 {1} 0 {6}" Origin="{2} {3} {7}" Spacing="{4} {8} {9}">
 <Piece Extent="0 {0} 0 {1} 0 {6}">
 <PointData{5}>
 )",
-                                 grid.cells.x - 1, grid.cells.y - 1, first.x, first.y, grid.cell_size, active,
-                                 grid.cells.z - 1, first.z);
+                                 grid.cells.x - 1, grid.cells.y - 1, first.x, first.y, step.x, active, grid.cells.z - 1,
+                                 first.z, step.y, step.z);
   for (std::size_t i = 0; i < fields.size(); ++i) {
     text +=
         fmt::format(R"(<DataArray type="Float32" Name="{}" NumberOfComponents="{}" format="appended" offset={:<22}/>)",
@@ -95,18 +98,18 @@ std::string vti_heading(const Grid& grid, std::span<const Field> fields, const s
 
 }  // namespace
 
-void write_vti(const std::filesystem::path& path, const Device& device, const Grid& grid,
-               std::span<const Field> fields) {
+void write_vti(const std::filesystem::path& path, const Device& device, const Grid& grid, std::span<const Field> fields,
+               Vec3 stretch) {
   OutputFile file(path);
   std::vector<std::int64_t> offsets(fields.size());
-  file.write(vti_heading(grid, fields, offsets));
+  file.write(vti_heading(grid, stretch, fields, offsets));
   const std::int64_t start = file.size();
   for (std::size_t i = 0; i < fields.size(); ++i) {
     offsets[i] = file.size() - start;
     append_array(file, device, fields[i], grid.cells.count());
   }
   file.write("\n</AppendedData>\n</VTKFile>\n");
-  file.overwrite(0, vti_heading(grid, fields, offsets));
+  file.overwrite(0, vti_heading(grid, stretch, fields, offsets));
   file.commit();
 }
 

@@ -10,8 +10,9 @@
 namespace tailrace::io {
 
 /// Writes `fields`, which lie on `device`, as compressed point data at the cell centres. Vectors get three components.
-void write_vti(const std::filesystem::path& path, const Device& device, const Grid& grid,
-               std::span<const Field> fields);
+/// The grid is stretched along each axis by those factors.
+void write_vti(const std::filesystem::path& path, const Device& device, const Grid& grid, std::span<const Field> fields,
+               Vec3 stretch = {1, 1, 1});
 
 struct TimedFile {
   double time;

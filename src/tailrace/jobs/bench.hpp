@@ -21,6 +21,19 @@ struct BenchSettings {
   int shrink = 1;
 };
 
+/// A device, with its copy rate measured just before the work that is compared with it.
+struct Bench {
+  Device device;
+  double copy_rate;
+
+  Bench(const BenchSettings& settings, const Device& on);
+  [[nodiscard]] report::Measurement measurement(std::string_view benchmark, Extent n, std::string_view what,
+                                                double updates_per_second, double bytes_per_update) const;
+};
+
+/// The device of the settings; before it, if that has several cores, one of them.
+[[nodiscard]] std::vector<Bench> benches(const BenchSettings& settings);
+
 struct Benchmark {
   std::string_view name;
   void (*run)(const BenchSettings&);
@@ -28,7 +41,10 @@ struct Benchmark {
 
 void bench_flow2d(const BenchSettings& settings);
 void bench_flow3d(const BenchSettings& settings);
+void bench_stencil(const BenchSettings& settings);
+void bench_poisson(const BenchSettings& settings);
 
-inline constexpr std::array benchmarks{Benchmark{"flow2d", bench_flow2d}, Benchmark{"flow3d", bench_flow3d}};
+inline constexpr std::array benchmarks{Benchmark{"flow2d", bench_flow2d}, Benchmark{"flow3d", bench_flow3d},
+                                       Benchmark{"stencil", bench_stencil}, Benchmark{"poisson", bench_poisson}};
 
 }  // namespace tailrace::jobs

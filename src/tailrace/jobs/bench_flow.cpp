@@ -8,7 +8,6 @@
 #include "tailrace/base/error.hpp"
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/compute/buffer.hpp"
-#include "tailrace/compute/copy_rate.hpp"
 #include "tailrace/io/scratch_folder.hpp"
 #include "tailrace/jobs/bench.hpp"
 #include "tailrace/jobs/tunnel_layout.hpp"
@@ -18,17 +17,14 @@ namespace {
 
 class FlowBench {
  public:
-  FlowBench(const BenchSettings& settings, const Device& device)
-      : settings_(settings), device_(device), copy_rate_(measure_copy_rate(device)) {
-    settings.note(fmt::format("{} ({}) copies {:.1f} GB/s", name(device), describe(device), copy_rate_ / 1e9));
-  }
+  FlowBench(const BenchSettings& settings, const Device& device) : settings_(settings), bench_(settings, device) {}
 
   /// The median of five timings, after a warm-up. A grid that does not fit is left out.
   void kernel(Extent cells, std::string_view collision) {
     const std::optional<Job> tunnel = lay_out(cells, collision, {});
     if (!tunnel) return;
     const std::size_t before = buffer_bytes;
-    simulation::Simulation simulation(tunnel->description, device_);
+    simulation::Simulation simulation(tunnel->description, bench_.device);
     const auto bytes = static_cast<double>(buffer_bytes - before);
     std::array<double, 6> rates{};
     for (double& rate : rates) rate = simulation.time_steps(0.2 / settings_.shrink);
@@ -48,7 +44,7 @@ class FlowBench {
     if (!tunnel) return;
     const io::ScratchFolder scratch;
     const Stopwatch watch;
-    const report::Summary summary = run_job(*tunnel, device_, {scratch.path()});
+    const report::Summary summary = run_job(*tunnel, bench_.device, {scratch.path()});
     if (summary.status != report::Status::ok) throw std::runtime_error("the benchmark failed: " + summary.failure);
     const double rate = static_cast<double>(summary.steps * summary.grid.cells.count()) / watch.seconds();
     report::Measurement result =
@@ -76,12 +72,12 @@ class FlowBench {
         options.reynolds =
             100.0 / settings_.shrink;  // the same viscosity in lattice units, at which all collisions hold
         options.blockage = *options.resolution / height;
-        return lay_out_tunnel(body, options, device_, length);
+        return lay_out_tunnel(body, options, bench_.device, length);
       }
       body.solid = Solid{.name = "body", .form = Solid::Sphere{0.5}};
       options.reynolds = options.resolution = 2 * (height / 16);
       options.blockage = std::numbers::pi / 4 * std::pow(*options.resolution / height, 2);
-      return lay_out_tunnel3d(body, options, device_, length);
+      return lay_out_tunnel3d(body, options, bench_.device, length);
     } catch (const InputError&) {
       settings_.note(report::format_cells(as_vector(cells), cells.z == 1 ? 2 : 3) +
                      " does not fit in memory, and is left out");
@@ -92,27 +88,18 @@ class FlowBench {
   [[nodiscard]] report::Measurement measurement(const Case& c, std::string_view suffix, double rate) const {
     const std::string collision = c.flow.collision.value_or(""),
                       lattice = simulation::default_lattice(collision, c.grid.dimensions);
-    const Extent n = c.grid.cells;
-    report::Measurement result;
-    result.name = fmt::format("flow{}d", c.grid.dimensions);
-    result.case_name = fmt::format("{}x{}{} {} {}", n.x, n.y, n.z == 1 ? "" : fmt::format("x{} {}", n.z, lattice),
-                                   collision, name(c.flow.precision));
-    if (!device_.is_gpu())
-      result.case_name += fmt::format(", {} thread{}", device_.threads, device_.threads == 1 ? "" : "s");
+    const std::string what =
+        fmt::format("{}{} {}", c.grid.dimensions == 2 ? "" : lattice + ' ', collision, name(c.flow.precision));
+    double bytes = settings_.precision == Precision::float32 ? sizeof(float) : sizeof(double);
+    flow::Lattices::visit(lattice, [&](auto velocities) { bytes *= 2 * velocities.q; });
+    report::Measurement result =
+        bench_.measurement(fmt::format("flow{}d", c.grid.dimensions), c.grid.cells, what, rate, bytes);
     result.case_name += suffix;
-    result.device = name(device_);
-    result.rate = rate / 1e9;
-    result.unit = "GLUPS";
-    const double value_bytes = settings_.precision == Precision::float32 ? sizeof(float) : sizeof(double);
-    flow::Lattices::visit(lattice, [&](auto velocities) {
-      result.copy_limit_ratio = rate * 2 * velocities.q * value_bytes / copy_rate_;
-    });
     return result;
   }
 
   const BenchSettings& settings_;
-  Device device_;
-  double copy_rate_;
+  Bench bench_;
   double kernel_rate_ = 0;  ///< the last one measured
 };
 

@@ -31,6 +31,18 @@ std::string length_label(double meters) {
 
 }  // namespace
 
+FramePainter::Style covering(double low, double high, std::string quantity, Color (*colors)(float)) {
+  const double size = std::max(high - low, 1e-6 * std::abs(high) + 1e-30), unit = round_down(size / 4);
+  const double bottom = std::floor(low / unit + 0.02) * unit, fine = round_down(size / 16);
+  const double range = 2 * std::max(std::ceil((high - bottom) / 4 / fine - 0.02), 1.0) * fine;
+  return {.view = {},
+          .title = {},
+          .quantity = std::move(quantity),
+          .range = range,
+          .middle = bottom + range,
+          .colors = colors};
+}
+
 Grid FramePainter::pixels_of(const Box2& view) {
   const double pixel = std::max(view.size().x / stage.x, view.size().y / stage.y);
   const auto count = [&](double length) { return std::max(1, static_cast<int>(std::lround(length / pixel))); };

@@ -52,4 +52,7 @@ class FramePainter {
   io::Image blank_;  ///< all that the frames have in common
 };
 
+/// A scale that covers `low` to `high`, with round ticks.
+[[nodiscard]] FramePainter::Style covering(double low, double high, std::string quantity, Color (*colors)(float));
+
 }  // namespace tailrace::report

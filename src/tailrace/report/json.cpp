@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tailrace/base/version.hpp"
-#include "tailrace/report/summary.hpp"
+#include "tailrace/report/poisson_summary.hpp"
 
 namespace tailrace::report {
 namespace {
@@ -120,6 +120,49 @@ std::string to_json(const Summary& s) {
   return printed(json);
 }
 
+std::string to_json(const PoissonSummary& s) {
+  const Grid grid{s.cells, s.spacing.x, {}, s.dimensions};
+  const bool cubic = s.spacing.y == s.spacing.x && (s.dimensions == 2 || s.spacing.z == s.spacing.x);
+  const std::int64_t steps = s.dry_run ? 0 : s.iterations;
+  Json json{{"format", summary_format},
+            {"version", version()},
+            {"status", status_name(s.status)},
+            {"warnings", s.warnings},
+            {"run",
+             {{"device", s.device},
+              {"hardware", s.hardware},
+              {"precision", s.precision},
+              {"steps", steps},
+              {"seconds", s.seconds},
+              {"updates_per_second", static_cast<double>(steps * s.cells.count()) / (s.dry_run ? 1 : s.seconds)},
+              {"memory_bytes", static_cast<std::int64_t>(s.memory_bytes)}}},
+            {"geometry",
+             {{"cells", {s.cells.x, s.cells.y, s.cells.z}},
+              {"solid_cells", s.masked_cells},
+              {"fixed_cells", s.fixed_cells},
+              {"cell_size", cubic ? Json(s.spacing.x) : Json()},
+              {"spacing", vector(s.spacing, grid)}}},
+            {"poisson",
+             {{"method", s.method},
+              {"tolerance", s.tolerance},
+              {"floating_regions", s.floating_regions},
+              {"imbalance", s.imbalance}}}};
+  if (s.dry_run) {
+    json["estimate"] = {{"steps", s.iterations}, {"seconds", s.solver_seconds}};
+    return printed(json);
+  }
+  json["poisson"].update({{"iterations", s.iterations},
+                          {"residual", s.residual},
+                          {"scaled_residual", s.scaled_residual},
+                          {"seconds", s.solver_seconds},
+                          {"min", s.least},
+                          {"max", s.most},
+                          {"mean", s.mean}});
+  for (int side = 0; side < 2 * s.dimensions; ++side)
+    json["poisson"]["inflow"][std::string(side::names[side])] = s.inflow[side];
+  return printed(json);
+}
+
 std::string to_json(std::span<const Measurement> measurements) {
   Json list = Json::array();
   for (const Measurement& m : measurements) {
@@ -130,6 +173,7 @@ std::string to_json(std::span<const Measurement> measurements) {
                     {"unit", m.unit},
                     {"copy_limit_ratio", m.copy_limit_ratio}});
     if (m.kernel_ratio) list.back()["kernel_ratio"] = *m.kernel_ratio;
+    if (m.seconds) list.back().update({{"seconds", *m.seconds}, {"iterations", m.iterations}});
     if (m.bytes_per_cell) list.back()["bytes_per_cell"] = *m.bytes_per_cell;
   }
   return printed(list);

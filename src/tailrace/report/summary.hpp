@@ -114,6 +114,8 @@ struct Measurement {
   double copy_limit_ratio = 0;
   std::optional<double> kernel_ratio;  ///< for a whole run: its rate over that of its kernel alone
   std::optional<double> bytes_per_cell;
+  std::optional<double> seconds;  ///< of a whole solve, which took `iterations`
+  std::int64_t iterations = 0;
 };
 
 [[nodiscard]] std::string to_json(const Summary& summary);

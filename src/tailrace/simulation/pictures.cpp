@@ -11,6 +11,7 @@
 namespace tailrace::simulation {
 namespace {
 
+using report::covering;
 using Style = report::FramePainter::Style;
 
 const Field& named(const std::vector<Field>& fields, std::string_view name) {
@@ -27,19 +28,6 @@ double quantile(const std::vector<float>& values, const std::vector<float>& soli
   const auto place = fluid.begin() + std::lround(share * static_cast<double>(fluid.size() - 1));
   std::ranges::nth_element(fluid, place);
   return *place;
-}
-
-/// A scale that covers `low` to `high`, with round ticks.
-Style covering(double low, double high, std::string quantity, report::Color (*colors)(float)) {
-  const double size = std::max(high - low, 1e-6 * std::abs(high) + 1e-30), unit = report::round_down(size / 4);
-  const double bottom = std::floor(low / unit + 0.02) * unit, fine = report::round_down(size / 16);
-  const double range = 2 * std::max(std::ceil((high - bottom) / 4 / fine - 0.02), 1.0) * fine;
-  return {.view = {},
-          .title = {},
-          .quantity = std::move(quantity),
-          .range = range,
-          .middle = bottom + range,
-          .colors = colors};
 }
 
 Style signed_style(double range, std::string quantity) {

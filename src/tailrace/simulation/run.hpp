@@ -16,6 +16,7 @@ struct Progress {
   double updates_per_second = 0, seconds_left = 0;
   /// Set in place of a plan while a run waits for a steady flow: how much it still changes, over what it may.
   std::optional<double> unsteadiness;
+  std::optional<double> residual = {};  ///< set in place of all but the steps by a linear solver
 };
 
 /// How a run speaks to whoever started it. All are called on the caller's thread.

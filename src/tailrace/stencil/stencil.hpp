@@ -1,54 +1,57 @@
-// Maps the neighbourhood of each cell, in one or two arrays, to a value. For files under KERNELS in CMake.
+// Applies a rule (see rule.hpp) to every cell of one or more arrays. For files under KERNELS in CMake.
+// The arrays lie on the device and have the domain's shape, and no output overlaps another array.
 #pragma once
 
 #include "tailrace/compute/launch.hpp"
-#include "tailrace/stencil/edge.hpp"
+#include "tailrace/stencil/cpu/rule_row.hpp"
+#include "tailrace/stencil/repeat.hpp"
+
+#ifdef __CUDACC__
+#include "tailrace/stencil/cuda/one_step.cuh"
+#include "tailrace/stencil/cuda/pipeline.cuh"
+#endif
 
 namespace tailrace::stencil {
 
-/// The values around a cell: `around(1, 0)` is its neighbour along x.
-template <class T>
-struct Neighborhood {
-  View<const T> values;
-  Edges edges;
-  Cell center;
-
-  KERNEL T operator()(int dx, int dy = 0, int dz = 0) const {
-    return values[resolve(center + Cell{dx, dy, dz}, values.size, edges)];
-  }
-};
-
-template <class Rule, class T>
-struct ApplyToOne {
-  Rule rule;
-  Edges edges;
-  View<const T> in;
-  View<T> out;
-  KERNEL void operator()(Cell c) const { out[c] = rule(Neighborhood<T>{in, edges, c}); }
-};
-
-template <class Rule, class T>
-struct ApplyToTwo {
-  Rule rule;
-  Edges edges;
-  View<const T> first, second;
-  View<T> out;
-  KERNEL void operator()(Cell c) const {
-    out[c] = rule(Neighborhood<T>{first, edges, c}, Neighborhood<T>{second, edges, c});
-  }
-};
-
-/// out = rule(neighbourhood in `in`). The arrays have one size and do not overlap.
-template <class Rule, class T>
-void apply(const Device& device, const Rule& rule, Edges edges, View<const T> in, View<T> out) {
-  for_each(device, out.size, ApplyToOne<Rule, T>{rule, edges, in, out});
+/// out = rule(in...).
+template <class Rule, class T, std::size_t Inputs, std::size_t Outputs>
+void apply(const Device& device, const Rule& rule, const Domain& domain, std::array<const T*, Inputs> in,
+           std::array<T*, Outputs> out) {
+  domain.check();
+  const Pass<T, Inputs, Outputs> pass{domain, in, out, 1};
+#ifdef __CUDACC__
+  if (device.is_gpu()) return cuda::one_step(device, rule, pass);
+#endif
+  cpu::run(device, rule, pass);
 }
 
-/// out = rule(neighbourhood in `first`, neighbourhood in `second`).
+/// The same bits as `steps` calls of `apply`, with several steps to each pass over memory. The outputs of a step
+/// replace the first inputs, and any others stay. `spare` may give room for a copy of the outputs; else that is
+/// allocated.
+template <class Rule, class T, std::size_t Inputs, std::size_t Outputs>
+void iterate(const Device& device, const Rule& rule, const Domain& domain, int steps, std::array<const T*, Inputs> in,
+             std::array<T*, Outputs> out, std::type_identity_t<T>* spare = nullptr) {
+  domain.check();
+  const Pass<T, Inputs, Outputs> all{domain, in, out, steps};
+#ifdef __CUDACC__
+  if (device.is_gpu()) {
+    return repeat(device, all, cuda::depth<Rule, T, Inputs>(domain), spare, [&](const auto& pass) {
+      pass.steps == 1 ? cuda::one_step(device, rule, pass) : cuda::several_steps(device, rule, pass);
+    });
+  }
+#endif
+  repeat(device, all, cpu::depth(domain.shape, Rule::reach), spare,
+         [&](const auto& pass) { cpu::run(device, rule, pass); });
+}
+
 template <class Rule, class T>
-void apply(const Device& device, const Rule& rule, Edges edges, View<const T> first, View<const T> second,
-           View<T> out) {
-  for_each(device, out.size, ApplyToTwo<Rule, T>{rule, edges, first, second, out});
+void apply(const Device& device, const Rule& rule, const Domain& domain, const T* in, T* out) {
+  apply(device, rule, domain, std::array{in}, std::array{out});
+}
+
+template <class Rule, class T>
+void iterate(const Device& device, const Rule& rule, const Domain& domain, int steps, const T* in, T* out) {
+  iterate(device, rule, domain, steps, std::array{in}, std::array{out});
 }
 
 }  // namespace tailrace::stencil

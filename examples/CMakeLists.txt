@@ -1,0 +1,6 @@
+add_executable(gray_scott gray_scott.cpp)
+target_link_libraries(gray_scott PRIVATE tailrace_report tailrace_stencil OpenMP::OpenMP_CXX)
+set_target_properties(gray_scott PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(TAILRACE_HAS_CUDA)
+  set_source_files_properties(gray_scott.cpp PROPERTIES LANGUAGE CUDA)
+endif()

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tailrace/base/portable.hpp"
+
+namespace tailrace {
+
+/// What a row kernel may add up.
+struct Sums {
+  double first = 0, second = 0;
+  KERNEL friend Sums operator+(Sums a, Sums b) { return {a.first + b.first, a.second + b.second}; }
+};
+
+}  // namespace tailrace

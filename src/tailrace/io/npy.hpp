@@ -1,0 +1,32 @@
+// NumPy's .npy files.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tailrace/compute/device.hpp"
+
+namespace tailrace::io {
+
+/// The last index varies fastest.
+struct Array {
+  std::vector<std::int64_t> shape;
+  std::vector<double> values;
+};
+
+/// Whether the file begins as an .npy does, gzipped or not.
+[[nodiscard]] bool is_npy(const std::filesystem::path& path);
+
+/// Booleans, integers or reals, of either byte order and either index order. Throws InputError.
+[[nodiscard]] Array read_npy(const std::filesystem::path& path);
+
+void write_npy(const std::filesystem::path& path, std::span<const std::int64_t> shape, std::span<const double> values,
+               Precision precision = Precision::float64);
+
+/// "(3, 4)", as NumPy prints it.
+[[nodiscard]] std::string format_shape(std::span<const std::int64_t> shape);
+
+}  // namespace tailrace::io

@@ -1,0 +1,63 @@
+// Times weights given at run time, with mirror edges, on random values.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tailrace/base/stopwatch.hpp"
+#include "tailrace/compute/buffer.hpp"
+#include "tailrace/jobs/bench.hpp"
+#include "tailrace/stencil/weights.hpp"
+
+namespace tailrace::jobs {
+namespace {
+
+/// A step of diffusion, which keeps the values bounded.
+stencil::Weights cross(int dimensions) {
+  stencil::Weights weights{{3, 3, dimensions == 3 ? 3 : 1}, {}};
+  for (std::int64_t i = 0; i < weights.shape.count(); ++i) {
+    const stencil::Offset c = weights.shape.cell(i);
+    const int distance = std::abs(c.x - 1) + std::abs(c.y - 1) + std::abs(c.z - weights.shape.z / 2);
+    weights.values.push_back(distance == 0 ? 1 - 0.2 * dimensions : distance == 1 ? 0.1 : 0);
+  }
+  return weights;
+}
+
+template <class T>
+void measure(const BenchSettings& settings, const Bench& bench, int dimensions, int side) {
+  const Device& device = bench.device;
+  const stencil::Domain domain{{side, side, dimensions == 3 ? side : 1}, stencil::Edges::all(stencil::Edge::mirror)};
+  std::vector<T> values(domain.shape.count());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<T>(i * i * 2654435761U % 1000003) / 1000003;
+  const Buffer<T> in(device, values);
+  Buffer<T> out(device, values.size()), spare(device, values.size());
+  const stencil::Weights weights = cross(dimensions);
+
+  for (const int steps : {1, device.is_gpu() ? 96 : 48}) {
+    const int calls = steps > 1 ? 1 : device.is_gpu() ? 40 : 4;
+    std::array<double, 6> rates{};
+    for (double& rate : rates) {
+      const Stopwatch watch;
+      for (int call = 0; call < calls; ++call)
+        correlate(device, weights, domain, in.data(), out.data(), steps, spare.data());
+      synchronize(device);
+      rate = static_cast<double>(values.size()) * steps * calls / watch.seconds();
+    }
+    std::sort(rates.begin() + 1, rates.end());
+    const std::string what = fmt::format("{} points {}, {} step{}", 2 * dimensions + 1, name(settings.precision), steps,
+                                         steps == 1 ? "" : "s");
+    settings.deliver(bench.measurement("stencil", {side, side, domain.shape.z}, what, rates[3], 2 * sizeof(T)));
+  }
+}
+
+}  // namespace
+
+void bench_stencil(const BenchSettings& settings) {
+  for (const Bench& bench : benches(settings)) {
+    for (const int dimensions : {2, 3}) {
+      const int side = (dimensions == 2 ? 8192 : 512) / (bench.device.is_gpu() ? 1 : 2) / settings.shrink;
+      (settings.precision == Precision::float32 ? measure<float> : measure<double>)(settings, bench, dimensions, side);
+    }
+  }
+}
+
+}  // namespace tailrace::jobs

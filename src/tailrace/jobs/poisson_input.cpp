@@ -1,0 +1,150 @@
+#include "tailrace/jobs/poisson_input.hpp"
+
+#include <cmath>
+
+#include "tailrace/base/units.hpp"
+#include "tailrace/io/file.hpp"
+#include "tailrace/io/npy.hpp"
+#include "tailrace/io/picture.hpp"
+#include "tailrace/jobs/option_checks.hpp"
+#include "tailrace/stencil/weights.hpp"
+
+namespace tailrace::jobs {
+namespace {
+
+/// Grey from 0 to 1, with the rows as stored. What is mostly transparent is `absent`.
+io::Array read_picture(const std::filesystem::path& path, double absent) {
+  const std::string bytes = io::read_file(path);
+  if (!io::is_picture(bytes)) {
+    throw InputError(fmt::format("{}: this is not an .npy file, a PNG or a JPEG; save {} with numpy.save",
+                                 path.string(), bytes.starts_with("PK") ? "one array of the archive" : "the array"));
+  }
+  const io::Picture picture = io::decode_picture(bytes, path.string());
+  io::Array array{{picture.size.y, picture.size.x}, {}};
+  array.values.reserve(picture.pixels.size());
+  for (const auto& [red, green, blue, alpha] : picture.pixels) {
+    const double grey = (299.0 * red + 587.0 * green + 114.0 * blue) / (1000.0 * picture.full_scale);
+    array.values.push_back(2 * alpha < picture.full_scale ? absent : grey);
+  }
+  return array;
+}
+
+poisson::Options options_of(const PoissonCase& c) {
+  const auto& methods = poisson::method_names;
+  require_among(c.method, c.place("method"), {methods.begin(), methods.end()});
+  if (c.tolerance && !(*c.tolerance > 0 && *c.tolerance < 1))
+    throw InputError(fmt::format("{}: {:g} is out of range; give a value between 0 and 1, such as 1e-8",
+                                 c.place("tolerance"), *c.tolerance));
+  require_within(c.max_iterations, c.place("max_iterations"), 1, 1e12);
+  require_within(c.smooth, c.place("smooth"), 0, 100);
+  for (const double spacing : c.spacing) require_within(std::optional(spacing), c.place("spacing"), 1e-12, 1e12);
+  poisson::Options options;
+  if (c.method) options.method = static_cast<poisson::Method>(std::ranges::find(methods, *c.method) - methods.begin());
+  options.tolerance = c.tolerance.value_or(options.tolerance);
+  options.max_iterations = c.max_iterations;
+  return options;
+}
+
+}  // namespace
+
+PoissonInput::PoissonInput(const PoissonCase& c, const Device& device) : options_(options_of(c)) {
+  if (!c.shape.empty()) take_shape({c.shape.rbegin(), c.shape.rend()}, c.place("shape"));
+  read(c, device);
+  if (shape_.empty()) {
+    throw InputError(
+        fmt::format("{}: nothing says how many cells there are; give an .npy file or a picture for the source, "
+                    "the conductivity or the fixed values, or give the shape",
+                    c.place("shape")));
+  }
+  const int d = problem_.dimensions;
+  if (c.spacing.size() != 1 && std::ssize(c.spacing) != d) {
+    throw InputError(
+        fmt::format("{}: there are {} values for a {}D problem; give one, or one for each axis with x first",
+                    c.place("spacing"), c.spacing.size(), d));
+  }
+  for (int a = 0; a < d; ++a) problem_.spacing[a] = c.spacing[c.spacing.size() == 1 ? 0 : a];
+  if (const auto [least, most] = std::ranges::minmax(c.spacing); most > 1e6 * least)
+    throw InputError(c.place("spacing") + ": the values differ by more than a factor of a million; check their units");
+  problem_.sides = sides_of(c, d);
+  if (c.smooth || c.threshold) segment(c, device);
+
+  const double needed = poisson_memory(static_cast<double>(problem_.cells.count()), true);
+  double room = static_cast<double>(free_memory(device));
+  for (const Buffer<double>& array : arrays_) room += static_cast<double>(array.size() * sizeof(double));
+  if (needed > room) {
+    throw InputError(
+        fmt::format("{}: the shape {} needs at least {}, and {} has {} free; use fewer cells or another device",
+                    shape_from_, io::format_shape(shape_), format_bytes(needed), name(device), format_bytes(room)));
+  }
+}
+
+void PoissonInput::take_shape(const std::vector<std::int64_t>& shape, const std::string& name) {
+  const std::string text = io::format_shape(shape);
+  if (shape.size() != 2 && shape.size() != 3)
+    throw InputError(fmt::format("{}: the shape {} is not 2D or 3D; give an array [y, x] or [z, y, x]", name, text));
+  double cells = 1;
+  for (const std::int64_t size : shape) cells *= static_cast<double>(size);
+  if (std::ranges::min(shape) < 1 || std::ranges::max(shape) > 1'000'000'000 || cells > 1e15)
+    throw InputError(fmt::format("{}: the shape {} is empty or far too large; give from 1 to 1e9 cells along each axis",
+                                 name, text));
+  if (!shape_.empty() && shape != shape_) {
+    throw InputError(fmt::format("{}: the shape {} does not match {} of {}; give all arrays one shape", name, text,
+                                 io::format_shape(shape_), shape_from_));
+  }
+  shape_ = shape, shape_from_ = name;
+  problem_.dimensions = static_cast<int>(shape.size());
+  for (int a = 0; a < problem_.dimensions; ++a) problem_.cells[a] = static_cast<int>(shape.rbegin()[a]);
+}
+
+void PoissonInput::read(const PoissonCase& c, const Device& device) {
+  const auto take = [&](const PoissonCase::Input& input, double absent, Buffer<double>& buffer, poisson::Values& values,
+                        std::string& name) {
+    values = {input.number}, name = input.place;
+    if (!input.file) return;
+    name += ' ' + input.file->string();
+    const bool picture = !io::is_npy(*input.file);
+    const io::Array array = picture ? read_picture(*input.file, absent) : io::read_npy(*input.file);
+    take_shape(array.shape, name);
+    buffer = Buffer<double>(device, array.values);
+    values.array = buffer.data();
+    if (picture) {
+      notes_.push_back(fmt::format(
+          "{}: black is 0, white is 1 and transparent is {}; the picture's first row is the side \"bottom\"", name,
+          std::isnan(absent) ? "free" : "0"));
+    }
+    has_picture_ = has_picture_ || picture;
+  };
+  take(c.source, 0, arrays_[0], problem_.source, problem_.source_name);
+  take(c.conductivity, 0, arrays_[1], problem_.conductivity, problem_.conductivity_name);
+  take(c.fixed, poisson::no_value, arrays_[2], problem_.fixed, problem_.fixed_name);
+}
+
+void PoissonInput::segment(const PoissonCase& c, const Device& device) {
+  Buffer<double>& k = arrays_[1];
+  if (k.size() == 0)
+    throw InputError(c.place(c.smooth ? "smooth" : "threshold") +
+                     ": this acts on a file of conductivities; give one, or leave it out");
+  if (c.smooth) {
+    // Before a blur spreads or hides a bad value. A threshold takes negative ones.
+    if (!c.threshold) static_cast<void>(check(device, problem_));
+    const auto edge = [&](int side) {
+      return problem_.sides[side].kind == poisson::Side::Kind::periodic ? stencil::Edge::wrap : stencil::Edge::reflect;
+    };
+    smooth(
+        device, *c.smooth,
+        stencil::Domain{stencil::Shape::of(problem_.cells), {edge(side::left), edge(side::bottom), edge(side::back)}},
+        k.data());
+  }
+  if (!c.threshold) return;
+  std::vector<double> values = k.download();
+  const auto [least, most] = std::ranges::minmax(values);
+  if (most < *c.threshold) {
+    throw InputError(fmt::format(
+        "{}: {:g} would mask every cell, as the conductivity runs from {:g} to {:g}; give a level between those",
+        c.place("threshold"), *c.threshold, least, most));
+  }
+  for (double& value : values) value = std::isnan(value) ? value : value >= *c.threshold ? 1 : 0;
+  copy(device, k.data(), values.data(), values.size());
+}
+
+}  // namespace tailrace::jobs

@@ -1,0 +1,54 @@
+#include "tailrace/jobs/poisson_pictures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tailrace/report/frame.hpp"
+
+namespace tailrace::jobs {
+
+io::Image CellPainter::paint(std::span<const double> values, int axis, const std::string& title,
+                             const std::string& quantity) const {
+  using report::FramePainter;
+  const int right = axis == 0 ? 1 : 0, up = axis == 2 ? 1 : 2;
+  const Vec2 size{cells[right] * spacing[right], cells[up] * spacing[up]};
+  // A sliver is stretched until it can be seen.
+  const Vec2 shown = upper(size, {size.y / 12, size.x / 24});
+  const Box2 view{{}, shown};
+  const Extent pixels = FramePainter::pixels_of(view).cells;
+
+  std::vector<double> sampled(pixels.count());
+  std::vector<float> solid(sampled.size());
+  double low = infinity, high = -infinity;
+  for (std::int64_t i = 0; i < pixels.count(); ++i) {
+    const Cell pixel = pixels.cell(i);
+    Cell c;
+    c[axis] = cells[axis] / 2;
+    c[right] = static_cast<int>((pixel.x + 0.5) / pixels.x * cells[right]);
+    c[up] = static_cast<int>(((first_row_on_top ? pixels.y - 1 - pixel.y : pixel.y) + 0.5) / pixels.y * cells[up]);
+    sampled[i] = values[cells.index(c)];
+    if (std::isnan(sampled[i])) {
+      solid[i] = 1, sampled[i] = 0;
+    } else {
+      low = std::min(low, sampled[i]), high = std::max(high, sampled[i]);
+    }
+  }
+  if (!(low < high)) high = low < infinity ? low + 1 : 1, low = high - 2;
+
+  FramePainter::Style style =
+      quantity.empty() ? FramePainter::Style{} : report::covering(low, high, quantity, report::sequential);
+  style.view = view, style.title = title;
+  std::vector<report::Color> colors(sampled.size());
+  for (std::size_t i = 0; i < colors.size(); ++i)
+    colors[i] =
+        solid[i] > 0 ? report::ink : style.colors(static_cast<float>((sampled[i] - style.middle) / style.range));
+  std::string caption =
+      fmt::format("{} to the right, {} {}", "xyz"[right], "xyz"[up], first_row_on_top ? "down" : "up");
+  if (dimensions == 3) caption += fmt::format("; layer {} of {}", cells[axis] / 2, "xyz"[axis]);
+  if (shown != size) caption += "; stretched";
+  return FramePainter(style).paint(colors, caption);
+}
+
+}  // namespace tailrace::jobs

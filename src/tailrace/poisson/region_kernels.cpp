@@ -1,0 +1,71 @@
+// Tallies rise through the graphs to the node that stands for a whole region, and its mean comes down again.
+#include "tailrace/poisson/graphs.hpp"
+
+namespace tailrace::poisson {
+namespace {
+
+struct Total {
+  Tally tally;
+  int cell;  ///< one of those in the node
+  double mean;
+};
+
+/// `below` is null on the first graph, whose children are cells.
+struct Step {
+  GraphView graph;
+  CellTally cells;
+  Total *totals, *below;
+
+  [[nodiscard]] KERNEL Cell cell(int node) const { return CellNumbers{cells.board}.cell(node); }
+};
+
+struct Rise : Step {
+  KERNEL Floating operator()(Cell c) const {
+    const Range children = graph.children_of(c.x), links = graph.links_of(c.x);
+    Total total{};
+    for (int k = children.begin; k < children.end; ++k) {
+      const int child = graph.children[k];
+      const Tally part = below != nullptr ? below[child].tally : cells(cell(child));
+      if (total.tally.volume == 0) total.cell = below != nullptr ? below[child].cell : child;
+      total.tally = total.tally + part;
+    }
+    const bool floats = links.begin == links.end && graph.leak[c.x] == 0;
+    total.mean = floats ? total.tally.mean() : 0;
+    totals[c.x] = total;
+    return floats ? total.tally.as_region(cell(total.cell), cells.metric.volume({})) : Floating{};
+  }
+};
+
+struct Descend : Step {
+  KERNEL void operator()(Cell c) const {
+    const Range children = graph.children_of(c.x);
+    const double mean = totals[c.x].mean;
+    for (int k = children.begin; k < children.end && mean != 0; ++k) {
+      if (below != nullptr) {
+        below[graph.children[k]].mean = mean;
+      } else {
+        cells.subtract(cell(graph.children[k]), mean);
+      }
+    }
+  }
+};
+
+}  // namespace
+
+Floating remove_region_means(const Device& device, const std::vector<Graph>& graphs, const CellTally& cells) {
+  std::vector<Buffer<Total>> totals;
+  totals.reserve(graphs.size());
+  const auto step = [&](std::size_t level) {
+    return Step{graphs[level], cells, totals[level].data(), level == 0 ? nullptr : totals[level - 1].data()};
+  };
+  Floating floating;
+  for (std::size_t level = 0; level < graphs.size(); ++level) {
+    totals.emplace_back(device, graphs[level].nodes);
+    floating = floating + reduce(device, {graphs[level].nodes}, Rise{step(level)});
+  }
+  for (std::size_t level = graphs.size(); level-- > 0 && floating.regions > 0;)
+    for_each(device, {graphs[level].nodes}, Descend{step(level)});
+  return floating;
+}
+
+}  // namespace tailrace::poisson

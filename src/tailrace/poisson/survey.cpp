@@ -1,0 +1,46 @@
+#include "tailrace/poisson/survey.hpp"
+
+#include <fmt/format.h>
+
+#include "tailrace/base/error.hpp"
+#include "tailrace/compute/buffer.hpp"
+
+namespace tailrace::poisson {
+
+std::string format_index(Cell c, int dimensions) {
+  return dimensions == 2 ? fmt::format("[{}, {}]", c.y, c.x) : fmt::format("[{}, {}, {}]", c.z, c.y, c.x);
+}
+
+Survey check(const Device& device, const Problem& problem) {
+  const Survey survey = survey_arrays(device, problem);
+  const auto refuse = [&](std::int64_t cell, const Values& values, const std::string& name, std::string_view remedy) {
+    if (cell == Survey::nowhere) return;
+    double value = values.everywhere;
+    std::string place;
+    if (values.array != nullptr) {
+      copy(device, &value, values.array + cell, 1);
+      place = " at " + format_index(problem.cells.cell(cell), problem.dimensions);
+    }
+    const std::string what = std::isnan(value)   ? "NaN"
+                             : std::isinf(value) ? "infinite"
+                                                 : fmt::format("negative ({:g})", value);
+    throw InputError(fmt::format("{}: the value{} is {}; {}", name, place, what, remedy));
+  };
+  refuse(survey.bad_conductivity, problem.conductivity, problem.conductivity_name,
+         "a conductivity is a positive number, or 0 to mask a cell");
+  refuse(survey.bad_source, problem.source, problem.source_name, "give a number for every cell, 0 for no source");
+  refuse(survey.bad_fixed, problem.fixed, problem.fixed_name, "give a number, or NaN to leave a cell free");
+  if (survey.most_conductivity == 0) {
+    throw InputError(problem.conductivity_name +
+                     ": it is 0 everywhere, which masks every cell; make it positive where u is wanted");
+  }
+  // Weights between coarse cells are held in single precision.
+  if (constexpr double widest = 1e24; survey.most_conductivity > widest * survey.least_conductivity) {
+    throw InputError(
+        fmt::format("{}: it spans {:g} to {:g}, more than a factor of {:g}; use 0 for what does not conduct",
+                    problem.conductivity_name, survey.least_conductivity, survey.most_conductivity, widest));
+  }
+  return survey;
+}
+
+}  // namespace tailrace::poisson

@@ -1,0 +1,10 @@
+#include "tailrace/stencil/weighted_rules.hpp"
+
+namespace tailrace::stencil {
+
+bool correlate_by_rule(const Device& device, const std::vector<Tap<float>>& taps, const Correlation<float>& all,
+                       float* spare) {
+  return try_each_rule(device, taps, all, spare);
+}
+
+}  // namespace tailrace::stencil
