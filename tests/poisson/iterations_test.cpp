@@ -60,7 +60,12 @@ TEST_P(Multigrid, CopesWithAMillionfoldContrastInAnyPattern) {
     for (const auto pattern : patterns) {
       HostProblem p = between_plates(n);
       p.k = p.sample(pattern);
-      EXPECT_LT(p.plain_residual(expect_at_most(45, p, device).u), 1.01e-8);
+      // The solver goes on past the tolerance here, for the inflows, so count to where it is met.
+      const Solved s = p.solve(device);
+      EXPECT_EQ(s.end, poisson::Solution::End::converged);
+      EXPECT_LE(std::ranges::count_if(s.history, [](const auto& sample) { return sample.residual > 1e-8; }), 45);
+      EXPECT_LT(p.plain_residual(s.u), 1.01e-8);
+      EXPECT_NEAR(s.inflow[side::left] / s.inflow[side::right], -1, 1e-5);
     }
   }
 }

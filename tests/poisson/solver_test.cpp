@@ -69,7 +69,7 @@ double manufactured_error(const Device& device, int n, bool solid) {
 
 TEST_P(Poisson, AManufacturedSolutionConvergesAtSecondOrder) {
   for (const bool solid : {false, true}) {
-    const int n = solid ? 24 : 64;
+    const int n = solid ? 40 : 64;
     EXPECT_NEAR(std::log2(manufactured_error(device, n, solid) / manufactured_error(device, 2 * n, solid)), 2, 0.06)
         << solid;
   }
@@ -78,12 +78,55 @@ TEST_P(Poisson, AManufacturedSolutionConvergesAtSecondOrder) {
 TEST_P(Poisson, LayersAMillionfoldApartAddTheirResistances) {
   HostProblem p({30, 7, 5});
   p.spacing = {1e-3, 2e-3, 4e-3};
-  p.sides[side::left] = Side::fixed(1), p.sides[side::right] = Side::fixed(0);
   p.k = p.sample([](Cell c) { return c.x / 10 == 1 ? 1 : 1e6; });
-  const Solved s = p.solve(device);
   const double flux = 1 / (0.01 + 0.02 / 1e6);
-  EXPECT_NEAR(s.u[14], 1 - flux * (0.01 / 1e6 + 0.0045), 1e-8);
-  EXPECT_NEAR(s.inflow[side::right] / (flux * 0.014 * 0.02), -1, 1e-6);
+  for (const double offset : {0.0, 300.0, -101325.0}) {
+    p.sides[side::left] = Side::fixed(offset + 1), p.sides[side::right] = Side::fixed(offset);
+    const Solved s = p.solve(device);
+    EXPECT_NEAR(s.u[14] - offset, 1 - flux * (0.01 / 1e6 + 0.0045), 1e-8);
+    EXPECT_NEAR(s.inflow[side::left] / (flux * 0.014 * 0.02), 1, 1e-6) << offset;
+    EXPECT_NEAR(s.inflow[side::right] / (flux * 0.014 * 0.02), -1, 1e-6) << offset;
+  }
+}
+
+TEST_P(Poisson, AnOffsetDoesNotSwampASmallSource) {
+  HostProblem p({30, 20}, Side::fixed(300));
+  p.spacing = {1e-6, 1e-6, 1};
+  p.source = {1}, p.conductivity = {400};
+  const PerSide<double> inflow = p.solve(device).inflow;
+  EXPECT_NEAR(std::accumulate(inflow.begin(), inflow.end(), 0.0) / 6e-10, -1, 1e-6);
+}
+
+TEST_P(Poisson, OnlyAFloorNearTheToleranceIsAccepted) {
+  HostProblem copper({200, 200}, Side{Side::Kind::robin, 5, 400, 100});
+  copper.spacing = {1e-6, 1e-6, 1};
+  copper.source = {1e7}, copper.conductivity = {400};
+  const Solved s = copper.solve(device);
+  EXPECT_EQ(s.end, End::converged);
+  EXPECT_NEAR(s.u[0], 120, 1e-4);
+  EXPECT_EQ(copper.solve(device, {.tolerance = 1e-8}).end, End::stalled);
+
+  HostProblem inclusion({60, 40});
+  inclusion.sides[side::left] = Side::fixed(1), inclusion.sides[side::right] = Side::fixed(0);
+  inclusion.k = inclusion.sample([](Cell c) { return c.x / 20 == 1 && c.y / 14 == 1 ? 1e14 : 1; });
+  EXPECT_NE(inclusion.solve(device).end, End::converged);
+}
+
+TEST_P(Poisson, ASourceThatCancelsWithinEachCellIsCompatible) {
+  HostProblem p({30, 2});
+  p.spacing = {0.1, 0.1, 1};
+  p.source = {3};
+  p.sides[side::bottom] = p.sides[side::top] = Side::flux(-0.3);
+  const Solved s = p.solve(device);
+  EXPECT_LT(s.floating.imbalance, 1e-6);
+  EXPECT_EQ(s.end, End::converged);
+}
+
+TEST_P(Poisson, ARelaxationWhoseResidualRisesAtFirstGoesOn) {
+  HostProblem p({100, 4});
+  p.source = {1};
+  p.sides[side::left] = Side::fixed(0);
+  EXPECT_EQ(p.solve(device, {.method = Method::red_black, .tolerance = 0.01}).end, End::converged);
 }
 
 HostProblem pick_problem(int longest) {

@@ -78,6 +78,8 @@ PoissonCase::Rule parse_poisson_rule(std::string_view side, std::string_view rul
   const auto kind = static_cast<std::size_t>(std::ranges::find(kinds, word) - kinds.begin());
   if (kind == kinds.size())
     throw InputError(fmt::format(R"({}: the rule "{}" is unknown; {})", place, word, suggest(word, kinds)));
+  if (rule.find('=') != std::string_view::npos)
+    throw InputError(fmt::format(R"({}: "{}" holds a second rule; separate rules by spaces)", place, rule));
   const std::vector<double> v = numbers_in(rule.substr(std::min(colon + 1, rule.size())), place);
   if (v.size() != counts[kind])
     throw InputError(fmt::format(R"({}: cannot read "{}"; write {})", place, rule, forms[kind]));

@@ -40,7 +40,7 @@ poisson::Options options_of(const PoissonCase& c) {
   for (const double spacing : c.spacing) require_within(std::optional(spacing), c.place("spacing"), 1e-12, 1e12);
   poisson::Options options;
   if (c.method) options.method = static_cast<poisson::Method>(std::ranges::find(methods, *c.method) - methods.begin());
-  options.tolerance = c.tolerance.value_or(options.tolerance);
+  options.tolerance = c.tolerance;
   options.max_iterations = c.max_iterations;
   return options;
 }
@@ -48,7 +48,9 @@ poisson::Options options_of(const PoissonCase& c) {
 }  // namespace
 
 PoissonInput::PoissonInput(const PoissonCase& c, const Device& device) : options_(options_of(c)) {
-  if (!c.shape.empty()) take_shape({c.shape.rbegin(), c.shape.rend()}, c.place("shape"));
+  if (!c.shape.empty())
+    take_shape({c.shape.rbegin(), c.shape.rend()},
+               fmt::format("{} {} (x first)", c.place("shape"), fmt::join(c.shape, "x")));
   read(c, device);
   if (shape_.empty()) {
     throw InputError(
@@ -124,9 +126,16 @@ void PoissonInput::segment(const PoissonCase& c, const Device& device) {
   if (k.size() == 0)
     throw InputError(c.place(c.smooth ? "smooth" : "threshold") +
                      ": this acts on a file of conductivities; give one, or leave it out");
+  // Before a blur spreads a bad value, or a threshold hides it. A scan's grey levels may be negative.
+  const std::vector<double> given = k.download();
+  const auto bad = std::ranges::find_if(given, [&](double v) { return !std::isfinite(v) || (v < 0 && !c.threshold); });
+  if (bad != given.end()) {
+    throw InputError(fmt::format("{}: the value at {} is {}; give a number, 0 to mask a cell",
+                                 problem_.conductivity_name,
+                                 poisson::format_index(problem_.cells.cell(bad - given.begin()), problem_.dimensions),
+                                 *bad < 0 ? "negative" : "not finite"));
+  }
   if (c.smooth) {
-    // Before a blur spreads or hides a bad value. A threshold takes negative ones.
-    if (!c.threshold) static_cast<void>(check(device, problem_));
     const auto edge = [&](int side) {
       return problem_.sides[side].kind == poisson::Side::Kind::periodic ? stencil::Edge::wrap : stencil::Edge::reflect;
     };
@@ -143,7 +152,7 @@ void PoissonInput::segment(const PoissonCase& c, const Device& device) {
         "{}: {:g} would mask every cell, as the conductivity runs from {:g} to {:g}; give a level between those",
         c.place("threshold"), *c.threshold, least, most));
   }
-  for (double& value : values) value = std::isnan(value) ? value : value >= *c.threshold ? 1 : 0;
+  for (double& value : values) value = value >= *c.threshold ? 1 : 0;
   copy(device, k.data(), values.data(), values.size());
 }
 

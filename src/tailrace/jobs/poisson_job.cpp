@@ -23,7 +23,7 @@ std::string explain_imbalance(const poisson::Floating& floating, int dimensions)
   return fmt::format(
       "the source is incompatible: in the region of cell {}, which no fixed value holds, sources and inflows add up to "
       "{:.4g} "
-      "({:.2g}% of their size) and not to 0, so no solution exists. The results are for the source less its mean in "
+      "({:.3g}% of their size) and not to 0, so no solution exists. The results are for the source less its mean in "
       "each such region. "
       "Balance the source, fix a side or a cell there, or mask the region",
       poisson::format_index(floating.at, dimensions), floating.net, 100 * floating.imbalance);
@@ -36,7 +36,7 @@ PoissonSummary introduce(const PoissonCase& c, const PoissonInput& input, const 
   PoissonSummary s;
   s.device = name(device), s.hardware = describe(device), s.precision = name(c.precision);
   s.method = poisson::method_names[static_cast<int>(input.options().method)];
-  s.tolerance = input.options().tolerance;
+  s.tolerance = input.options().tolerance.value_or(poisson::default_tolerance);
   s.cells = p.cells, s.dimensions = p.dimensions, s.spacing = p.spacing;
   s.masked_cells = survey.masked, s.fixed_cells = survey.fixed;
   s.floating_regions = solver.floating().regions, s.imbalance = solver.floating().imbalance;
@@ -51,7 +51,7 @@ PoissonSummary introduce(const PoissonCase& c, const PoissonInput& input, const 
         ": every cell is fixed, so there is nothing to solve; mark free cells by NaN, or in a picture by "
         "transparency. To fix the sides, give them the boundary rule fixed:V");
   } else if (survey.masked_and_fixed > 0) {
-    s.warnings.push_back(fmt::format("{} fixed cells have no conductivity, so they do not act on their neighbours",
+    s.warnings.push_back(fmt::format("fixed cells without conductivity do not act on their neighbours; found {}",
                                      survey.masked_and_fixed));
   }
   if (s.imbalance > slight_imbalance && s.imbalance <= gross_imbalance)
@@ -67,7 +67,9 @@ std::string explain_failure(const PoissonCase& c, const Solution& solution, doub
   switch (solution.end) {
     case Solution::End::stopped: return "interrupted: " + reached + "; the results are those so far";
     case Solution::End::stalled:
-      return "not converged: " + reached + "; rounding lets it fall no further, so raise " + c.place("tolerance");
+      return "not converged: " + reached + "; rounding lets it fall no further. " +
+             (solution.residual < 1e-4 ? "Raise " + c.place("tolerance")
+                                       : "Narrow the range of the conductivities or spacings");
     case Solution::End::out_of_iterations:
       return "not converged: " + reached + "; raise " + c.place("max_iterations") +
              (c.method.value_or("multigrid") == "multigrid" ? "" : ", or use the method multigrid");
@@ -81,10 +83,9 @@ void judge(PoissonSummary& s, const PoissonCase& c, const poisson::Solver& solve
   s.inflow = solution.inflow;
   s.failure = explain_failure(c, solution, s.tolerance);
   if (s.failure.empty() && s.residual > s.tolerance) {
-    s.warnings.push_back(fmt::format(
-        "rounding keeps the residual at {:.2g}, in the cells of high conductivity; with each cell's equation "
-        "divided by its conductivity it is {:.2g}, within the tolerance",
-        s.residual, s.scaled_residual));
+    s.warnings.push_back(
+        fmt::format("the residual stays at {:.3g}, above the tolerance of {:g}, as rounding lets it fall no further",
+                    s.residual, s.tolerance));
     observer.warn(s.warnings.back());
   }
   if (s.imbalance > gross_imbalance) {
@@ -159,6 +160,12 @@ PoissonSummary run_job(const PoissonCase& c, const Device& device, const Destina
 
   const std::vector<double> values = std::exchange(solution.values, {}).download();
   add_statistics(summary, values);
+  if (const double size = std::max(-summary.least, summary.most); size > 1e38 || (size > 0 && size < 1e-30)) {
+    summary.warnings.emplace_back(
+        "the solution is too large or small for the 32 bits of the pictures, the .vti and a single-precision .npy; "
+        "choose other units");
+    observer.warn(summary.warnings.back());
+  }
   files.write_solution(values, solution.history, device.threads);
   summary.seconds = watch.seconds();
   files.write_summary(summary, solution.history);
@@ -199,7 +206,7 @@ PoissonSummary preview_job(const PoissonCase& c, const Device& device, const std
   double pace = (options.method == poisson::Method::jacobi ? 2.5 : 5) / (longest * longest);
   if (multigrid && done > 1) pace = std::max(std::log(trial.history[1].residual / trial.residual) / (done - 1), 0.3);
   const double left = trial.end == Solution::End::stopped
-                          ? std::log(trial.residual / options.tolerance) / (multigrid ? std::max(pace, 0.3) : pace)
+                          ? std::log(trial.residual / summary.tolerance) / (multigrid ? std::max(pace, 0.3) : pace)
                           : 0;
   summary.iterations = trial.iterations + static_cast<std::int64_t>(std::ceil(std::clamp(left, 0.0, 1e12)));
   summary.solver_seconds = started + each * static_cast<double>(summary.iterations);

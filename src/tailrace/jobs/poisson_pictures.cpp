@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "tailrace/report/frame.hpp"
+#include "tailrace/report/ticks.hpp"
 
 namespace tailrace::jobs {
 
@@ -37,13 +38,20 @@ io::Image CellPainter::paint(std::span<const double> values, int axis, const std
   }
   if (!(low < high)) high = low < infinity ? low + 1 : 1, low = high - 2;
 
-  FramePainter::Style style =
-      quantity.empty() ? FramePainter::Style{} : report::covering(low, high, quantity, report::sequential);
+  // The labels have no room for the digits of a narrow range far from 0.
+  const double offset = high - low < 1e-3 * std::abs(low)
+                            ? std::round(low / report::round_down(high - low)) * report::round_down(high - low)
+                            : 0;
+  const std::string label =
+      offset == 0 ? quantity : fmt::format("{} {} {:.12g}", quantity, offset > 0 ? "\u2212" : "+", std::abs(offset));
+  FramePainter::Style style = quantity.empty()
+                                  ? FramePainter::Style{}
+                                  : report::covering(low - offset, high - offset, label, report::sequential);
   style.view = view, style.title = title;
   std::vector<report::Color> colors(sampled.size());
   for (std::size_t i = 0; i < colors.size(); ++i)
-    colors[i] =
-        solid[i] > 0 ? report::ink : style.colors(static_cast<float>((sampled[i] - style.middle) / style.range));
+    colors[i] = solid[i] > 0 ? report::ink
+                             : style.colors(static_cast<float>((sampled[i] - offset - style.middle) / style.range));
   std::string caption =
       fmt::format("{} to the right, {} {}", "xyz"[right], "xyz"[up], first_row_on_top ? "down" : "up");
   if (dimensions == 3) caption += fmt::format("; layer {} of {}", cells[axis] / 2, "xyz"[axis]);

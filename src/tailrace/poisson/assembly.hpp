@@ -17,6 +17,7 @@ struct Placed {
   Extent cells;
   Metric<double> metric;
   Pair<Stored*> medium;
+  double reference;  ///< what the unknowns are counted from
 
   template <class T>
   [[nodiscard]] KERNEL T& in(Pair<T*> values, Cell c) const {
@@ -55,11 +56,13 @@ template <class Medium>
 struct LoadGhosts : Placed<Medium> {
   Face face;
   int side;
+  Pair<double*> b;
 
   KERNEL void operator()(Cell in_box) const {
     const Cell c = face.cell(in_box);
     if (!this->board.periodic[face.axis]) {
       this->in(this->medium, this->board.beyond(c, side)) = -std::fabs(this->stored(c));
+      this->in(b, this->board.beyond(c, side)) = this->reference;
     } else if (c[face.axis] == this->cells[face.axis]) {
       const double before = this->conductivity(this->board.beyond(c, side - 1)),
                    after = this->conductivity(this->board.beyond(c, side));
@@ -91,10 +94,11 @@ struct LoadSide : SideRule<Medium> {
   }
 };
 
-/// b += Σ w × value over the fixed neighbours.
+/// b += Σ w (value − reference) over the fixed neighbours. The ghosts hold the reference, and so add nothing.
 template <class Medium, int D>
 struct LoadFixed : OverLinks<Medium, D, double> {
   const double* neighbors;
+  double reference;
   double* b;
 
   template <class Shared>
@@ -103,7 +107,7 @@ struct LoadFixed : OverLinks<Medium, D, double> {
     UNROLLED
     for (int side = 0; side < 2 * D; ++side)
       w.of[side] *= this->links.beside(this->links.other, r, i, side) < 0 ? 1 : 0;
-    return b[r.at + i] + this->links.weighted_sum(w, neighbors, r, i);
+    return b[r.at + i] - this->links.outflow(w, reference, neighbors, r, i);
   }
   KERNEL void write(const Row& r, int i, double value) const { b[r.at + i] = value; }
 };
@@ -115,26 +119,29 @@ struct Unload : Placed<Medium> {
 
   KERNEL void operator()(Cell c) const {
     solution[this->cells.index(c)] = this->is_fixed(c)           ? this->in(b, c)
-                                     : this->conductivity(c) > 0 ? this->in(u, c)
+                                     : this->conductivity(c) > 0 ? this->in(u, c) + this->reference
                                                                  : no_value;
   }
 };
 
 template <class Medium>
 struct MeasureSide : SideRule<Medium> {
-  const double* solution;
+  Pair<double*> b, unknowns;
+
+  [[nodiscard]] KERNEL double value(Cell c) const {
+    return this->is_fixed(c) ? this->in(b, c) - this->reference : this->in(unknowns, c);
+  }
 
   KERNEL double operator()(Cell in_box) const {
     const Cell c = this->face.cell(in_box);
-    const double u = solution[this->cells.index(c)];
+    const double u = value(c);
     if (!this->board.periodic[this->face.axis]) return this->inflow(c, u);
     Cell other = c;
     other[this->face.axis] = this->cells[this->face.axis] - 1 - c[this->face.axis];
     const double k = this->conductivity(c), beyond = this->conductivity(other);
     if (k == 0 || beyond == 0) return 0;
     const double width = this->metric.width_of(this->face.axis, 0);
-    return this->metric.volume(c) / (width * width) * 2 * k * beyond / (k + beyond) *
-           (solution[this->cells.index(other)] - u);
+    return this->metric.volume(c) / (width * width) * 2 * k * beyond / (k + beyond) * (value(other) - u);
   }
 };
 
@@ -144,13 +151,24 @@ class Assembly {
  public:
   Assembly(Level<Medium>& level, const Problem& problem, const Survey& survey)
       : level_(level),
-        placed_{level.board, problem.cells, level.exact.metric(), level.medium.data()},
+        placed_{level.board, problem.cells, level.exact.metric(), level.medium.data(),
+                reference_level(problem, survey)},
         sides_(problem.sides),
         length_(unit_length(problem)),
         conductivity_(survey.most_conductivity) {}
 
   /// What an amount in b is in the problem's units.
   [[nodiscard]] double amount_unit() const { return conductivity_ * length_; }
+
+  [[nodiscard]] double reference() const { return placed_.reference; }
+
+  /// The most that a side adds to the b of a cell, per volume, with that cell's k at its largest.
+  [[nodiscard]] double largest_inflow() const {
+    double most = 0;
+    for (int side = 0; side < side::count; ++side)
+      most = std::max(most, std::abs(rule(side).flux + rule(side).slope) / level_.axes[side / 2].widths.front());
+    return most;
+  }
 
   template <int D>
   [[nodiscard]] Colors<double> load(const Problem& p, const Survey& survey) {
@@ -166,20 +184,20 @@ class Assembly {
         for (int side = 0; side < 2 * D; ++side) {
           const Face face(n, side);
           if (level_.board.periodic[face.axis] == periodic)
-            for_each(level_.device, face.box(n), LoadGhosts<Medium>{placed_, face, side});
+            for_each(level_.device, face.box(n), LoadGhosts<Medium>{placed_, face, side, b.data()});
         }
       }
       for (const int color : {red, black}) level_.wrap(color, level_.medium[color].data());
     }
     for (int side = 0; side < side::count; ++side) {
-      if (sides_[side].c != 0)
+      if (sides_[side] != Side{} && sides_[side].kind != Side::Kind::periodic)
         for_each(level_.device, Face(p.cells, side).box(p.cells), LoadSide<Medium>{rule(side), b.data()});
     }
     if constexpr (Medium::stores) {
       for (int color = red; color <= black && survey.fixed > 0; ++color) {
         level_.wrap(1 - color, b[1 - color].data());
-        level_.sweep(
-            LoadFixed<Medium, D>{{level_.template links<D, double>(color)}, b[1 - color].data(), b[color].data()});
+        level_.sweep(LoadFixed<Medium, D>{
+            {level_.template links<D, double>(color)}, b[1 - color].data(), placed_.reference, b[color].data()});
       }
     }
     return b;
@@ -192,7 +210,7 @@ class Assembly {
     for (int side = 0; side < side::count; ++side) {
       inflow[side] = sides_[side] == Side{} ? 0
                                             : amount_unit() * reduce(level_.device, Face(n, side).box(n),
-                                                                     MeasureSide<Medium>{rule(side), solution.data()});
+                                                                     MeasureSide<Medium>{rule(side), b, u});
     }
     return solution;
   }
@@ -204,7 +222,7 @@ class Assembly {
     if (side.kind == Side::Kind::flux) made.flux = side.c * length_ / conductivity_;
     if (side.kind == Side::Kind::robin) {
       const double reach = side.b / length_ + side.a * level_.axes[index / 2].widths.front() / 2;
-      made.slope = side.c / reach, made.closeness = side.a / reach;
+      made.slope = (side.c - side.a * placed_.reference) / reach, made.closeness = side.a / reach;
     }
     return made;
   }

@@ -22,7 +22,7 @@ class BoardEquations final : public Equations {
     } else {
       coarse_ = std::make_unique<BoxLevels<D, Real>>(level_);
     }
-    floating_ = coarse_->remove_means(b_.data(), Mean::of_amounts);
+    floating_ = coarse_->remove_means(b_.data(), {Mean::of_amounts, 0, 1e-6 * assembly_.largest_inflow()});
     floating_.net *= assembly_.amount_unit();
   }
 
@@ -76,7 +76,7 @@ class BoardEquations final : public Equations {
 
   void start(double norm) override {
     // What rounding leaves in the red cells is dropped, so the rest no longer cancels.
-    if (floating_.regions > 0) coarse_->remove_means(spare_.data(), Mean::of_black_amounts);
+    if (floating_.regions > 0) coarse_->remove_means(spare_.data(), {Mean::of_black_amounts});
     unit_ = norm;
     static_cast<void>(update_residual(1 / norm, 0));
   }
@@ -109,7 +109,7 @@ class BoardEquations final : public Equations {
 
   [[nodiscard]] Buffer<double> finish(PerSide<double>& inflow) override {
     spare_ = {}, p_ = {}, z_ = {}, rounded_ = {};
-    if (floating_.regions > 0) coarse_->remove_means(u_.data(), Mean::of_levels);
+    if (floating_.regions > 0) coarse_->remove_means(u_.data(), {Mean::of_levels, assembly_.reference()});
     return assembly_.unload(b_.data(), u_.data(), inflow);
   }
 

@@ -127,7 +127,7 @@ class BoxLevels final : public CoarseLevels<Real> {
     if (finest_.axes.anchored()) return {};
     const CellTally cells{finest_.board, finest_.exact.metric(), values, mean};
     const Tally all = reduce(finest_.device, finest_.board.cells, cells);
-    for_each(finest_.device, finest_.board.cells, SubtractMean{cells, all.mean()});
+    for_each(finest_.device, finest_.board.cells, SubtractMean{cells, all.mean() + mean.offset});
     return all.as_region({}, finest_.axes[0].widths[0] * finest_.axes[1].widths[0] * finest_.axes[2].widths[0]);
   }
 
@@ -164,7 +164,8 @@ class BoxLevels final : public CoarseLevels<Real> {
     smoother.relax_red(Zeros{});
     if (index + 1 < levels_.size()) {
       smoother.relax_black();
-      smoother.around(smoothing_sweeps,
+      // Small levels are cheap, and more sweeps there keep the iterations from growing with the size.
+      smoother.around(smoothing_sweeps + (index == 0 ? 0 : 1),
                       [&](const Real* defect, Real* x) { correct(c.level.board, index + 1, defect, x); });
       smoother.relax_black();
       smoother.relax_red();

@@ -26,11 +26,15 @@ struct Floating {
   }
 };
 
-/// What a region's mean is taken of.
-enum class Mean : std::uint8_t {
-  of_amounts,        ///< such as sources, which are spread by volume
-  of_black_amounts,  ///< the same, where the red cells have none and get none
-  of_levels          ///< such as u, which is weighted by volume
+struct Mean {
+  enum Kind : std::uint8_t {
+    of_amounts,        ///< such as sources, which are spread by volume
+    of_black_amounts,  ///< the same, where the red cells have none and get none
+    of_levels          ///< such as u, which is weighted by volume
+  };
+  Kind kind;
+  double offset = 0;  ///< is subtracted as well
+  double least = 0;   ///< size that a cell counts for, per volume, as its value may be what is left of larger terms
 };
 
 /// Everything below the finest level.

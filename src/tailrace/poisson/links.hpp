@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "tailrace/base/vec.hpp"
+#include "tailrace/compute/arithmetic.hpp"
 #include "tailrace/poisson/board.hpp"
 
 namespace tailrace::poisson {
@@ -74,7 +75,7 @@ struct Weights {
 /// a / b, or 0 for a cell that has no links.
 template <class T>
 KERNEL T over_diagonal(T a, T b) {
-  return a / (b > 0 ? b : static_cast<T>(infinity));
+  return a * reciprocal(b > 0 ? b : static_cast<T>(infinity));
 }
 
 /// The links of the cells of one colour, in D dimensions and the precision T.
@@ -139,7 +140,7 @@ struct Links {
     return sum;
   }
 
-  /// 1/k for a free cell, up to a constant factor; 1 for any other.
+  /// About 1/k for a free cell, and finite for any other.
   [[nodiscard]] KERNEL double resistivity([[maybe_unused]] std::int64_t at) const {
     if constexpr (std::is_same_v<Medium, Graded>) return std::fabs(own[at]) < infinity ? own[at] : 1;
     return 1;

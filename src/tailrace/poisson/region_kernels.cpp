@@ -30,7 +30,7 @@ struct Rise : Step {
       total.tally = total.tally + part;
     }
     const bool floats = links.begin == links.end && graph.leak[c.x] == 0;
-    total.mean = floats ? total.tally.mean() : 0;
+    total.mean = floats ? total.tally.mean() + cells.rule.offset : 0;
     totals[c.x] = total;
     return floats ? total.tally.as_region(cell(total.cell), cells.metric.volume({})) : Floating{};
   }

@@ -52,15 +52,18 @@ class Monitor {
     return std::max(solution_.residual, solution_.scaled_residual);
   }
 
+  [[nodiscard]] double tolerance() const { return options_.tolerance.value_or(default_tolerance); }
+  [[nodiscard]] bool may_go_on() const { return !stopped_ && iterations_left() > 0; }
   [[nodiscard]] std::int64_t iterations_left() const { return limit_ - solution_.iterations; }
 
   [[nodiscard]] std::optional<End> verdict(double residual, bool stalled = false) const {
-    if (residual <= options_.tolerance) return End::converged;
+    if (residual <= tolerance()) return End::converged;
     if (stopped_) return End::stopped;
-    // Rounding u itself can keep one measure above the tolerance.
-    if (stalled)
-      return std::min(solution_.residual, solution_.scaled_residual) <= options_.tolerance ? End::converged
-                                                                                           : End::stalled;
+    if (stalled) {
+      // Rounding u itself can keep a measure above the tolerance, by a little.
+      const bool one_met = std::min(solution_.residual, solution_.scaled_residual) <= tolerance();
+      return residual <= (one_met ? 1e-4 : options_.tolerance ? 0 : 1e-6) ? End::converged : End::stalled;
+    }
     if (iterations_left() <= 0) return End::out_of_iterations;
     return std::nullopt;
   }
@@ -88,8 +91,8 @@ struct ReducedSystem {
 };
 
 /// The residual that conjugate gradients carry along drifts from the true one, so they start again until that is small
-/// too, or falls no more.
-End solve_by_gradients(Equations& equations, Monitor& monitor, Solution& solution, double tolerance) {
+/// too, or falls no more. The first attempt goes for `aim` times the tolerance.
+End solve_by_gradients(Equations& equations, Monitor& monitor, Solution& solution, double aim) {
   ReducedSystem system{equations, monitor, solution.iterations};
   for (double before = infinity;;) {
     equations.relax(red);
@@ -97,11 +100,11 @@ End solve_by_gradients(Equations& equations, Monitor& monitor, Solution& solutio
     const double residual = monitor.record(squares);
     if (const auto end = monitor.verdict(residual)) return *end;
     if (!(residual < before / 2)) return monitor.verdict(residual, true).value_or(End::stalled);
-    const double target = std::max(before < infinity ? std::min(tolerance, residual / 4) : tolerance, 1e-14 * residual);
+    const double target = std::max(
+        before < infinity ? std::min(monitor.tolerance(), residual / 4) : aim * monitor.tolerance(), 1e-14 * residual);
     before = residual;
     equations.start(std::sqrt(squares.first));
-    linalg::conjugate_gradients(
-        system, [&](double now) { return now > target && (now <= tolerance || !monitor.verdict(now)); });
+    linalg::conjugate_gradients(system, [&](double now) { return now > target && monitor.may_go_on(); });
   }
 }
 
@@ -112,9 +115,9 @@ End solve_by_relaxation(Equations& equations, Monitor& monitor, Solution& soluti
   for (;;) {
     const double residual = monitor.record(equations.residual());
     if (residual < best.residual) best = {solution.iterations, residual};
-    if (const auto end =
-            monitor.verdict(residual, solution.iterations > 1000 + 1.25 * static_cast<double>(best.iterations)))
-      return *end;
+    // Far above the floor that rounding sets, the residual can rise for many sweeps and still be on its way down.
+    const bool stalled = best.residual < 1e-7 && solution.iterations > 1000 + best.iterations + best.iterations / 4;
+    if (const auto end = monitor.verdict(residual, stalled)) return *end;
     // Measuring costs as much as a sweep, so it is done less and less often.
     const std::int64_t sweeps = std::min({solution.iterations / 32 + 1, std::int64_t{256}, monitor.iterations_left()});
     for (std::int64_t i = 0; i < sweeps; ++i) {
@@ -145,15 +148,22 @@ double Solver::unbalanced_share() const {
   return removed > 0 ? std::sqrt(removed / (removed + source_squares_.first)) : 0;
 }
 
+// Values given beside a good conductor make ‖b‖ far larger than the flow that a poor one lets through.
+double Solver::aim() const {
+  const double contrast = survey_.most_conductivity / survey_.least_conductivity;
+  return std::clamp(10 * std::sqrt(source_squares_.second / source_squares_.first) / contrast, 1e-4, 1.0);
+}
+
 Solution Solver::solve(const Options& options) {
   Solution solution;
   equations_->prepare(options.method == Method::multigrid);
-  if (source_squares_.first == 0) {
+  // What is left of a source that was all imbalance is rounding.
+  if (source_squares_.first <= 1e-24 * floating().removed_squares) {
     solution.history.push_back({0, 0});
   } else {
     Monitor monitor(options, source_squares_, solution);
     solution.end = options.method == Method::multigrid
-                       ? solve_by_gradients(*equations_, monitor, solution, options.tolerance)
+                       ? solve_by_gradients(*equations_, monitor, solution, aim())
                        : solve_by_relaxation(*equations_, monitor, solution, options.method);
   }
   solution.values = equations_->finish(solution.inflow);

@@ -15,9 +15,12 @@ namespace tailrace::poisson {
 enum class Method : std::uint8_t { multigrid, jacobi, red_black };
 inline constexpr std::array<std::string_view, 3> method_names{"multigrid", "jacobi", "red-black"};
 
+inline constexpr double default_tolerance = 1e-8;
+
 struct Options {
   Method method = Method::multigrid;
-  double tolerance = 1e-8;
+  /// By default 1e-8, or the floor that rounding sets if that is not far above.
+  std::optional<double> tolerance = {};
   std::optional<std::int64_t> max_iterations = {};  ///< by default 1,000, or ten million sweeps of a relaxation
   /// Hears each residual as it is measured, and may end the solve.
   std::function<bool(std::int64_t iterations, double residual)> go_on = {};
@@ -61,6 +64,9 @@ class Solver {
   [[nodiscard]] Solution solve(const Options& options = {});
 
  private:
+  /// The share of the tolerance that it takes for the inflows to be accurate too.
+  [[nodiscard]] double aim() const;
+
   Survey survey_;
   std::unique_ptr<Equations> equations_;
   Sums source_squares_;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "tailrace/base/error.hpp"
 #include "tailrace/compute/buffer.hpp"
 
@@ -9,6 +11,15 @@ namespace tailrace::poisson {
 
 std::string format_index(Cell c, int dimensions) {
   return dimensions == 2 ? fmt::format("[{}, {}]", c.y, c.x) : fmt::format("[{}, {}, {}]", c.z, c.y, c.x);
+}
+
+double reference_level(const Problem& problem, const Survey& survey) {
+  double low = survey.least_fixed, high = survey.most_fixed;
+  for (const Side& side : problem.sides) {
+    if (side.kind == Side::Kind::robin && side.a > 0)
+      low = std::min(low, side.c / side.a), high = std::max(high, side.c / side.a);
+  }
+  return low <= high ? std::clamp(0.0, low, high) : 0;
 }
 
 Survey check(const Device& device, const Problem& problem) {

@@ -16,6 +16,7 @@ struct Inspect {
     const bool is_fixed = held >= -infinity;
     Survey survey;
     if (k > 0) survey.least_conductivity = survey.most_conductivity = k;
+    if (k > 0 && is_fixed) survey.least_fixed = survey.most_fixed = held;
     survey.masked = k == 0 ? 1 : 0;
     survey.fixed = is_fixed ? 1 : 0;
     survey.masked_and_fixed = survey.masked * survey.fixed;

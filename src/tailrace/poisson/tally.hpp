@@ -23,19 +23,21 @@ struct CellTally {
   Board board;
   Metric<double> metric;
   Pair<double*> values;
-  Mean kind;
+  Mean rule;
 
-  [[nodiscard]] KERNEL bool counts(Cell c) const { return kind != Mean::of_black_amounts || Board::color(c) == black; }
+  [[nodiscard]] KERNEL bool counts(Cell c) const {
+    return rule.kind != Mean::of_black_amounts || Board::color(c) == black;
+  }
 
   KERNEL Tally operator()(Cell c) const {
     if (!counts(c)) return {};
     const double volume = metric.volume(c);
-    const double value = values[Board::color(c)][board.at(c)] * (kind == Mean::of_levels ? volume : 1);
-    return {value, std::fabs(value), volume};
+    const double value = values[Board::color(c)][board.at(c)] * (rule.kind == Mean::of_levels ? volume : 1);
+    return {value, std::fabs(value) + rule.least * volume, volume};
   }
 
   KERNEL void subtract(Cell c, double mean) const {
-    if (counts(c)) values[Board::color(c)][board.at(c)] -= mean * (kind == Mean::of_levels ? 1 : metric.volume(c));
+    if (counts(c)) values[Board::color(c)][board.at(c)] -= mean * (rule.kind == Mean::of_levels ? 1 : metric.volume(c));
   }
 };
 

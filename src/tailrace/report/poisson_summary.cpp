@@ -2,13 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "tailrace/base/units.hpp"
 
 namespace tailrace::report {
 
 std::vector<Row> headline_rows(const PoissonSummary& s) {
   if (s.dry_run) return {};
-  return {{"Solution", fmt::format("{:.6g} to {:.6g}", s.least, s.most)},
+  const double spread = s.most > s.least ? std::max(-s.least, s.most) / (s.most - s.least) : 1;
+  const int digits = std::clamp(4 + static_cast<int>(std::log10(spread)), 6, 15);
+  return {{"Solution", fmt::format("{0:.{2}g} to {1:.{2}g}", s.least, s.most, digits)},
           {"Residual", fmt::format("{:.2g}", s.residual)},
           {"Iterations", std::to_string(s.iterations)}};
 }

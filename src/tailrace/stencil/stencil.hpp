@@ -8,7 +8,7 @@
 
 #ifdef __CUDACC__
 #include "tailrace/stencil/cuda/one_step.cuh"
-#include "tailrace/stencil/cuda/pipeline.cuh"
+#include "tailrace/stencil/cuda/several_steps.cuh"
 #endif
 
 namespace tailrace::stencil {

@@ -4,91 +4,19 @@
 // round; at any other, the cells just beyond are mended at every step, by the threads that hold them.
 #pragma once
 
-#include <algorithm>
-
-#include "tailrace/stencil/cuda/packet.cuh"
+#include "tailrace/stencil/cuda/mend.cuh"
+#include "tailrace/stencil/cuda/plan.cuh"
 
 namespace tailrace::stencil::cuda {
 
-template <class Rule, class T, int Inputs>
-struct Plan {
-  using R = Reach<Rule>;
-  static constexpr bool solid = R::z > 0;
-  static constexpr int reach_x = R::x, reach_across = solid ? R::y : 0, reach_ahead = solid ? R::z : R::y;
-  static constexpr int farthest = std::max({R::x, R::y, R::z, 1});
-  /// A thread's cells, and the threads along x.
-  static constexpr int width = widest<T>, height = solid ? 2 : 1, lanes = solid ? 16 : 32;
-  static constexpr int most_threads = solid ? 512 : 128;
-  /// An axial rule needs the surroundings of the middle slice only, which were shared one round before.
-  static constexpr bool late = solid && R::axial;
-
-  /// As many as the registers hold. Beyond these reaches the arithmetic, not the memory, sets the speed.
-  static constexpr int depth = R::w > 0 || farthest > (solid ? 1 : 2) ? 1
-                               : solid                                ? (late ? 4 : 2) / Inputs
-                                                                      : 8 / farthest / Inputs;
-  static constexpr int slices = 2 * reach_ahead + 1;
-  static constexpr int margin_x = (depth * reach_x + width - 1) / width * width, margin_across = depth * reach_across;
-
-  static constexpr std::size_t shared_bytes(int threads) {
-    return solid ? sizeof(T) * 2 * depth * Inputs * threads * width * height : 0;
-  }
+/// What a stretch of a tile's walk has to allow for. Each has its own code, so that the inside pays nothing for the
+/// edges.
+enum class Care : std::uint8_t {
+  none,
+  sides,  ///< an edge along x that lies where a thread's cells end; such an edge across costs nothing
+  ends,   ///< that, and an end of the walk
+  all     ///< any edge, and a pass of fewer steps
 };
-
-/// The axes of a pass: x, across, and ahead. In 2D the second counts separate planes.
-struct Course {
-  int size[3];
-  Edge edge[3];
-  std::int64_t stride[3];
-  int chunk;  ///< the slices that a tile delivers
-  int tiles[3];
-  bool aligned;
-};
-
-/// Tiles of `span` cells deliver all but a margin at each end; an edge that does not wrap needs none.
-struct Tiling {
-  int size, span, margin;
-  bool wraps;
-
-  [[nodiscard]] KERNEL int step() const { return span - 2 * margin; }
-  [[nodiscard]] KERNEL int count() const {
-    return wraps ? (size - 1) / step() + 1 : size <= span ? 1 : (size - span - 1) / step() + 2;
-  }
-  [[nodiscard]] KERNEL int origin(int tile) const { return tile * step() - (wraps ? margin : 0); }
-  [[nodiscard]] KERNEL bool delivers(int tile, int i) const {
-    const int place = i - origin(tile);
-    return i < size && (place >= margin || (!wraps && tile == 0)) &&
-           (place < span - margin || (!wraps && tile == count() - 1));
-  }
-};
-
-/// Gives the `Reach` places beyond each end of an axis their values, where `at(i)` is cell `first + i` of a run that
-/// extends from −Reach to Count + Reach. `each(f)` calls `f(at)` for each such run.
-template <int Count, int Reach, class T, class Each>
-__device__ INLINE void mend(int first, int size, Edge edge, T beyond, Each each) {
-  if (Reach == 0 || edge == Edge::wrap || (first >= Reach && first + Count + Reach <= size)) return;
-  const auto fill = [&](int last, int outward) {
-    each([&](auto at) {
-      UNROLLED
-      for (int g = 1; g <= Reach; ++g) {
-        const int ghost = last + outward * g;
-        if (ghost < -Reach || ghost >= Count + Reach) continue;
-        const T mirrored = at(last - outward * g), reflected = at(last - outward * (g - 1)), clamped = at(last);
-        at(ghost) = edge == Edge::mirror     ? mirrored
-                    : edge == Edge::constant ? beyond
-                    : edge == Edge::clamp    ? clamped
-                                             : reflected;
-      }
-    });
-  };
-  UNROLLED
-  for (int k = 0; k < Reach; ++k) {
-    if (k % Count == 0 && first == k) fill(-k, -1);
-  }
-  UNROLLED
-  for (int k = 0; k < Count + Reach - 1; ++k) {
-    if (first + k == size - 1) fill(k, 1);
-  }
-}
 
 /// A thread's cells of one slice, with their surroundings.
 template <class P, class T>
@@ -107,75 +35,99 @@ struct Window {
   }
 };
 
-template <class Rule, class T, int Inputs, int Outputs>
+/// A `Regular` pass has all its steps, aligned rows, and in 3D an even number of them.
+template <class Rule, class T, int Inputs, int Outputs, bool Regular>
 class Pipeline {
   using P = Plan<Rule, T, Inputs>;
   using Row = Packet<T, P::width>;
-  using Cells = Row[Inputs][P::height];
+  struct Cells {
+    Row rows[Inputs][P::height];
+    KERNEL Row* operator[](int input) { return rows[input]; }
+  };
 
  public:
   __device__ INLINE Pipeline(const Rule& rule, const Pass<T, Inputs, Outputs>& pass, const Course& course, Row* shared)
       : rule_(rule), pass_(pass), course_(course), shared_(shared) {}
 
   __device__ INLINE void run() {
-    // In 2D each warp has a tile of its own.
-    const int tile = static_cast<int>(P::solid ? blockIdx.x : blockIdx.x * blockDim.y + threadIdx.y);
-    const int tile_x = tile % course_.tiles[0], rest = tile / course_.tiles[0], tile_across = rest % course_.tiles[1];
-    const int begin = rest / course_.tiles[1] * course_.chunk, end = min(begin + course_.chunk, course_.size[2]);
-    if (begin >= end) return;
-    place(tile_x, tile_across);
-
-    constexpr int lag = P::depth * P::reach_ahead, early = P::solid ? 1 : P::slices;
-    Cells coming[early];
+    const int tile = static_cast<int>(blockIdx.x), rest = tile / course_.tiles[0];
+    begin_ = rest / course_.tiles[1] * course_.chunk, end_ = min(begin_ + course_.chunk, course_.size[2]);
+    const Care care = place(tile % course_.tiles[0], rest % course_.tiles[1]);
+    int round = begin_ - lag;
+    const bool wraps = course_.edge[2] == Edge::wrap;
+    next_ = wraps ? source(2, round) : round;
     UNROLLED
-    for (int k = 0; k < early; ++k) load(coming[k], begin - lag + k);
-#pragma unroll 1
-    for (int round = begin - lag; round < end + lag; round += P::slices) {
-      // Unrolled over a whole turn of the windows, so that they move by renaming.
-      UNROLLED
-      for (int k = 0; k < P::slices; ++k) {
-        Cells cells;
-        UNROLLED
-        for (int i = 0; i < Inputs * P::height; ++i)
-          cells[i / P::height][i % P::height] = coming[k % early][i / P::height][i % P::height];
-        load(coming[k % early], round + k + early);
-        UNROLLED
-        for (int step = 0; step < P::depth; ++step) advance(cells, step, round + k - (step + 1) * P::reach_ahead);
-        if (round + k - lag >= begin && round + k - lag < end) store(cells, round + k - lag);
-        if constexpr (P::late) __syncthreads();
-        turn_ ^= 1;
+    for (int k = 0; k < early; ++k) load(coming_[k]);
+
+    // Between these rounds, no step sees beyond an end of the walk.
+    const int first = wraps ? round : lag + P::reach_ahead,
+              last = min(end_ + lag, wraps ? end_ + lag : course_.size[2] - P::slices + 1);
+    while (round < end_ + lag) {
+      if (care == Care::all || round < first || round >= last) {
+        walk<Regular ? Care::ends : Care::all>(round, round + 1);
+      } else if (Regular && care == Care::sides) {
+        walk<Care::sides>(round, last);
+      } else {
+        walk<Care::none>(round, last);
       }
     }
   }
 
  private:
+  static constexpr int lag = P::depth * P::reach_ahead, early = P::solid ? 1 : P::slices;
+
+  /// The usual kinds are unrolled over a whole turn of the windows, so that those move by renaming.
+  template <Care Level>
+  __device__ INLINE void walk(int& round, int end) {
+#pragma unroll 1
+    do {
+      UNROLLED
+      for (int k = 0; k < (Level >= Care::ends ? 1 : P::slices); ++k, ++round) {
+        Cells cells = coming_[0];
+        UNROLLED
+        for (int i = 1; i < early; ++i) coming_[i - 1] = coming_[i];
+        load(coming_[early - 1]);
+        UNROLLED
+        for (int step = 0; step < P::depth; ++step) advance<Level>(cells, step, round - (step + 1) * P::reach_ahead);
+        if (round - lag >= begin_ && round - lag < end_) store(cells, round - lag);
+        if constexpr (P::solid && P::late) __syncthreads();
+        turn_ ^= 1;
+      }
+    } while (round < end);
+  }
+
   /// Beyond an edge that does not wrap, any cell will do.
   [[nodiscard]] __device__ INLINE int source(int axis, int i) const {
     if (in_range(i, course_.size[axis])) return i;
     return course_.edge[axis] == Edge::wrap ? resolve_far(i, course_.size[axis], Edge::wrap) : 0;
   }
 
-  __device__ INLINE void place(int tile_x, int tile_across) {
+  __device__ INLINE Care place(int tile_x, int tile_across) {
     const Tiling along{course_.size[0], P::lanes * P::width, P::margin_x, course_.edge[0] == Edge::wrap};
     const Tiling across{course_.size[1], P::solid ? static_cast<int>(blockDim.y) * P::height : 1, P::margin_across,
                         course_.edge[1] == Edge::wrap};
     x_ = along.origin(tile_x) + static_cast<int>(threadIdx.x) * P::width;
     row_ = across.origin(tile_across) + (P::solid ? static_cast<int>(threadIdx.y) * P::height : 0);
     column_ = source(0, x_);
+    if constexpr (P::reach_across > 0) share_rows(across.origin(tile_across));
     UNROLLED
     for (int h = 0; h < P::height; ++h) {
       offsets_[h] = source(1, row_ + h) * course_.stride[1] + column_;
       delivers_[h] = along.delivers(tile_x, x_) && across.delivers(tile_across, row_ + h);
     }
+    const bool at_x = along.meets_edge(tile_x), at_across = P::reach_across > 0 && across.meets_edge(tile_across);
+    if (!Regular && (pass_.steps < P::depth || at_x || at_across)) return Care::all;
+    return at_x ? Care::sides : Care::none;
   }
 
-  __device__ INLINE void load(Cells& cells, int slice) const {
-    const std::int64_t start = source(2, slice) * course_.stride[2];
+  __device__ INLINE void load(Cells& cells) {
+    const std::int64_t start = min(max(next_, 0), course_.size[2] - 1) * course_.stride[2];
+    if (++next_ == course_.size[2] && course_.edge[2] == Edge::wrap) next_ = 0;
     UNROLLED
     for (int i = 0; i < Inputs * P::height; ++i) {
       const T* from = pass_.in[i / P::height] + start + offsets_[i % P::height];
       Row& row = cells[i / P::height][i % P::height];
-      if (course_.aligned) {
+      if constexpr (Regular) {
         row = *reinterpret_cast<const Row*>(from);
       } else {
         UNROLLED
@@ -184,13 +136,13 @@ class Pipeline {
     }
   }
 
-  __device__ INLINE void store(const Cells& cells, int slice) const {
+  __device__ INLINE void store(Cells& cells, int slice) const {
     UNROLLED
     for (int i = 0; i < Outputs * P::height; ++i) {
       if (!delivers_[i % P::height]) continue;
       T* to = pass_.out[i / P::height] + slice * course_.stride[2] + offsets_[i % P::height];
       const Row& row = cells[i / P::height][i % P::height];
-      if (course_.aligned) {
+      if constexpr (Regular) {
         *reinterpret_cast<Row*>(to) = row;
       } else {
         UNROLLED
@@ -201,22 +153,43 @@ class Pipeline {
     }
   }
 
-  [[nodiscard]] __device__ INLINE Row& shared(int turn, int step, int input, int row) const {
-    const int rows = static_cast<int>(blockDim.y) * P::height;
-    return shared_[(min(max(row, 0), rows - 1) * (2 * P::depth * Inputs) + (turn * P::depth + step) * Inputs + input) *
-                       P::lanes +
-                   threadIdx.x];
+  /// Where this thread's packets of a row of the tile start. A spare row lies beyond each end.
+  [[nodiscard]] __device__ INLINE static int row_start(int row) {
+    return (row + 1) * (2 * P::depth * Inputs * P::lanes) + static_cast<int>(threadIdx.x);
   }
 
+  [[nodiscard]] __device__ INLINE Row& shared(int turn, int step, int input, int start) const {
+    return shared_[start + ((turn * P::depth + step) * Inputs + input) * P::lanes];
+  }
+
+  /// The row of the tile that stands for `row`. The first spare row stands for what is beyond a constant edge.
+  [[nodiscard]] __device__ INLINE int stand_in(int row, int origin) const {
+    const int y = origin + row;
+    if (course_.edge[1] == Edge::wrap || (y != -1 && y != course_.size[1])) return row;
+    const int inside = resolve_far(y, course_.size[1], course_.edge[1]);
+    return inside == outside ? -1 : inside - origin;
+  }
+
+  __device__ INLINE void share_rows(int origin) {
+    own_ = row_start(row_ - origin);
+    below_ = row_start(stand_in(row_ - origin - 1, origin));
+    above_ = row_start(stand_in(row_ - origin + P::height, origin));
+    Row beyond;
+    UNROLLED
+    for (int j = 0; j < P::width; ++j) beyond.of[j] = static_cast<T>(pass_.domain.edges.value);
+    for (int k = 0; k < 2 * P::depth * Inputs && threadIdx.y == 0; ++k) shared(0, 0, k, row_start(-1)) = beyond;
+    __syncthreads();
+  }
+
+  template <Care Level>
   __device__ INLINE void surround(Slice<P, T>& s, int turn, int step, int input) const {
-    constexpr int r = P::reach_across, rim = P::late ? 0 : r;
+    constexpr int r = P::reach_across, rim = P::late ? 0 : r, last = P::width - 1;
     const auto beyond = static_cast<T>(pass_.domain.edges.value);
     if constexpr (r > 0) {
-      const int own = static_cast<int>(threadIdx.y) * P::height;
-      const Row below = shared(turn, step, input, own - 1), above = shared(turn, step, input, own + P::height);
+      const Row below = shared(turn, step, input, below_), above = shared(turn, step, input, above_);
       UNROLLED
       for (int j = 0; j < P::width; ++j) s(j, -1) = below.of[j], s(j, P::height) = above.of[j];
-      mend<P::height, r>(row_, course_.size[1], course_.edge[1], beyond, [&](auto fix) {
+      mend<Level == Care::all, P::height, r>(row_, course_.size[1], course_.edge[1], beyond, [&](auto fix) {
         UNROLLED
         for (int j = 0; j < P::width; ++j) fix([&](int h) -> T& { return s(j, h); });
       });
@@ -226,16 +199,23 @@ class Pipeline {
       UNROLLED
       for (int g = 1; g <= P::reach_x; ++g) {
         s(-g, h) = __shfl_up_sync(~0U, s(P::width - g, h), 1);
-        s(P::width - 1 + g, h) = __shfl_down_sync(~0U, s(g - 1, h), 1);
+        s(last + g, h) = __shfl_down_sync(~0U, s(g - 1, h), 1);
+        if constexpr (Level == Care::sides || Level == Care::ends) {
+          const T left = ghost_value(course_.edge[0], beyond, s(0, h), s(g - 1, h), s(g, h));
+          const T right = ghost_value(course_.edge[0], beyond, s(last, h), s(last + 1 - g, h), s(last - g, h));
+          s(-g, h) = x_ == 0 ? left : s(-g, h);
+          s(last + g, h) = x_ + P::width == course_.size[0] ? right : s(last + g, h);
+        }
       }
     }
-    mend<P::width, P::reach_x>(x_, course_.size[0], course_.edge[0], beyond, [&](auto fix) {
+    mend<Level == Care::all, P::width, P::reach_x>(x_, course_.size[0], course_.edge[0], beyond, [&](auto fix) {
       UNROLLED
       for (int h = -rim; h < P::height + rim; ++h) fix([&](int j) -> T& { return s(j, h); });
     });
   }
 
   /// Takes the newest slice of the step before, and replaces it by this step's slice `middle`.
+  template <Care Level>
   __device__ INLINE void advance(Cells& cells, int step, int middle) {
     UNROLLED
     for (int k = 0; k < Inputs; ++k) {
@@ -246,28 +226,27 @@ class Pipeline {
       for (int h = 0; h < P::height; ++h) {
         UNROLLED
         for (int j = 0; j < P::width; ++j) window[P::slices - 1](j, h) = cells[k][h].of[j];
-        if constexpr (P::reach_across > 0)
-          shared(turn_, step, k, static_cast<int>(threadIdx.y) * P::height + h) = cells[k][h];
+        if constexpr (P::reach_across > 0) shared(turn_, step, k, own_ + row_start(h) - row_start(0)) = cells[k][h];
       }
     }
     if constexpr (P::reach_across > 0 && !P::late) __syncthreads();
     UNROLLED
     for (int k = 0; k < Inputs; ++k) {
       Slice<P, T>* window = windows_[step][k];
-      surround(window[P::late ? P::reach_ahead : P::slices - 1], P::late ? turn_ ^ 1 : turn_, step, k);
-      mend<1, P::reach_ahead>(middle, course_.size[2], course_.edge[2], static_cast<T>(pass_.domain.edges.value),
-                              [&](auto fix) {
-                                constexpr int rim_x = P::late ? 0 : P::reach_x, rim = P::late ? 0 : P::reach_across;
-                                UNROLLED
-                                for (int h = -rim; h < P::height + rim; ++h) {
-                                  UNROLLED
-                                  for (int j = -rim_x; j < P::width + rim_x; ++j)
-                                    fix([&](int s) -> T& { return window[P::reach_ahead + s](j, h); });
-                                }
-                              });
+      surround<Level>(window[P::late ? P::reach_ahead : P::slices - 1], P::late ? turn_ ^ 1 : turn_, step, k);
+      mend<Level >= Care::ends, 1, P::reach_ahead>(
+          middle, course_.size[2], course_.edge[2], static_cast<T>(pass_.domain.edges.value), [&](auto fix) {
+            constexpr int rim_x = P::late ? 0 : P::reach_x, rim = P::late ? 0 : P::reach_across;
+            UNROLLED
+            for (int h = -rim; h < P::height + rim; ++h) {
+              UNROLLED
+              for (int j = -rim_x; j < P::width + rim_x; ++j)
+                fix([&](int s) -> T& { return window[P::reach_ahead + s](j, h); });
+            }
+          });
     }
     // A pass of fewer steps hands the slices on as they are.
-    step < 2 || step < pass_.steps ? compute<Outputs>(cells, step) : compute<0>(cells, step);
+    Level != Care::all || step < 2 || step < pass_.steps ? compute<Outputs>(cells, step) : compute<0>(cells, step);
   }
 
   template <int Changing>
@@ -290,73 +269,21 @@ class Pipeline {
   const Pass<T, Inputs, Outputs>& pass_;
   const Course& course_;
   Row* shared_;
-  int x_ = 0, row_ = 0, column_ = 0, turn_ = 0;
+  int x_ = 0, row_ = 0, column_ = 0, begin_ = 0, end_ = 0, next_ = 0, turn_ = 0;
+  int own_ = 0, below_ = 0, above_ = 0;  ///< in shared memory
+  Cells coming_[early];
   std::int64_t offsets_[P::height]{};
   bool delivers_[P::height]{};
   Slice<P, T> windows_[P::depth][Inputs][P::slices]{};
 };
 
-template <class Rule, class T, int Inputs, int Outputs>
-__global__ void __launch_bounds__(Plan<Rule, T, Inputs>::most_threads)
+template <class Rule, class T, int Inputs, int Outputs, bool Regular>
+__global__ void __launch_bounds__(Plan<Rule, T, Inputs>::most_threads, Plan<Rule, T, Inputs>::least_blocks)
     pipeline_kernel(const __grid_constant__ Rule rule, const __grid_constant__ Pass<T, Inputs, Outputs> pass,
                     const __grid_constant__ Course course) {
   extern __shared__ __align__(16) unsigned char shared_bytes[];
-  Pipeline<Rule, T, Inputs, Outputs>(rule, pass, course, reinterpret_cast<Packet<T, widest<T>>*>(shared_bytes)).run();
-}
-
-/// The steps in a pass. Mending needs an axis to be longer than the reach, and the pass has no fourth axis.
-template <class Rule, class T, int Inputs>
-int depth(const Domain& domain) {
-  using P = Plan<Rule, T, Inputs>;
-  const Shape n = domain.shape;
-  const bool fits = n.x >= 8 && n.y > Reach<Rule>::y && n.z > Reach<Rule>::z && (!P::solid || n.w == 1);
-  return fits ? std::max(P::depth, 1) : 1;
-}
-
-/// The chunk that ends soonest, given that tiles run in rounds of `slots` and each takes `overlap` slices to fill.
-inline int best_chunk(int slices, std::int64_t tiles, int slots, int overlap) {
-  const auto time = [&](int chunk) {
-    return ((tiles * ((slices - 1) / chunk + 1) - 1) / slots + 1) * (chunk + overlap);
-  };
-  int best = std::min(slices, 128);
-  for (int chunk = best; chunk >= std::max(overlap, 1); --chunk) best = time(chunk) < time(best) ? chunk : best;
-  return best;
-}
-
-template <class Rule, class T, int Inputs, int Outputs>
-void several_steps([[maybe_unused]] const Device& device, [[maybe_unused]] const Rule& rule,
-                   [[maybe_unused]] const Pass<T, Inputs, Outputs>& pass) {
-  using P = Plan<Rule, T, Inputs>;
-  if constexpr (P::depth > 1) {
-    tailrace::cuda::use(device);
-    const auto kernel = pipeline_kernel<Rule, T, Inputs, Outputs>;
-    int most_shared = 0, processors = 0, resident = 0, threads = P::most_threads;
-    check(cudaDeviceGetAttribute(&most_shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, device.gpu));
-    check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device.gpu));
-    while (std::cmp_greater(P::shared_bytes(threads), most_shared)) threads /= 2;
-    const std::size_t shared = P::shared_bytes(threads);
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared)));
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, shared));
-
-    const Shape n = pass.domain.shape;
-    const Edges edges = pass.domain.edges;
-    const std::int64_t plane = std::int64_t{n.x} * n.y;
-    Course course =
-        P::solid
-            ? Course{{n.x, n.y, n.z}, {edges.x, edges.y, edges.z}, {1, n.x, plane}, 0, {}, aligned(pass)}
-            : Course{{n.x, n.z * n.w, n.y}, {edges.x, Edge::clamp, edges.y}, {1, plane, n.x}, 0, {}, aligned(pass)};
-    const int rows = threads / P::lanes, per_block = P::solid ? 1 : rows;
-    course.tiles[0] = Tiling{n.x, P::lanes * P::width, P::margin_x, edges.x == Edge::wrap}.count();
-    course.tiles[1] =
-        Tiling{course.size[1], P::solid ? rows * P::height : 1, P::margin_across, course.edge[1] == Edge::wrap}.count();
-    const std::int64_t per_chunk = std::int64_t{course.tiles[0]} * course.tiles[1];
-    course.chunk =
-        best_chunk(course.size[2], per_chunk, processors * resident * per_block, 2 * P::depth * P::reach_ahead);
-    course.tiles[2] = (course.size[2] - 1) / course.chunk + 1;
-    const auto blocks = static_cast<unsigned>((per_chunk * course.tiles[2] - 1) / per_block + 1);
-    kernel<<<blocks, dim3(P::lanes, rows), shared>>>(rule, pass, course);
-    check(cudaGetLastError());
-  }
+  Pipeline<Rule, T, Inputs, Outputs, Regular>(rule, pass, course, reinterpret_cast<Packet<T, widest<T>>*>(shared_bytes))
+      .run();
 }
 
 }  // namespace tailrace::stencil::cuda
