@@ -7,13 +7,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from types import ModuleType
 
 import numpy as np
 from scipy import ndimage
 
 
-def peer_rate(xp: Any, correlate: Callable[..., object], shape: tuple[int, ...], calls: int) -> float:
+def peer_rate(xp: ModuleType, correlate: Callable[..., object], shape: tuple[int, ...], calls: int) -> float:
     """Billions of cells a second; the median of five timings after a warm-up."""
     values = xp.random.random(shape).astype(np.float32)
     out = xp.empty_like(values)
@@ -28,7 +28,7 @@ def peer_rate(xp: Any, correlate: Callable[..., object], shape: tuple[int, ...],
     return float(calls * values.size / statistics.median(times[1:]) / 1e9)
 
 
-def compare(program: str, device: str, peer: str, xp: Any, correlate: Callable[..., object]) -> None:
+def compare(program: str, device: str, peer: str, xp: ModuleType, correlate: Callable[..., object]) -> None:
     command = [program, "bench", "stencil", "--json", "--device", device, "--threads", "1"]
     for result in json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout):
         line = f"{result['case']:<52} {result['rate']:8.4g} GLUPS  {result['copy_limit_ratio']:.2f} × the copy limit"

@@ -69,6 +69,19 @@ int parse_threads(const std::string& text, const std::string& option) {
       fmt::format("{}: {} is out of range; give a value from 1 to {}", option, text, Device::most_threads));
 }
 
+std::vector<double> parse_lengths(const std::string& text, const std::string& option) {
+  return parse_list(text, option, [](const std::string& each, const std::string& place) {
+    return parse_quantity(each, quantity::length, place);
+  });
+}
+
+PoissonCase::Rule parse_side_rule(std::string_view text, const std::string& option) {
+  const std::size_t equals = text.find('=');
+  if (equals != std::string_view::npos)
+    return parse_poisson_rule(text.substr(0, equals), text.substr(equals + 1), option);
+  throw InputError(fmt::format(R"({}: "{}" is not SIDE=RULE; give one such as left=fixed:1)", option, text));
+}
+
 std::string parse_word(const std::string& text, const std::string& option) {
   if (text.empty()) throw InputError(option + ": the value is empty; give one, or leave the option out");
   return text;
@@ -84,6 +97,16 @@ void add_value(CLI::App& app, const std::string& option, const char* placeholder
                const std::string& help) {
   const auto store = [&target, parse, option](const std::string& text) { target = parse(text, option); };
   app.add_option_function<std::string>(option, store, help)->type_name(placeholder);
+}
+
+/// The same for an option that may be repeated, and adds to a list.
+template <class Target, class Parse>
+CLI::Option* add_values(CLI::App& app, const std::string& option, const char* placeholder, std::vector<Target>& target,
+                        Parse parse, const std::string& help) {
+  const auto store = [&target, parse, option](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) target.push_back(parse(text, option));
+  };
+  return app.add_option_function<std::vector<std::string>>(option, store, help)->type_name(placeholder);
 }
 
 void add_machine_options(CLI::App& app, Shared& s, const char* precisions = "single (default) or double") {
@@ -130,13 +153,7 @@ void add_tunnel_options(CLI::App& app, jobs::TunnelOptions& o) {
             "Solid below this level, 0 to 255 (default: from the picture)");
   app.add_flag("--invert", o.invert, "Take light for solid");
   app.add_flag("--classic", o.classic, "One cell a pixel in a fixed, walled tunnel");
-  const auto store_probes = [&o](const std::vector<std::string>& points) {
-    for (const std::string& point : points)
-      o.probes.push_back(parse_list(point, "--probe", quantity_of(quantity::length)));
-  };
-  app.add_option_function<std::vector<std::string>>("--probe", store_probes,
-                                                    "Record the flow at a point; may be repeated")
-      ->type_name("X,Y[,Z]")
+  add_values(app, "--probe", "X,Y[,Z]", o.probes, parse_lengths, "Record the flow at a point; may be repeated")
       ->allow_extra_args(false);
 }
 
@@ -148,22 +165,10 @@ void add_poisson_options(CLI::App& app, PoissonCase& c) {
             "k, likewise; 0 masks a cell (default: 1)");
   add_value(app, "--fixed", "FILE|VALUE", c.fixed, parse_poisson_input,
             "u where it is given, and NaN in the free cells");
-  const auto store_rules = [&c](const std::vector<std::string>& rules) {
-    for (const std::string_view rule : rules) {
-      const std::size_t equals = rule.find('=');
-      if (equals == std::string_view::npos)
-        throw InputError(fmt::format(R"(--boundary: "{}" is not SIDE=RULE; give one such as left=fixed:1)", rule));
-      c.boundaries.push_back(parse_poisson_rule(rule.substr(0, equals), rule.substr(equals + 1), "--boundary"));
-    }
-  };
-  app.add_option_function<std::vector<std::string>>("--boundary", store_rules,
-                                                    "left, right, bottom, top, back, front or all = fixed:V, flux:V, "
-                                                    "robin:A,B,C or periodic; may be repeated (default: no flux)")
-      ->type_name("SIDE=RULE");
-  const auto lengths = [](const std::string& text, const std::string& option) {
-    return parse_list(text, option, quantity_of(quantity::length));
-  };
-  add_value(app, "--spacing", "H|X,Y[,Z]", c.spacing, lengths, "The size of a cell, such as 5um (default: 1)");
+  add_values(app, "--boundary", "SIDE=RULE", c.boundaries, parse_side_rule,
+             "left, right, bottom, top, back, front or all = fixed:V, flux:V, robin:A,B,C or periodic; "
+             "may be repeated (default: no flux)");
+  add_value(app, "--spacing", "H|X,Y[,Z]", c.spacing, parse_lengths, "The size of a cell, such as 5um (default: 1)");
   const auto counts = [](const std::string& text, const std::string& option) {
     return parse_list(text, option, parse_count, 'x');
   };

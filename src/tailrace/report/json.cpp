@@ -73,44 +73,47 @@ void add_measurements(Json& flow, const Summary& s) {
   }
 }
 
+template <class AnySummary>
+Json heading(const AnySummary& s) {
+  return {{"format", summary_format},
+          {"version", version()},
+          {"status", status_name(s.status)},
+          {"warnings", s.warnings},
+          {"run", {{"device", s.device}, {"hardware", s.hardware}}}};
+}
+
 /// A file's name need not be UTF-8, but JSON must be.
 std::string printed(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
 }  // namespace
 
 std::string to_json(const Summary& s) {
-  Json json{{"format", summary_format},
-            {"version", version()},
-            {"status", status_name(s.status)},
-            {"warnings", s.warnings},
-            {"run",
-             {{"device", s.device},
-              {"hardware", s.hardware},
-              {"lattice", s.lattice},
-              {"collision", s.collision},
-              {"precision", s.precision},
-              {"steps", s.dry_run ? 0 : s.steps},
-              {"time_step", s.time_step},
-              {"time", s.dry_run ? 0 : static_cast<double>(s.steps) * s.time_step},
-              {"relaxation_time", s.relaxation_time},
-              {"resumed_from", s.resumed_from ? Json(*s.resumed_from) : Json()},
-              {"seconds", s.dry_run ? 0 : s.seconds},
-              {"updates_per_second", s.updates_per_second},
-              {"memory_bytes", static_cast<std::int64_t>(s.memory_bytes)}}},
-            {"geometry",
-             {{"cells", {s.grid.cells.x, s.grid.cells.y, s.grid.cells.z}},
-              {"solid_cells", s.solid_cells},
-              {"cell_size", s.grid.cell_size},
-              {"fluid_volume", s.fluid_volume},
-              {"origin", vector(s.grid.origin, s.grid)}}},
-            {"flow",
-             {{"reynolds", or_null(s.reynolds())},
-              {"reference_length", s.reference_length},
-              {"reference_speed", or_null(s.reference_speed)},
-              {"reference_area", or_null(s.reference_area)},
-              {"density", s.density},
-              {"kinematic_viscosity", s.viscosity},
-              {"blockage", or_null(s.blockage)}}}};
+  Json json = heading(s);
+  json["run"].update({{"lattice", s.lattice},
+                      {"collision", s.collision},
+                      {"precision", s.precision},
+                      {"steps", s.dry_run ? 0 : s.steps},
+                      {"time_step", s.time_step},
+                      {"time", s.dry_run ? 0 : static_cast<double>(s.steps) * s.time_step},
+                      {"relaxation_time", s.relaxation_time},
+                      {"resumed_from", s.resumed_from ? Json(*s.resumed_from) : Json()},
+                      {"seconds", s.dry_run ? 0 : s.seconds},
+                      {"updates_per_second", s.updates_per_second},
+                      {"memory_bytes", static_cast<std::int64_t>(s.memory_bytes)}});
+  json.update({{"geometry",
+                {{"cells", {s.grid.cells.x, s.grid.cells.y, s.grid.cells.z}},
+                 {"solid_cells", s.solid_cells},
+                 {"cell_size", s.grid.cell_size},
+                 {"fluid_volume", s.fluid_volume},
+                 {"origin", vector(s.grid.origin, s.grid)}}},
+               {"flow",
+                {{"reynolds", or_null(s.reynolds())},
+                 {"reference_length", s.reference_length},
+                 {"reference_speed", or_null(s.reference_speed)},
+                 {"reference_area", or_null(s.reference_area)},
+                 {"density", s.density},
+                 {"kinematic_viscosity", s.viscosity},
+                 {"blockage", or_null(s.blockage)}}}});
   if (s.dry_run) {
     json["estimate"] = {{"steps", s.steps}, {"seconds", s.seconds}};
   } else {
@@ -124,29 +127,24 @@ std::string to_json(const PoissonSummary& s) {
   const Grid grid{s.cells, s.spacing.x, {}, s.dimensions};
   const bool cubic = s.spacing.y == s.spacing.x && (s.dimensions == 2 || s.spacing.z == s.spacing.x);
   const std::int64_t steps = s.dry_run ? 0 : s.iterations;
-  Json json{{"format", summary_format},
-            {"version", version()},
-            {"status", status_name(s.status)},
-            {"warnings", s.warnings},
-            {"run",
-             {{"device", s.device},
-              {"hardware", s.hardware},
-              {"precision", s.precision},
-              {"steps", steps},
-              {"seconds", s.seconds},
-              {"updates_per_second", static_cast<double>(steps * s.cells.count()) / (s.dry_run ? 1 : s.seconds)},
-              {"memory_bytes", static_cast<std::int64_t>(s.memory_bytes)}}},
-            {"geometry",
-             {{"cells", {s.cells.x, s.cells.y, s.cells.z}},
-              {"solid_cells", s.masked_cells},
-              {"fixed_cells", s.fixed_cells},
-              {"cell_size", cubic ? Json(s.spacing.x) : Json()},
-              {"spacing", vector(s.spacing, grid)}}},
-            {"poisson",
-             {{"method", s.method},
-              {"tolerance", s.tolerance},
-              {"floating_regions", s.floating_regions},
-              {"imbalance", s.imbalance}}}};
+  Json json = heading(s);
+  json["run"].update(
+      {{"precision", s.precision},
+       {"steps", steps},
+       {"seconds", s.seconds},
+       {"updates_per_second", static_cast<double>(steps * s.cells.count()) / (s.dry_run ? 1 : s.seconds)},
+       {"memory_bytes", static_cast<std::int64_t>(s.memory_bytes)}});
+  json.update({{"geometry",
+                {{"cells", {s.cells.x, s.cells.y, s.cells.z}},
+                 {"solid_cells", s.masked_cells},
+                 {"fixed_cells", s.fixed_cells},
+                 {"cell_size", cubic ? Json(s.spacing.x) : Json()},
+                 {"spacing", vector(s.spacing, grid)}}},
+               {"poisson",
+                {{"method", s.method},
+                 {"tolerance", s.tolerance},
+                 {"floating_regions", s.floating_regions},
+                 {"imbalance", s.imbalance}}}});
   if (s.dry_run) {
     json["estimate"] = {{"steps", s.iterations}, {"seconds", s.solver_seconds}};
     return printed(json);
