@@ -99,11 +99,11 @@ TEST_P(Poisson, AnOffsetDoesNotSwampASmallSource) {
 
 TEST_P(Poisson, OnlyAFloorNearTheToleranceIsAccepted) {
   HostProblem copper({200, 200}, Side{Side::Kind::robin, 5, 400, 100});
-  copper.spacing = {1e-6, 1e-6, 1};
-  copper.source = {1e7}, copper.conductivity = {400};
+  copper.spacing = {1e-5, 1e-5, 1};
+  copper.source = {1e6}, copper.conductivity = {400};
   const Solved s = copper.solve(device);
   EXPECT_EQ(s.end, End::converged);
-  EXPECT_NEAR(s.u[0], 120, 1e-4);
+  EXPECT_NEAR(s.inflow[side::left], -1, 1e-7);  // a quarter of the heat
   EXPECT_EQ(copper.solve(device, {.tolerance = 1e-8}).end, End::stalled);
 
   HostProblem inclusion({60, 40});

@@ -117,6 +117,18 @@ TEST_P(Correlate, IteratingEqualsRepeatingBitForBit) {
   check_iterating<double>(device);
 }
 
+TEST_P(Correlate, ShiftsAnArrayTooLargeForTheCache) {
+  const Domain domain{{2101, 2100}, Edges::all(Edge::wrap)};
+  const std::vector<float> values = pattern<float>(domain.shape, 37);
+  for (const int steps : {1, 3}) {
+    const std::vector<float> found = correlated(device, {{3, 3}, {0, 0, 0, 0, 0, 0, 0, 0, 1}}, domain, values, steps);
+    int wrong = 0;
+    for (std::int64_t i = 0; i < domain.shape.count(); ++i)
+      wrong += found[i] == PlainNeighborhood<float>{values, domain, domain.shape.cell(i)}(steps, steps) ? 0 : 1;
+    EXPECT_EQ(wrong, 0);
+  }
+}
+
 TEST_P(Correlate, AWeightOfZeroDoesNotSpreadInfinity) {
   const std::vector<float> values{1, INFINITY, 3, 4};
   EXPECT_THAT(correlated(device, {{3}, {1, 0, 0}}, {{4}, {}}, values), testing::ElementsAre(1, 1, INFINITY, 3));

@@ -79,7 +79,7 @@ struct GroupingRules {
   /// A link joins two groups only if it has this share of the strongest link of one of them. So a poor conductor may
   /// join a good one, but never ties two good ones together.
   float threshold;
-  int largest;  ///< nodes in a group
+  int largest;  ///< nodes in a group, apart from far poorer conductors that hang on it
 };
 
 /// A tree of the nodes in each group. One thread works on a block, so the result is the same on every device.
@@ -146,8 +146,9 @@ struct FormGroups : Grouping<Source> {
     }
     Member &a = this->members[one], &b = this->members[other];
     const bool first_weaker = a.strongest < b.strongest;
-    if (weight < this->rules.threshold * (first_weaker ? a : b).strongest || -(a.up + b.up) > this->rules.largest)
-      return 0;
+    const float weaker = (first_weaker ? a : b).strongest, stronger = (first_weaker ? b : a).strongest;
+    if (weight < this->rules.threshold * weaker) return 0;
+    if (-(a.up + b.up) > this->rules.largest && weaker > this->rules.threshold * stronger) return 0;
     if (first_weaker) a.strongest = b.strongest;
     a.up += b.up, b.up = one;
     return 1;

@@ -41,7 +41,7 @@ Axes::Axes(const Problem& problem) {
 
 Board Axes::board() const {
   const auto& [x, y, z] = static_cast<const std::array<Axis, 3>&>(*this);
-  return {{x.size(), y.size(), z.size()}, flat(), x.periodic, y.periodic, z.periodic};
+  return {{x.size(), y.size(), z.size()}, flat(), {x.periodic, y.periodic, z.periodic}};
 }
 
 bool Axes::flat() const { return back().size() == 1 && back().closeness(0) + back().closeness(1) == 0; }

@@ -2,6 +2,7 @@
 // writes memory without gaps. A layer of ghosts surrounds the cells. Their values are zero, except on periodic axes.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "tailrace/compute/view.hpp"
@@ -28,11 +29,11 @@ struct Row {
 
 struct Board {
   Extent cells;  ///< even along periodic axes
-  bool periodic[3];
+  std::array<bool, 3> periodic;
   std::int64_t pitch, plane, origin, size;  ///< of one colour's array
 
   /// A `flat` board is one layer without links along z, which needs no ghosts there.
-  Board(Extent n, bool flat, bool wrap_x, bool wrap_y, bool wrap_z) : cells(n), periodic{wrap_x, wrap_y, wrap_z} {
+  Board(Extent n, bool flat, std::array<bool, 3> wraps) : cells(n), periodic(wraps) {
     const int alignment = n.x < 64 ? 1 : 8;
     pitch = (n.x / 2 + 1 + alignment) / alignment * std::int64_t{alignment};
     const std::int64_t layer = pitch * (n.y + 2);

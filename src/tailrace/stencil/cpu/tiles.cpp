@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "tailrace/compute/lanes.hpp"
+
 namespace tailrace::stencil::cpu {
 namespace {
 
@@ -19,6 +21,19 @@ Shape tile_shape(Shape n, Offset reach, int steps) {
   if (n.x < 256 && tile.y == 1) tile.y = 64;
   for (int a = 0; a < axes; ++a) tile[a] = std::min(tile[a], n[a]);
   return tile;
+}
+
+/// Copies a row past the cache, and meanwhile asks for as much from `coming`, if that is not null.
+template <class T>
+void stream_out(const T* from, T* to, int count, const T* coming) {
+  constexpr int line = 64 / sizeof(T);
+  int i = 0;
+  for (; i < count && reinterpret_cast<std::uintptr_t>(to + i) % 64 != 0; ++i) to[i] = from[i];
+  for (; i + line <= count; i += line) {
+    if (coming != nullptr) __builtin_prefetch(coming + i, 0, 2);
+    for (int j = i; j < i + line; j += Lanes<T>::count) Lanes<T>::load(from + j).stream(to + j);
+  }
+  std::copy(from + i, from + count, to + i);
 }
 
 struct Region {
@@ -77,6 +92,11 @@ class Worker {
   /// Cells near the ends of a row are computed from padded copies, this many at a time.
   static constexpr int short_run = 16;
 
+  struct Run {
+    int x, count;
+    bool inner;
+  };
+
   [[nodiscard]] Region grown(Region r, int steps) const {
     for (int a = 0; a < axes; ++a) {
       int low = r.low[a] - steps * rule_.reach[a], high = r.low[a] + r.size[a] + steps * rule_.reach[a];
@@ -96,14 +116,36 @@ class Worker {
   }
 
   void step(const Region& r) {
+    plan_runs(r.low.x, r.low.x + r.size.x);
     for (int w = r.low.w; w < r.low.w + r.size.w; ++w) {
       for (int z = r.low.z; z < r.low.z + r.size.z; ++z) {
-        for (int y = r.low.y; y < r.low.y + r.size.y; ++y) row({r.low.x, y, z, w}, r.low.x + r.size.x);
+        for (int y = r.low.y; y < r.low.y + r.size.y; ++y) {
+          const Offset c{r.low.x, y, z, w};
+          y > r.low.y&& y > rule_.reach.y&& y + rule_.reach.y < domain_.shape.y ? next_rows() : find_rows(c);
+          compute(c, r.size.x);
+        }
       }
     }
   }
 
-  void row(Offset c, int end) {
+  /// Cuts a row into its inside and short runs near the ends, and finds the columns that those see.
+  void plan_runs(int x, int end) {
+    const int reach = rule_.reach.x, inner_end = std::min(end, domain_.shape.x - reach);
+    runs_.clear(), columns_.clear();
+    for (; x < end; x += runs_.back().count) {
+      const bool inner = x >= reach && x < inner_end;
+      runs_.push_back(
+          {x, inner ? inner_end - x : std::min(short_run, (x < reach ? std::min(reach, end) : end) - x), inner});
+      for (std::size_t k = 0; k < from_.size() && !inner; ++k) {
+        for (int j = x - reach; j < x + runs_.back().count + reach; ++j) {
+          int i = j;
+          columns_.push_back(locate(from_[k], 0, i) ? i - from_[k].region.low.x : outside);
+        }
+      }
+    }
+  }
+
+  void find_rows(Offset c) {
     std::size_t place = 0;
     for (const Patch<const T>& patch : from_) {
       for (const Offset& offset : rule_.offsets) {
@@ -112,14 +154,32 @@ class Worker {
         starts_[place++] = held ? patch.at(other) : nullptr;
       }
     }
-    const int reach = rule_.reach.x, inner_end = std::min(end, domain_.shape.x - reach);
-    while (c.x < end) {
-      const bool inner = c.x >= reach && c.x < inner_end;
-      const int count = inner ? inner_end - c.x : std::min(short_run, (c.x < reach ? std::min(reach, end) : end) - c.x);
-      inner ? point_at(c.x) : pad(c.x, count);
-      for (std::size_t k = 0; k < to_.size(); ++k) targets_[k] = to_[k].at(c);
-      rule_.run(rule_.rule, rows_.data(), targets_.data(), count);
-      c.x += count;
+  }
+
+  void next_rows() {
+    std::size_t place = 0;
+    for (const Patch<const T>& patch : from_) {
+      for (std::size_t k = 0; k < rule_.offsets.size(); ++k, ++place) {
+        if (starts_[place] != nullptr) starts_[place] += patch.region.size.x;
+      }
+    }
+  }
+
+  void compute(Offset c, int cells) {
+    const bool streamed = streams_ && to_.front().whole;
+    if (streamed) finished_.resize(to_.size() * cells);
+    for (std::size_t k = 0; k < to_.size(); ++k) targets_[k] = streamed ? &finished_[k * cells] : to_[k].at(c);
+    const int* columns = columns_.data();
+    for (const Run& run : runs_) {
+      run.inner ? point_at(run.x) : pad(run.count, columns);
+      rule_.run(rule_.rule, rows_.data(), targets_.data(), run.count);
+      for (T*& target : targets_) target += run.count;
+    }
+    // The last row that the rule sees is the one that comes from memory.
+    for (std::size_t k = 0; k < to_.size() && streamed; ++k) {
+      const bool fetches = steps_ == 1 && k < from_.size() && !rule_.offsets.empty();
+      const T* last = fetches ? starts_[(k + 1) * rule_.offsets.size() - 1] : nullptr;
+      stream_out(&finished_[k * cells], to_[k].at(c), cells, last != nullptr ? last + domain_.shape.x + c.x : nullptr);
     }
   }
 
@@ -132,16 +192,16 @@ class Worker {
     }
   }
 
-  void pad(int x, int count) {
+  void pad(int count, const int*& columns) {
     const int reach = rule_.reach.x;
     const std::size_t rows = rule_.offsets.size(), pitch = short_run + 2 * reach;
-    for (std::size_t k = 0; k < from_.size(); ++k) {
-      for (int j = 0; j < count + 2 * reach; ++j) {
-        int i = x + j - reach;
-        const bool held = locate(from_[k], 0, i);
-        for (std::size_t p = k * rows; p < (k + 1) * rows; ++p)
-          padded_[p * pitch + j] =
-              held && starts_[p] != nullptr ? starts_[p][i - from_[k].region.low.x] : constants_[0];
+    const T beyond = constants_[0];
+    for (std::size_t k = 0; k < from_.size(); ++k, columns += count + 2 * reach) {
+      for (std::size_t p = k * rows; p < (k + 1) * rows; ++p) {
+        const T* start = starts_[p];
+        T* copy = &padded_[p * pitch];
+        for (int j = 0; j < count + 2 * reach; ++j)
+          copy[j] = start != nullptr && columns[j] != outside ? start[columns[j]] : beyond;
       }
     }
     for (std::size_t p = 0; p < rows_.size(); ++p) rows_[p] = &padded_[p * pitch + reach];
@@ -157,7 +217,11 @@ class Worker {
   std::vector<Patch<T>> to_;
   std::vector<const T*> starts_, rows_;
   std::vector<T*> targets_;
-  std::vector<T> padded_, constants_, copies_;
+  std::vector<T> padded_, constants_, copies_, finished_;
+  std::vector<Run> runs_;
+  std::vector<int> columns_;
+  /// Whether the arrays are too large to stay in the cache, and the rows long enough to fill its lines.
+  bool streams_ = domain_.shape.count() * sizeof(T) > (16 << 20) && domain_.shape.x >= 128;
 };
 
 }  // namespace
@@ -198,6 +262,7 @@ void run_tiles(const Device& device, const RowRule<T>& rule, const Domain& domai
         region.size[a] = std::min(tile[a], n[a] - region.low[a]);
       }
       worker.run(region);
+      finish_streaming_stores();
     }
   }
 }

@@ -109,6 +109,7 @@ class Pipeline {
     x_ = along.origin(tile_x) + static_cast<int>(threadIdx.x) * P::width;
     row_ = across.origin(tile_across) + (P::solid ? static_cast<int>(threadIdx.y) * P::height : 0);
     column_ = source(0, x_);
+    at_left_ = !along.wraps && x_ == 0, at_right_ = !along.wraps && x_ + P::width == along.size;
     if constexpr (P::reach_across > 0) share_rows(across.origin(tile_across));
     UNROLLED
     for (int h = 0; h < P::height; ++h) {
@@ -203,8 +204,8 @@ class Pipeline {
         if constexpr (Level == Care::sides || Level == Care::ends) {
           const T left = ghost_value(course_.edge[0], beyond, s(0, h), s(g - 1, h), s(g, h));
           const T right = ghost_value(course_.edge[0], beyond, s(last, h), s(last + 1 - g, h), s(last - g, h));
-          s(-g, h) = x_ == 0 ? left : s(-g, h);
-          s(last + g, h) = x_ + P::width == course_.size[0] ? right : s(last + g, h);
+          s(-g, h) = at_left_ ? left : s(-g, h);
+          s(last + g, h) = at_right_ ? right : s(last + g, h);
         }
       }
     }
@@ -273,7 +274,7 @@ class Pipeline {
   int own_ = 0, below_ = 0, above_ = 0;  ///< in shared memory
   Cells coming_[early];
   std::int64_t offsets_[P::height]{};
-  bool delivers_[P::height]{};
+  bool at_left_ = false, at_right_ = false, delivers_[P::height]{};
   Slice<P, T> windows_[P::depth][Inputs][P::slices]{};
 };
 
