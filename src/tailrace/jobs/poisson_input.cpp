@@ -32,7 +32,7 @@ io::Array read_picture(const std::filesystem::path& path, double absent) {
 poisson::Options options_of(const PoissonCase& c) {
   const auto& methods = poisson::method_names;
   require_among(c.method, c.place("method"), {methods.begin(), methods.end()});
-  if (c.tolerance && !(*c.tolerance > 0 && *c.tolerance < 1))
+  if (c.tolerance && (*c.tolerance <= 0 || *c.tolerance >= 1))
     throw InputError(fmt::format("{}: {:g} is out of range; give a value between 0 and 1, such as 1e-8",
                                  c.place("tolerance"), *c.tolerance));
   require_within(c.max_iterations, c.place("max_iterations"), 1, 1e12);
@@ -71,7 +71,7 @@ PoissonInput::PoissonInput(const PoissonCase& c, const Device& device) : options
   if (c.smooth || c.threshold) segment(c, device);
 
   const double needed = poisson_memory(static_cast<double>(problem_.cells.count()), true);
-  double room = static_cast<double>(free_memory(device));
+  auto room = static_cast<double>(free_memory(device));
   for (const Buffer<double>& array : arrays_) room += static_cast<double>(array.size() * sizeof(double));
   if (needed > room) {
     throw InputError(

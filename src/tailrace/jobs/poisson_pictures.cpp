@@ -9,6 +9,21 @@
 #include "tailrace/report/ticks.hpp"
 
 namespace tailrace::jobs {
+namespace {
+
+/// Without the zeros of a few floating regions, if those would flatten all the rest.
+std::pair<double, double> range_of(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  if (values.empty()) return {-1, 1};
+  std::ranges::sort(values);
+  std::pair range{values.front(), values.back()};
+  const std::size_t all = values.size();
+  if (10 * std::erase(values, 0.0) < all && values.back() - values.front() < (range.second - range.first) / 4)
+    range = {values.front(), values.back()};
+  return range.first < range.second ? range : std::pair{range.first - 1, range.first + 1};
+}
+
+}  // namespace
 
 io::Image CellPainter::paint(std::span<const double> values, int axis, const std::string& title,
                              const std::string& quantity) const {
@@ -21,8 +36,6 @@ io::Image CellPainter::paint(std::span<const double> values, int axis, const std
   const Extent pixels = FramePainter::pixels_of(view).cells;
 
   std::vector<double> sampled(pixels.count());
-  std::vector<float> solid(sampled.size());
-  double low = infinity, high = -infinity;
   for (std::int64_t i = 0; i < pixels.count(); ++i) {
     const Cell pixel = pixels.cell(i);
     Cell c;
@@ -30,13 +43,8 @@ io::Image CellPainter::paint(std::span<const double> values, int axis, const std
     c[right] = static_cast<int>((pixel.x + 0.5) / pixels.x * cells[right]);
     c[up] = static_cast<int>(((first_row_on_top ? pixels.y - 1 - pixel.y : pixel.y) + 0.5) / pixels.y * cells[up]);
     sampled[i] = values[cells.index(c)];
-    if (std::isnan(sampled[i])) {
-      solid[i] = 1, sampled[i] = 0;
-    } else {
-      low = std::min(low, sampled[i]), high = std::max(high, sampled[i]);
-    }
   }
-  if (!(low < high)) high = low < infinity ? low + 1 : 1, low = high - 2;
+  const auto [low, high] = range_of(sampled);
 
   // The labels have no room for the digits of a narrow range far from 0.
   const double offset = high - low < 1e-3 * std::abs(low)
@@ -50,8 +58,9 @@ io::Image CellPainter::paint(std::span<const double> values, int axis, const std
   style.view = view, style.title = title;
   std::vector<report::Color> colors(sampled.size());
   for (std::size_t i = 0; i < colors.size(); ++i)
-    colors[i] = solid[i] > 0 ? report::ink
-                             : style.colors(static_cast<float>((sampled[i] - offset - style.middle) / style.range));
+    colors[i] = std::isnan(sampled[i])
+                    ? report::ink
+                    : style.colors(static_cast<float>((sampled[i] - offset - style.middle) / style.range));
   std::string caption =
       fmt::format("{} to the right, {} {}", "xyz"[right], "xyz"[up], first_row_on_top ? "down" : "up");
   if (dimensions == 3) caption += fmt::format("; layer {} of {}", cells[axis] / 2, "xyz"[axis]);

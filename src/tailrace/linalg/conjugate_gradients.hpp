@@ -22,10 +22,10 @@ void conjugate_gradients(System& system, GoOn go_on) {
   double alpha = 0, earlier_rho = 0;
   do {
     const double rho = system.precondition();
-    if (!(rho > 0 && std::isfinite(rho))) break;
+    if (rho <= 0 || !std::isfinite(rho)) break;
     system.advance_and_turn(alpha, earlier_rho > 0 ? rho / earlier_rho : 0);
     const double curvature = system.apply();
-    if (!(curvature > 0 && std::isfinite(curvature))) return;
+    if (curvature <= 0 || !std::isfinite(curvature)) return;
     alpha = rho / curvature;
     earlier_rho = rho;
   } while (go_on(system.update_residual(alpha)));

@@ -28,7 +28,7 @@ struct CellSource {
   }
 
   template <class Visit>
-  KERNEL double visit_links(int /*node*/, Cell c, Visit visit) const {
+  [[nodiscard]] KERNEL double visit_links(int /*node*/, Cell c, Visit visit) const {
     const Links<Medium, 3, double>& own = links[Board::color(c)];
     const auto row = own.row(c.y, c.z);
     const Weights<double, 3> w = own.weights(row, c.x / 2);
@@ -66,7 +66,7 @@ struct GraphSource {
   }
 
   template <class Visit>
-  KERNEL double visit_links(int node, Cell /*block*/, Visit visit) const {
+  [[nodiscard]] KERNEL double visit_links(int node, Cell /*block*/, Visit visit) const {
     const Range range = graph.links_of(node);
     for (int k = range.begin; k < range.end; ++k)
       visit(graph.links[k].node, static_cast<double>(graph.links[k].weight), block[graph.links[k].node]);
@@ -126,7 +126,7 @@ struct FormGroups : Grouping<Source> {
   int* counts;
 
   /// A node without links is a whole region, and one that is mostly leak is settled by relaxation alone.
-  KERNEL int enter(int node, Cell c) const {
+  [[nodiscard]] KERNEL int enter(int node, Cell c) const {
     double strongest = 0, sum = 0;
     const double leak = this->source.visit_links(node, c, [&](int, double weight, Cell) {
       strongest = weight > strongest ? weight : strongest;
@@ -137,7 +137,7 @@ struct FormGroups : Grouping<Source> {
     return out ? 0 : 1;
   }
 
-  KERNEL int join(int one, int other, double weight) const {
+  [[nodiscard]] KERNEL int join(int one, int other, double weight) const {
     one = this->root(one), other = this->root(other);
     if (one == other) return 0;
     if (this->members[one].up > this->members[other].up) {
@@ -159,9 +159,9 @@ struct FormGroups : Grouping<Source> {
     this->visit_nodes(block, [&](int node, Cell c) { groups += enter(node, c); });
     this->visit_nodes(block, [&](int node, Cell c) {
       if (groups <= 1 || this->left_out(node)) return;
-      this->source.visit_links(node, c, [&](int other, double weight, Cell at) {
+      static_cast<void>(this->source.visit_links(node, c, [&](int other, double weight, Cell at) {
         if (this->lies_in(block, at) && !this->left_out(other)) groups -= join(node, other, weight);
-      });
+      }));
     });
     counts[this->blocks.slot(block)] = groups;
     return groups;

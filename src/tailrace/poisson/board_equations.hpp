@@ -31,7 +31,7 @@ class BoardEquations final : public Equations {
 
   [[nodiscard]] Sums source_squares() const override {
     const auto of = [&](int color) {
-      return level_.sweep(Residual<Medium, D, Zeros>{{exact(color)}, b_[color].data(), {}, {}, nullptr});
+      return level_.measure(Residual<Medium, D, Zeros>{{exact(color)}, b_[color].data(), {}, {}, nullptr});
     };
     return of(red) + of(black);
   }
@@ -50,7 +50,7 @@ class BoardEquations final : public Equations {
 
   [[nodiscard]] Sums residual() override {
     const auto of = [&](int color) {
-      return level_.sweep(Residual<Medium, D, const double*>{
+      return level_.measure(Residual<Medium, D, const double*>{
           {exact(color)}, b_[color].data(), u_[color].data(), u_[1 - color].data(), spare_[color].data()});
     };
     return of(red) + of(black);
@@ -87,7 +87,7 @@ class BoardEquations final : public Equations {
     if constexpr (std::is_same_v<Real, double>) z[red] = u_[red].data();
     const Smoother<Medium, D, Real, Zeros> smoother{level_, {}, rounded(black), z, rounded(red)};
     smoother.around(smoothing_sweeps, [&](Real* defect, Real* x) { coarse_->correct(defect, x); });
-    return smoother.template relax_black<true>();
+    return smoother.relax_black_and_measure();
   }
 
   void advance_and_turn(double alpha, double beta) override {
@@ -99,7 +99,7 @@ class BoardEquations final : public Equations {
     level_.wrap(black, p_.data());
     level_.sweep(Relax<Medium, D, double, Zeros, const Real*>{{exact(red)}, {}, p_.data(), u_[red].data()});
     level_.wrap(red, u_[red].data());
-    return level_.sweep(Apply<Medium, D, Real>{{exact(black)}, p_.data(), u_[red].data(), q()}).first;
+    return level_.measure(Apply<Medium, D, Real>{{exact(black)}, p_.data(), u_[red].data(), q()}).first;
   }
 
   [[nodiscard]] Sums update_residual(double alpha) override {
@@ -134,8 +134,8 @@ class BoardEquations final : public Equations {
         {exact(color)}, b_[color].data(), u_[1 - color].data(), values});
   }
 
-  Sums update_residual(double keep, double alpha) {
-    return level_.sweep(UpdateResidual<Medium, D, Real>{
+  [[nodiscard]] Sums update_residual(double keep, double alpha) {
+    return level_.measure(UpdateResidual<Medium, D, Real>{
         {level_.template links<D, Real>(black)}, keep, alpha, q(), r(), rounded(black), z_[black].data()});
   }
 

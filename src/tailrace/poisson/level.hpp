@@ -111,7 +111,11 @@ struct Level {
   }
 
   template <class Kernel>
-  Sums sweep(const Kernel& kernel) const {
+  void sweep(const Kernel& kernel) const {
+    for_rows(device, board.rows(), kernel);
+  }
+  template <Summing Kernel>
+  [[nodiscard]] Sums measure(const Kernel& kernel) const {
     return for_rows(device, board.rows(), kernel);
   }
 

@@ -22,12 +22,16 @@ struct Smoother {
   }
   void relax_red() const { relax_red<const Real*>(x[black]); }
 
-  template <bool Measured = false>
-  double relax_black() const {
-    const Sums sums = level.sweep(
-        Relax<Medium, D, Real, const Real*, const Real*, Measured>{{links(black)}, black_b, x[red], x[black]});
+  void relax_black() const {
+    level.sweep(Relax<Medium, D, Real, const Real*, const Real*>{{links(black)}, black_b, x[red], x[black]});
     level.wrap(black, x[black]);
-    return sums.first;
+  }
+
+  /// Returns b·x, and leaves the ghosts as they are.
+  [[nodiscard]] double relax_black_and_measure() const {
+    return level
+        .measure(Relax<Medium, D, Real, const Real*, const Real*, true>{{links(black)}, black_b, x[red], x[black]})
+        .first;
   }
 
   /// Takes x after one sweep over each colour, and leaves it one sweep over each short of the end.

@@ -33,7 +33,7 @@ void correlate(const Device& device, const Weights& weights, const Domain& domai
 
 template <class T>
 void smooth(const Device& device, double sigma, const Domain& domain, T* values) {
-  if (!(sigma >= 0 && sigma <= 1e4))
+  if (std::isnan(sigma) || sigma < 0 || sigma > 1e4)
     throw InputError(fmt::format("stencil: cannot smooth over {:g} cells; give a value from 0 to 10000", sigma));
   const auto reach = static_cast<int>(std::lround(4 * sigma));
   if (reach == 0) return;
