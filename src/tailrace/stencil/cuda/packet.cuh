@@ -27,9 +27,14 @@ bool aligned(const Pass<T, Inputs, Outputs>& pass) {
   return bits % 16 == 0;
 }
 
-/// `resolve`, with its divisions kept out of the way of the usual case.
 inline __device__ __noinline__ int resolve_far(int i, int size, Edge edge) { return resolve(i, size, edge); }
 
-__device__ INLINE int locate(int i, int size, Edge edge) { return in_range(i, size) ? i : resolve_far(i, size, edge); }
+/// `resolve`, without its 64-bit divisions for the cells just beyond an edge: in 3D, half the warps have one of those.
+__device__ INLINE int locate(int i, int size, Edge edge) {
+  if (in_range(i, size)) return i;
+  if (size < 2 || (i != -1 && i != size)) return resolve_far(i, size, edge);
+  const int depth = edge == Edge::wrap ? size - 1 : edge == Edge::mirror ? 1 : 0;
+  return edge == Edge::constant ? outside : i < 0 ? depth : size - 1 - depth;
+}
 
 }  // namespace tailrace::stencil::cuda
