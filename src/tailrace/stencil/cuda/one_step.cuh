@@ -32,14 +32,12 @@ struct Neighborhood {
   KERNEL T operator()(int dx = 0, int dy = 0, int dz = 0, int dw = 0) const {
     const int j = own.x + dx, column = stack.columns[j + R::x];
     const Offset c{0, stack.rows[own.y + dy + R::y], stack.layers[own.z + dz + R::z], stack.volumes[dw + R::w]};
-    const T* row = values + n.index(c);
     const bool held = !Constant || (c.y | c.z | c.w) >= 0;
+    // Any row will do where there is none, and loads without a condition can be shared.
+    const T* row = values + (held ? n.index(c) : 0);
     if (j < 0 || j >= Width) return held && (!Constant || column >= 0) ? row[column] : beyond;
-    Packet<T, Width> packet;
-    UNROLLED
-    for (int k = 0; k < Width; ++k) packet.of[k] = beyond;
-    if (held) packet = *reinterpret_cast<const Packet<T, Width>*>(row + stack.x);
-    return packet.of[j];
+    const T value = load_whole<Width>(row + stack.x).of[j];
+    return held ? value : beyond;
   }
 };
 

@@ -18,6 +18,26 @@ struct alignas(sizeof(T) * Width) Packet {
 template <class T>
 inline constexpr int widest = 16 / sizeof(T);
 
+/// From an array that the kernel does not write. Left to itself, the compiler reads a packet that is used one value at
+/// a time by as many instructions, and the first cache then sets the speed.
+template <int Width, class T>
+KERNEL Packet<T, Width> load_whole(const T* from) {
+#ifdef __CUDA_ARCH__
+  if constexpr (Width == 4 && std::is_same_v<T, float>) {
+    Packet<T, Width> p;
+    asm("ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%4];"
+        : "=f"(p.of[0]), "=f"(p.of[1]), "=f"(p.of[2]), "=f"(p.of[3])
+        : "l"(from));
+    return p;
+  } else if constexpr (Width == 2 && std::is_same_v<T, double>) {
+    Packet<T, Width> p;
+    asm("ld.global.nc.v2.f64 {%0, %1}, [%2];" : "=d"(p.of[0]), "=d"(p.of[1]) : "l"(from));
+    return p;
+  }
+#endif
+  return *reinterpret_cast<const Packet<T, Width>*>(from);
+}
+
 /// Whether every row of every array starts with a widest packet.
 template <class T, int Inputs, int Outputs>
 bool aligned(const Pass<T, Inputs, Outputs>& pass) {
