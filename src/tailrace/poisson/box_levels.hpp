@@ -35,13 +35,13 @@ struct Restrict : Transfer<HalvesX> {
   };
 
   [[nodiscard]] KERNEL Shared row(int y, int z) const {
-    const Cell halved = this->halved;
+    const Cell by = this->halved;
     const int fine_x = HalvesX ? (this->fine.cells.x + 1) / 2 : this->fine.cells.x;
     Shared r{(fine_x + 1) / 2, {}, {}, {}, fine_x / 2};
     UNROLLED
     for (int k = 0; k < most_rows; ++k) {
-      const Cell c{0, (y << halved.y) + k % 2, (z << halved.z) + k / 2};
-      const bool exists = k % 2 <= halved.y && k / 2 <= halved.z && this->fine.cells.contains(c);
+      const Cell c{0, (y << by.y) + k % 2, (z << by.z) + k / 2};
+      const bool exists = k % 2 <= by.y && k / 2 <= by.z && this->fine.cells.contains(c);
       r.from[k] = defect + (exists ? this->fine.at(c) : this->fine.origin);
       UNROLLED
       for (int odd = 0; odd < 2; ++odd) r.share[k][odd] = exists && (HalvesX || Board::color(c) == odd) ? 1 : 0;
