@@ -13,6 +13,7 @@ tailrace_module(compute
 
 tailrace_module(grid KERNELS field_kernels.cpp USES compute)
 tailrace_module(linalg USES compute)
+tailrace_module(mesh SOURCES box.cpp geometry.cpp mesh.cpp numbering.cpp USES compute)
 
 tailrace_module(geometry
   SOURCES developed_profile.cpp interpolation.cpp mending.cpp outline.cpp polyhedron.cpp ports.cpp primitives.cpp
@@ -34,19 +35,27 @@ tailrace_module(poisson
   KERNELS aggregation_kernels.cpp graded64_kernels.cpp graph_cycle_kernels.cpp plain32_kernels.cpp plain64_kernels.cpp
           porous32_kernels.cpp region_kernels.cpp survey_kernels.cpp
   USES grid linalg)
+tailrace_module(species
+  SOURCES chemistry.cpp history.cpp layout.cpp linear_solver.cpp solver.cpp step.cpp terms.cpp
+  KERNELS field_kernels.cpp reaction_kernels.cpp
+  SIMD cpu/launch.cpp
+  CUDA cuda/launch.cu
+  USES linalg mesh)
 tailrace_module(io
   SOURCES airfoil.cpp checkpoint.cpp csv.cpp file.cpp gif.cpp jpeg.cpp mp4.cpp npy.cpp picture.cpp png.cpp
-          result_folder.cpp stl.cpp vtk.cpp
-  USES grid
+          result_folder.cpp stl.cpp vtk.cpp vtu.cpp foam/dictionary.cpp foam/field_file.cpp foam/parser.cpp
+          foam/poly_mesh.cpp foam/time_writer.cpp foam/token.cpp foam/writer.cpp
+  USES grid mesh
   LINKS GIF::GIF JPEG::JPEG PNG::PNG Threads::Threads ZLIB::ZLIB)
 
 tailrace_module(case
   SOURCES expression.cpp poisson_file.cpp poisson_rules.cpp read_case.cpp read_geometry.cpp solid.cpp table.cpp
-          write_case.cpp
-  USES flow io poisson
+          write_case.cpp foam/case.cpp foam/clock.cpp foam/conditions.cpp foam/reactions.cpp foam/schemes.cpp
+  USES flow io poisson species
   LINKS muparser::muparser tomlplusplus::tomlplusplus)
 tailrace_module(report
-  SOURCES color.cpp film.cpp frame.cpp json.cpp page.cpp plot.cpp poisson_summary.cpp scene.cpp summary.cpp text.cpp
+  SOURCES color.cpp film.cpp frame.cpp json.cpp page.cpp plot.cpp poisson_summary.cpp scene.cpp section.cpp
+          species_summary.cpp summary.cpp text.cpp
   USES geometry io
   LINKS nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(tailrace_report SYSTEM PRIVATE ${STB_INCLUDE_DIR})
@@ -57,8 +66,9 @@ tailrace_module(simulation
   USES case report)
 
 tailrace_module(jobs
-  SOURCES bench.cpp bench_flow.cpp bench_poisson.cpp bench_stencil.cpp case_job.cpp job.cpp job_page.cpp
-          poisson_files.cpp poisson_input.cpp poisson_job.cpp poisson_pictures.cpp tunnel_body.cpp tunnel_doubts.cpp
+  SOURCES bench.cpp bench_flow.cpp bench_poisson.cpp bench_species.cpp bench_stencil.cpp case_job.cpp job.cpp job_page.cpp
+          poisson_files.cpp poisson_input.cpp poisson_job.cpp poisson_pictures.cpp species_files.cpp
+          species_input.cpp species_job.cpp species_times.cpp tunnel_body.cpp tunnel_doubts.cpp
           tunnel_layout.cpp tunnel_options.cpp
   USES simulation)
 

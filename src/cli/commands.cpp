@@ -95,6 +95,17 @@ int solve_poisson(PoissonCase problem, const Shared& shared) {
   return carry_out(problem, open_device(shared.device, shared.threads), jobs::main_input(problem), shared);
 }
 
+int transport_species(jobs::SpeciesOptions options, Shared shared) {
+  if (shared.precision == Precision::float32) throw InputError("--precision: species are solved in double precision; leave the option out");
+  options.any_device = shared.device == "auto";
+  // A case is often run on from its latest time, so the reports of its runs are numbered instead of refused.
+  for (int number = 1; !shared.out; ++number) {
+    const std::string folder = jobs::case_name(options) + (number > 1 ? fmt::format(".{}.out", number) : ".out");
+    if (shared.overwrite || shared.dry_run || io::ResultFolder::is_free(folder)) shared.out = folder;
+  }
+  return carry_out(options, open_device(shared.device, shared.threads), options.folder, shared);
+}
+
 int run(const std::filesystem::path& file, jobs::RunOptions options, Shared shared) {
   if (const std::optional<PoissonCase> problem = read_poisson_case(file)) {
     if (options.collision || options.steps || options.time || options.frames || options.checkpoint_every)

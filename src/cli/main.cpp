@@ -181,6 +181,18 @@ void add_poisson_options(CLI::App& app, PoissonCase& c) {
             "Give up after N (default: 1000, or 1e7 for a relaxation)");
 }
 
+void add_species_options(CLI::App& app, jobs::SpeciesOptions& o, Shared& s) {
+  add_value(app, "case", "FOLDER", o.folder, parse_word, "An OpenFOAM case, into which the time folders are written");
+  app.get_option("case")->required();
+  app.add_flag("--terms", o.terms, "Also write the explicit terms and matrixSpecie's matrix, from the first step on");
+  app.add_flag("--vtu", o.vtu, "Also write each time as a .vtu file, beside the report");
+  add_output_options(app, s);
+  app.get_option("--out")->description("Folder for the report (default: <case name>.out)");
+  app.get_option("--overwrite")->description("Replace earlier time folders and the report");
+  app.get_option("--resume")->description("Start from the latest time folder");
+  add_machine_options(app, s, "double");
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Tailrace: from a shape to its flow.", "tailrace");
   app.set_version_flag("--version", fmt::format("tailrace {}", version()));
@@ -211,9 +223,13 @@ int dispatch(int argc, char** argv) {
   poisson_command->get_option("--resume")->group("");
   add_machine_options(*poisson_command, shared, "Of solution.npy: double (default) or single");
 
+  jobs::SpeciesOptions species_options;
+  CLI::App* species_command = app.add_subcommand("species", "Transport the species or the scalar of an OpenFOAM case");
+  add_species_options(*species_command, species_options, shared);
+
   std::vector<std::string> bench_names;
   CLI::App* bench_command = app.add_subcommand("bench", "Measure the solvers' speed on this machine");
-  bench_command->add_option("names", bench_names, "Which to measure: flow2d, flow3d, stencil, poisson (default: all)")
+  bench_command->add_option("names", bench_names, "Which to measure: flow2d, flow3d, stencil, poisson, species (default: all)")
       ->type_name("NAME");
   add_machine_options(*bench_command, shared);
 
@@ -231,9 +247,10 @@ int dispatch(int argc, char** argv) {
   if (tunnel_command->parsed()) return tunnel(tunnel_options, shared);
   if (run_command->parsed()) return run(case_file, run_options, shared);
   if (poisson_command->parsed()) return solve_poisson(problem, shared);
+  if (species_command->parsed()) return transport_species(species_options, shared);
   if (bench_command->parsed()) return bench(bench_names, shared);
   if (info_command->parsed()) return info();
-  throw InputError("name a command: tunnel, poisson, run, bench or info; see `tailrace --help`");
+  throw InputError("name a command: tunnel, poisson, species, run, bench or info; see `tailrace --help`");
 }
 
 }  // namespace

@@ -31,14 +31,18 @@ std::set<std::string> read_list(const fs::path& folder) {
 
 }  // namespace
 
-void ResultFolder::check(const fs::path& path, bool overwrite) {
+bool ResultFolder::is_free(const fs::path& path) {
   std::error_code error;
-  if (!fs::exists(path, error)) return;
-  if (!fs::is_directory(path)) throw InputError(fmt::format("--out: {} is a file; name a folder", path.string()));
-  const bool vacant = std::ranges::all_of(fs::directory_iterator(path, error), [](const fs::directory_entry& entry) {
+  if (!fs::exists(path, error)) return true;
+  return fs::is_directory(path) && std::ranges::all_of(fs::directory_iterator(path, error), [](const fs::directory_entry& entry) {
     return entry.path().filename() == list_name || entry.path().filename() == preview;
   });
-  if (!vacant && !overwrite) {
+}
+
+void ResultFolder::check(const fs::path& path, bool overwrite) {
+  if (is_free(path)) return;
+  if (!fs::is_directory(path)) throw InputError(fmt::format("--out: {} is a file; name a folder", path.string()));
+  if (!overwrite) {
     throw InputError(
         fmt::format("{} is not empty; add --overwrite to replace earlier results or --resume to continue them, or "
                     "choose another --out",

@@ -19,6 +19,9 @@ class ResultFolder {
   /// Throws InputError if `path` holds anything, a preview apart, and `overwrite` is not set. Changes nothing.
   static void check(const std::filesystem::path& path, bool overwrite);
 
+  /// Whether `check` would pass without `overwrite`.
+  [[nodiscard]] static bool is_free(const std::filesystem::path& path);
+
   /// Makes the folder if need be.
   explicit ResultFolder(std::filesystem::path path);
   ~ResultFolder();

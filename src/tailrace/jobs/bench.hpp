@@ -43,8 +43,9 @@ void bench_flow2d(const BenchSettings& settings);
 void bench_flow3d(const BenchSettings& settings);
 void bench_stencil(const BenchSettings& settings);
 void bench_poisson(const BenchSettings& settings);
+void bench_species(const BenchSettings& settings);
 
 inline constexpr std::array benchmarks{Benchmark{"flow2d", bench_flow2d}, Benchmark{"flow3d", bench_flow3d},
-                                       Benchmark{"stencil", bench_stencil}, Benchmark{"poisson", bench_poisson}};
+                                       Benchmark{"stencil", bench_stencil}, Benchmark{"poisson", bench_poisson}, Benchmark{"species", bench_species}};
 
 }  // namespace tailrace::jobs

@@ -3,6 +3,7 @@
 
 #include "tailrace/base/version.hpp"
 #include "tailrace/report/poisson_summary.hpp"
+#include "tailrace/report/species_summary.hpp"
 
 namespace tailrace::report {
 namespace {
@@ -158,6 +159,34 @@ std::string to_json(const PoissonSummary& s) {
                           {"mean", s.mean}});
   for (int side = 0; side < 2 * s.dimensions; ++side)
     json["poisson"]["inflow"][std::string(side::names[side])] = s.inflow[side];
+  return printed(json);
+}
+
+std::string to_json(const SpeciesSummary& s) {
+  Json json = heading(s);
+  json["run"].update({{"precision", "double"},
+                      {"steps", s.dry_run ? 0 : s.steps},
+                      {"time_step", s.time_step},
+                      {"start_time", s.start_time},
+                      {"time", s.time},
+                      {"courant", s.steady ? Json() : Json(s.courant)},
+                      {"seconds", s.seconds},
+                      {"reading_seconds", s.reading_seconds},
+                      {"updates_per_second", s.updates_per_second()},
+                      {"memory_bytes", static_cast<std::int64_t>(s.memory_bytes)},
+                      {"time_folders", s.written}});
+  json["geometry"] = {{"cells", {s.cells, 1, 1}}, {"faces", s.faces}, {"fluid_volume", s.volume}};
+  if (s.dry_run) json["estimate"] = {{"steps", s.steps}, {"seconds", s.solver_seconds}};
+  const auto if_known = [&](double value) { return s.status == Status::diverged ? Json() : Json(value); };
+  for (const SpeciesSummary::Species& each : s.species) {
+    json["species"][each.name] = {{"min", if_known(each.least)},
+                                  {"max", if_known(each.most)},
+                                  {"mean", if_known(each.mean)},
+                                  {"outlet_mean", or_null(each.outlet_mean)},
+                                  {"initial_residual", or_null(each.initial_residual)},
+                                  {"final_residual", or_null(each.final_residual)},
+                                  {"iterations", each.iterations}};
+  }
   return printed(json);
 }
 

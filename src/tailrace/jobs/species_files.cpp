@@ -1,0 +1,74 @@
+#include "tailrace/jobs/species_files.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "tailrace/io/file.hpp"
+#include "tailrace/io/vtu.hpp"
+#include "tailrace/report/page.hpp"
+#include "tailrace/report/section.hpp"
+#include "tailrace/simulation/recorder.hpp"
+
+namespace tailrace::jobs {
+namespace {
+
+namespace file = simulation::file;
+
+constexpr int most_pictures = 12;
+constexpr const char *history_name = "residuals.csv", *index_name = "fields.pvd";
+
+std::string picture_name(int species) { return fmt::format("species_{}.png", species + 1); }
+
+}  // namespace
+
+SpeciesFiles::SpeciesFiles(const foam::Case& c, SpeciesInput& input, const std::filesystem::path& folder, std::string title)
+    : case_(c), input_(input), folder_(folder), title_(std::move(title)), history_{{"time", {}}} {
+  for (const char* name : {history_name, index_name, file::summary, file::report}) folder_.require_free(name);
+  for (int i = 0; i < most_pictures; ++i) folder_.require_free(picture_name(i));
+  folder_.remove_earlier_results();
+  for (int lane = 0; lane < c.settings.solved(); ++lane) history_.push_back({"residual_" + c.names[c.settings.species_in(lane)], {}});
+}
+
+void SpeciesFiles::record(const species::Report& report) {
+  history_[0].values.push_back(case_.clock.time);
+  for (int lane = 0; lane < case_.settings.solved(); ++lane) history_[lane + 1].values.push_back(report.species[case_.settings.species_in(lane)].initial_residual);
+}
+
+void SpeciesFiles::write_vtu() {
+  std::vector<io::CellArray> arrays;
+  arrays.reserve(case_.names.size());
+  for (int i = 0; i < case_.settings.species; ++i) arrays.push_back({case_.names[i], input_.solver->values(i).cells});
+  fields_.push_back({case_.clock.time, fmt::format("fields/{:05}.vtu", fields_.size())});
+  io::write_vtu(folder_.claim(fields_.back().name), input_.mesh, arrays);
+  io::write_pvd(folder_.claim(index_name), fields_);
+}
+
+void SpeciesFiles::write_summary(const report::SpeciesSummary& summary) {
+  report::Page page(title_, case_.settings.mixture() ? fmt::format("Transport of {} species", case_.settings.species) : "Transport of a scalar");
+  page.warnings(summary.warnings);
+  page.headlines(headline_rows(summary));
+  page.table(detail_rows(summary));
+  if (summary.status != report::Status::diverged) {
+    const report::Section section(input_.mesh);
+    const std::string when = summary.steady ? fmt::format("iteration {}", summary.steps) : fmt::format("t = {:.6g} s", summary.time);
+    for (int i = 0; i < std::min(case_.settings.species, most_pictures); ++i) {
+      const std::filesystem::path path = folder_.claim(picture_name(i));
+      io::write_file(path, io::encode_png(section.paint(input_.solver->values(i).cells, title_, case_.names[i], when)));
+      page.media(path, case_.names[i] + " in a cut through the middle of the mesh");
+    }
+  }
+  std::vector<double> highest(history_[0].values.size(), -20);
+  for (const io::Column& column : std::span(history_).subspan(1)) {
+    for (std::size_t step = 0; step < highest.size(); ++step) highest[step] = std::max(highest[step], std::min(std::log10(column.values[step]), 20.0));
+  }
+  if (highest.size() > 1) {
+    page.heading("Change in each step");
+    page.plot({.x_label = summary.steady ? "iteration" : "time (s)", .y_label = "log\u2081\u2080 of the highest initial residual", .x = history_[0].values, .y = highest, .shade_from = {}, .marker = {}});
+  }
+  io::write_csv(folder_.claim(history_name), history_);
+  io::write_file(folder_.claim(file::report), page.html());
+  io::write_file(folder_.claim(file::summary), to_json(summary));
+}
+
+}  // namespace tailrace::jobs

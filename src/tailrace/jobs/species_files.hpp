@@ -1,0 +1,31 @@
+// What a run on an OpenFOAM case writes into its result folder.
+#pragma once
+
+#include "tailrace/io/csv.hpp"
+#include "tailrace/io/result_folder.hpp"
+#include "tailrace/io/vtk.hpp"
+#include "tailrace/jobs/species_input.hpp"
+#include "tailrace/report/species_summary.hpp"
+
+namespace tailrace::jobs {
+
+class SpeciesFiles {
+ public:
+  /// Removes the results of an earlier run.
+  SpeciesFiles(const foam::Case& c, SpeciesInput& input, const std::filesystem::path& folder, std::string title);
+
+  /// Notes the first solve of the step that ended at the clock's time.
+  void record(const species::Report& report);
+  void write_vtu();
+  void write_summary(const report::SpeciesSummary& summary);
+
+ private:
+  const foam::Case& case_;
+  SpeciesInput& input_;
+  io::ResultFolder folder_;
+  std::string title_;
+  std::vector<io::Column> history_;  ///< the time, and each solved species' initial residual
+  std::vector<io::TimedFile> fields_;
+};
+
+}  // namespace tailrace::jobs

@@ -1,0 +1,147 @@
+#include "tailrace/species/linear_solver.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <limits>
+
+#include "tailrace/linalg/bicgstab.hpp"
+#include "tailrace/species/launch.hpp"
+
+namespace tailrace::species {
+
+static double knob(const char* name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
+
+template <class Real>
+class LinearSolver::Rounds {
+ public:
+  explicit Rounds(Layout& layout)
+      : sweep_(layout.sweep()),
+        stride_(layout.stride),
+        entries_(layout.device, 2 * stride_ * layout.lower_links),
+        steps_(layout.device, 3 * stride_),
+        factors_(layout.device, stride_) {
+    // The vectors start at different places in a page, or they would all compete for the same sets of a cache.
+    const std::size_t length = (stride_ * layout.cells / 1024 + 1) * 1024 + 96;
+    vectors_ = Buffer<Real>(layout.device, 8 * length);
+    const auto vector = [&](int i) { return vectors_.data() + i * length; };
+    k_ = {layout.pattern(), layout.stride, entries_.data(), entries_.data() + entries_.size() / 2,
+          vector(0), vector(1), vector(2), vector(3), vector(4), vector(5), vector(6), vector(7),
+          steps_.data(), steps_.data() + stride_, steps_.data() + 2 * stride_};
+  }
+
+  /// One round. Returns whether every species that wanted it gained what a round in this precision should.
+  bool improve(const Systems<Polyhedra>& systems, double* values, std::span<Residual> residuals, const std::function<bool()>& go_on) {
+    values_ = values;
+    std::vector<double> scales(stride_);
+    for (std::size_t i = 0; i < residuals.size(); ++i) {
+      if (residuals[i].wants_more()) scales[i] = std::min(residuals[i].diagonal_size / residuals[i].value, 1e300);
+    }
+    copy(sweep_.device, factors_.data(), scales.data(), stride_);
+    const Totals start = launch(sweep_, Factorize<Polyhedra, Real>{systems, k_, values, factors_.data(), knob("LUMP", 0)});
+
+    descents_.assign(residuals.size(), {.resting = true});
+    int allowed = single ? 60 : std::numeric_limits<int>::max(), needed = 0;
+    for (std::size_t i = 0; i < residuals.size(); ++i) {
+      if (scales[i] == 0) continue;
+      Residual& r = residuals[i];
+      r.value = start(0, i);
+      // The method sees the preconditioned residual in another norm, so it aims a little lower.
+      const double goal = std::max(r.met() && r.products < 2 * r.least_iterations ? 0.1 : knob("SAFE", 0.4) * r.target() / r.value, reach);
+      descents_[i] = {.goal = goal, .floor = std::max(0.01 * goal, reach)};
+      allowed = std::min(allowed, 2 * r.most_iterations - r.products);
+      needed = std::max(needed, 2 * r.least_iterations - r.products);
+    }
+    scales_ = scales;
+    const int products = linalg::bicgstab(*this, descents_, std::numeric_limits<Real>::epsilon(), [&](int done) { return done < allowed && go_on(); });
+
+    const Totals end = launch(sweep_, MeasureResidual<Polyhedra>{systems, values});
+    bool good = true;
+    for (std::size_t i = 0; i < residuals.size(); ++i) {
+      Residual& r = residuals[i];
+      const double before = r.value;
+      r.value = end(MeasureResidual<Polyhedra>::residual, i), r.size = end(MeasureResidual<Polyhedra>::size, i);
+      if (scales[i] == 0) continue;
+      r.products += products;
+      if (getenv("TRACE")) fprintf(stderr, "%s%d: %.1e>%.1e(%.1e)%s ", i == 0 ? (single ? "\nf" : "\nd") : "", products, before / r.target(), r.value / r.target(), before / r.target() * descents_[i].reached, descents_[i].broke_down ? "B" : "");
+      good = good && (r.value <= 100 * r.target() || r.value < 1e-2 * before);
+      // Close above the floor, a round that gains nothing shows that rounding allows no more.
+      if (r.value > 0.5 * before && r.value < 1e-14 * r.size && descents_[i].done()) r.goal = std::max(r.goal, r.value);
+    }
+    return good;
+  }
+
+  std::vector<linalg::Products> turn(std::span<const linalg::Steps> steps, bool first) {
+    if (!first) send(steps);
+    launch(sweep_, Turn<Real>{k_, first});
+    return multiply(k_.p, k_.v);
+  }
+
+  std::vector<linalg::Products> stabilize(std::span<const linalg::Steps> steps) {
+    send(steps);
+    launch(sweep_, Halve<Real>{k_});
+    return multiply(k_.r, k_.t);
+  }
+
+  /// A correction that has made things worse is dropped.
+  void finish(std::span<const linalg::Steps> steps) {
+    send(steps);
+    std::vector<double> factors(stride_);
+    for (std::size_t i = 0; i < descents_.size(); ++i) factors[i] = scales_[i] > 0 && descents_[i].reached < 1 ? 1 / scales_[i] : 0;
+    copy(sweep_.device, factors_.data(), factors.data(), stride_);
+    launch(sweep_, Correct<Real>{k_, factors_.data(), values_});
+  }
+
+ private:
+  static constexpr bool single = std::is_same_v<Real, float>;
+  /// The most that one round is asked to gain.
+  static constexpr double reach = single ? 1e-6 : 1e-13;
+
+  void send(std::span<const linalg::Steps> steps) {
+    std::vector<Real> all(3 * stride_);
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      all[i] = static_cast<Real>(steps[i].alpha);
+      all[stride_ + i] = static_cast<Real>(steps[i].omega);
+      all[2 * stride_ + i] = static_cast<Real>(steps[i].beta);
+    }
+    copy(sweep_.device, steps_.data(), all.data(), all.size());
+  }
+
+  std::vector<linalg::Products> multiply(const Real* u, Real* y) {
+    const Totals sums = launch(sweep_, Multiply<Real>{k_, u, y});
+    std::vector<linalg::Products> products(descents_.size());
+    for (std::size_t i = 0; i < products.size(); ++i) products[i] = {sums(0, i), sums(1, i), sums(2, i), sums(3, i), sums(4, i)};
+    return products;
+  }
+
+  Sweep sweep_;
+  std::size_t stride_;
+  Buffer<Real> entries_, vectors_, steps_;
+  Buffer<double> factors_;
+  Krylov<Real> k_{};
+  double* values_ = nullptr;
+  std::vector<double> scales_;
+  std::vector<linalg::Descent> descents_;
+};
+
+LinearSolver::LinearSolver(Layout& layout, Precision precision) : layout_(layout) {
+  if (precision == Precision::float32) {
+    single_ = std::make_unique<Rounds<float>>(layout);
+  } else {
+    double_ = std::make_unique<Rounds<double>>(layout);
+  }
+}
+
+LinearSolver::~LinearSolver() = default;
+
+void LinearSolver::solve(const Systems<Polyhedra>& systems, double* values, std::span<Residual> residuals, const std::function<bool()>& go_on) {
+  while (std::ranges::any_of(residuals, &Residual::wants_more) && go_on()) {
+    if (double_) {
+      double_->improve(systems, values, residuals, go_on);
+    } else if (!single_->improve(systems, values, residuals, go_on) && std::ranges::any_of(residuals, &Residual::wants_more)) {
+      single_.reset();
+      double_ = std::make_unique<Rounds<double>>(layout_);
+    }
+  }
+}
+
+}  // namespace tailrace::species
