@@ -96,7 +96,8 @@ int solve_poisson(PoissonCase problem, const Shared& shared) {
 }
 
 int transport_species(jobs::SpeciesOptions options, Shared shared) {
-  if (shared.precision == Precision::float32) throw InputError("--precision: species are solved in double precision; leave the option out");
+  if (shared.precision == Precision::float32)
+    throw InputError("--precision: species are solved in double precision; leave the option out");
   options.any_device = shared.device == "auto";
   // A case is often run on from its latest time, so the reports of its runs are numbered instead of refused.
   for (int number = 1; !shared.out; ++number) {

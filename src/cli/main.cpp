@@ -229,7 +229,8 @@ int dispatch(int argc, char** argv) {
 
   std::vector<std::string> bench_names;
   CLI::App* bench_command = app.add_subcommand("bench", "Measure the solvers' speed on this machine");
-  bench_command->add_option("names", bench_names, "Which to measure: flow2d, flow3d, stencil, poisson, species (default: all)")
+  bench_command
+      ->add_option("names", bench_names, "Which to measure: flow2d, flow3d, stencil, poisson, species (default: all)")
       ->type_name("NAME");
   add_machine_options(*bench_command, shared);
 

@@ -14,7 +14,7 @@ inline constexpr int sweep_threads = 256, sweep_warps = sweep_threads / 32;
 static_assert(sizeof(double) * Sweep::most_sums * Sweep::most_stride <= mailbox_bytes);
 
 template <int N, class Kernel>
-__global__ void __launch_bounds__(sweep_threads) sweep_across(Sweep s, Kernel kernel) {
+__global__ void __launch_bounds__(sweep_threads, 3) sweep_across(Sweep s, Kernel kernel) {
   const int across = static_cast<int>(blockDim.x), lane = static_cast<int>(threadIdx.x);
   const int cell = static_cast<int>(blockIdx.x * blockDim.y + threadIdx.y);
   decltype(kernel.template part<N>(0, 0)) total{};
@@ -36,7 +36,8 @@ __device__ void add_up(const Pack<Sum, N>& sum, int stride, double* row) {
   UNROLLED
   for (int i = 0; i < N; ++i) {
     Sum total = sum[i];
-    for (int offset = 16; offset >= static_cast<int>(blockDim.x); offset /= 2) total += __shfl_xor_sync(~0U, total, offset);
+    for (int offset = 16; offset >= static_cast<int>(blockDim.x); offset /= 2)
+      total += __shfl_xor_sync(~0U, total, offset);
     if (thread % 32 < blockDim.x) warps[thread / 32][threadIdx.x * N + i] = total;
   }
   __syncthreads();
@@ -50,7 +51,7 @@ __device__ void add_up(const Pack<Sum, N>& sum, int stride, double* row) {
 
 /// The blocks are few enough to run at once, so that they move through the cells together and share the cache.
 template <int N, class Kernel>
-__global__ void __launch_bounds__(sweep_threads) sweep_along(Sweep s, int first_tile, int end_tile, Kernel kernel) {
+__global__ void __launch_bounds__(sweep_threads, 2) sweep_along(Sweep s, int first_tile, int end_tile, Kernel kernel) {
   const int first = static_cast<int>(blockIdx.y * blockDim.x + threadIdx.x) * N;
   const int block = static_cast<int>(blockIdx.x), blocks = static_cast<int>(gridDim.x);
   const int row = static_cast<int>(threadIdx.y), rows = static_cast<int>(blockDim.y);
@@ -74,7 +75,8 @@ __global__ void __launch_bounds__(sweep_threads) sweep_along(Sweep s, int first_
   }
   if constexpr (Kernel::sums > 0) {
     UNROLLED
-    for (int k = 0; k < Kernel::sums; ++k) add_up<N>(sums[k], s.stride, s.partial + (block * Kernel::sums + k) * s.stride);
+    for (int k = 0; k < Kernel::sums; ++k)
+      add_up<N>(sums[k], s.stride, s.partial + (block * Kernel::sums + k) * s.stride);
   }
 }
 
@@ -112,7 +114,8 @@ void sweep_in_packs(const Sweep& s, const Kernel& kernel) {
     static const int resident = resident_blocks(s.device, sweep_along<N, Kernel>);
     for (int k = 0; k < (Kernel::order == Order::any ? 1 : s.stages); ++k) {
       const int* tiles = s.stage_starts + (Kernel::order == Order::backward ? s.stages - 1 - k : k);
-      const dim3 blocks(std::min(resident, Kernel::order == Order::any ? covering : tiles[1] - tiles[0]), (packs - 1) / across + 1);
+      const dim3 blocks(std::min(resident, Kernel::order == Order::any ? covering : tiles[1] - tiles[0]),
+                        (packs - 1) / across + 1);
       sweep_along<N><<<blocks, threads>>>(s, tiles[0], tiles[1], kernel);
     }
     if constexpr (Kernel::sums > 0) {
@@ -127,11 +130,15 @@ void sweep_in_packs(const Sweep& s, const Kernel& kernel) {
   check(cudaGetLastError());
 }
 
+/// A kernel that holds many values at once says that it is `heavy`, and takes fewer to leave room for more threads.
+template <class Kernel>
+inline constexpr int pack_width = requires { Kernel::heavy; } ? 2 : 4;
+
 /// A kernel without sums may still be running when this returns.
 template <class Kernel>
 void sweep(const Sweep& s, const Kernel& kernel) {
   use(s.device);
-  s.stride == 1 ? sweep_in_packs<1>(s, kernel) : sweep_in_packs<4>(s, kernel);
+  s.stride == 1 ? sweep_in_packs<1>(s, kernel) : sweep_in_packs<pack_width<Kernel>>(s, kernel);
 }
 
 }  // namespace tailrace::cuda

@@ -5,6 +5,9 @@
 //                               are visited in Kernel::order, and each sum comes back for each of the `stride` values.
 //   part<N>(cell, first)        returns a Share of those values, and then
 //   finish<N>(cell, total)      is given the cell's shares added up. Cells are visited in any order.
+//
+// One that gathers from other cells may also have expect(cell, first), which a CPU calls a few cells ahead to prefetch
+// them.
 #pragma once
 
 #include <cstdint>
@@ -50,6 +53,15 @@ struct Share {
 
 template <class Kernel>
 concept RunsInOrder = requires { Kernel::order; };
+
+/// Asks a CPU to fetch the values from `first` on of one cell.
+template <class T>
+KERNEL void prefetch([[maybe_unused]] const T* array, [[maybe_unused]] int cell, [[maybe_unused]] int stride = 1,
+                     [[maybe_unused]] int first = 0) {
+#ifndef __CUDA_ARCH__
+  __builtin_prefetch(array + (std::int64_t{cell} * stride + first));
+#endif
+}
 
 /// A stride that holds `count` values: 1, or a multiple of 4.
 constexpr int stride_for(int count) { return count == 1 ? 1 : (count + 3) / 4 * 4; }

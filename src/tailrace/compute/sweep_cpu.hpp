@@ -8,9 +8,19 @@
 
 namespace tailrace::cpu {
 
+inline constexpr int cells_ahead = 12;
+
+template <class Kernel>
+INLINE void look_ahead(const Kernel& kernel, int cell, int first, int begin, int end) {
+  if constexpr (requires { kernel.expect(cell, first); }) {
+    if (cell >= begin && cell < end) kernel.expect(cell, first);
+  }
+}
+
 template <int N, class Kernel>
 INLINE void sweep_across(const Kernel& kernel, int stride, int begin, int end) {
   for (int cell = begin; cell < end; ++cell) {
+    for (int first = 0; first < stride; first += 8) look_ahead(kernel, cell + cells_ahead, first, begin, end);
     auto total = kernel.template part<N>(cell, 0);
     for (int first = N; first < stride; first += N) total.add(kernel.template part<N>(cell, first));
     kernel.template finish<N>(cell, total);
@@ -25,8 +35,11 @@ INLINE void sweep_along(const Kernel& kernel, int stride, int begin, int end, do
     const int stop = done + stretch < end - begin ? done + stretch : end - begin;
     for (int first = 0; first < stride; first += N) {
       Pack<typename Kernel::Sum, N> sums[Kernel::sums + 1]{};
-      for (int i = done; i < stop; ++i)
-        kernel.template run<N>(Kernel::order == Order::backward ? end - 1 - i : begin + i, first, sums);
+      for (int i = done; i < stop; ++i) {
+        const auto cell = [&](int k) { return Kernel::order == Order::backward ? end - 1 - k : begin + k; };
+        look_ahead(kernel, cell(i + cells_ahead), first, begin, end);
+        kernel.template run<N>(cell(i), first, sums);
+      }
       UNROLLED
       for (int k = 0; k < Kernel::sums; ++k) {
         typename Kernel::Sum lanes[N];
@@ -52,7 +65,9 @@ template <int N, class Kernel>
 /// Sums do not depend on the number of threads.
 template <class Kernel>
 static void sweep(const Sweep& s, const Kernel& kernel) {
-  const auto run = s.stride % 8 == 0 ? sweep_cells<8, Kernel> : s.stride > 1 ? sweep_cells<4, Kernel> : sweep_cells<1, Kernel>;
+  const auto run = s.stride % 8 == 0 ? sweep_cells<8, Kernel>
+                   : s.stride > 1    ? sweep_cells<4, Kernel>
+                                     : sweep_cells<1, Kernel>;
   Order order = Order::any;
   std::ptrdiff_t width = 0;
   if constexpr (RunsInOrder<Kernel>) order = Kernel::order, width = Kernel::sums * s.stride;

@@ -34,9 +34,10 @@ std::set<std::string> read_list(const fs::path& folder) {
 bool ResultFolder::is_free(const fs::path& path) {
   std::error_code error;
   if (!fs::exists(path, error)) return true;
-  return fs::is_directory(path) && std::ranges::all_of(fs::directory_iterator(path, error), [](const fs::directory_entry& entry) {
-    return entry.path().filename() == list_name || entry.path().filename() == preview;
-  });
+  return fs::is_directory(path) &&
+         std::ranges::all_of(fs::directory_iterator(path, error), [](const fs::directory_entry& entry) {
+           return entry.path().filename() == list_name || entry.path().filename() == preview;
+         });
 }
 
 void ResultFolder::check(const fs::path& path, bool overwrite) {

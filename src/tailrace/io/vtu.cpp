@@ -38,7 +38,8 @@ struct Polyhedra {
 
 std::string escaped(std::string_view name) {
   std::string text;
-  for (const char c : name) text += c == '&' || c == '<' || c == '>' || c == '"' ? fmt::format("&#{};", int{c}) : std::string(1, c);
+  for (const char c : name)
+    text += c == '&' || c == '<' || c == '>' || c == '"' ? fmt::format("&#{};", int{c}) : std::string(1, c);
   return text;
 }
 
@@ -50,11 +51,14 @@ void write_vtu(const std::filesystem::path& path, const mesh::Mesh& mesh, std::s
 <UnstructuredGrid>
 <Piece NumberOfPoints="{}" NumberOfCells="{}">
 <Points>
-)", mesh.points.size(), mesh.cells);
+)",
+                                 mesh.points.size(), mesh.cells);
   std::vector<std::string_view> blocks;
   std::uint64_t offset = 0;
   const auto add = [&](const char* type, std::string_view name, const auto& values, int components = 1) {
-    text += fmt::format(R"(<DataArray type="{}" Name="{}" NumberOfComponents="{}" format="appended" offset="{}"/>)", type, escaped(name), components, offset) + '\n';
+    text += fmt::format(R"(<DataArray type="{}" Name="{}" NumberOfComponents="{}" format="appended" offset="{}"/>)",
+                        type, escaped(name), components, offset) +
+            '\n';
     blocks.emplace_back(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(values[0]));
     offset += sizeof(offset) + blocks.back().size();
   };

@@ -46,6 +46,7 @@ void bench_poisson(const BenchSettings& settings);
 void bench_species(const BenchSettings& settings);
 
 inline constexpr std::array benchmarks{Benchmark{"flow2d", bench_flow2d}, Benchmark{"flow3d", bench_flow3d},
-                                       Benchmark{"stencil", bench_stencil}, Benchmark{"poisson", bench_poisson}, Benchmark{"species", bench_species}};
+                                       Benchmark{"stencil", bench_stencil}, Benchmark{"poisson", bench_poisson},
+                                       Benchmark{"species", bench_species}};
 
 }  // namespace tailrace::jobs

@@ -44,10 +44,12 @@ mesh::Field wave(const mesh::Geometry& geometry, double side, double mean, doubl
   mesh::Field field;
   for (const Vec3 center : geometry.centers) {
     const Vec3 p = 2 * pi / side * center;
-    const double ripple = 0.7 * std::sin(p.x + 1.3 * phase) * std::cos(p.y + 0.7 * phase) + 0.3 * std::sin(p.z + 2.1 * phase);
+    const double ripple =
+        0.7 * std::sin(p.x + 1.3 * phase) * std::cos(p.y + 0.7 * phase) + 0.3 * std::sin(p.z + 2.1 * phase);
     field.cells.push_back(mean * (1 + depth * ripple));
   }
-  for (int face = geometry.mesh.inner_faces(); face < geometry.mesh.faces(); ++face) field.boundary.push_back(field.cells[geometry.mesh.owner[face]]);
+  for (int face = geometry.mesh.inner_faces(); face < geometry.mesh.faces(); ++face)
+    field.boundary.push_back(field.cells[geometry.mesh.owner[face]]);
   return field;
 }
 
@@ -57,8 +59,12 @@ void set_up(std::optional<species::Solver>& solver, const Device& device, int n,
   if (shuffle) box = shuffled(box, 1);
   const mesh::Geometry geometry(box, device.threads);
   solver.emplace(device, geometry,
-                 species::Settings{.species = species_count, .inert = species_count - 1, .enthalpies = true, .turbulent_schmidt = 0.7,
-                                   .tolerances = {{.absolute = 1e-9}}, .ordering = getenv("COLORS") ? mesh::Ordering::colors : best_ordering(device, species::TimeScheme::euler, 0.5)},
+                 species::Settings{.species = species_count,
+                                   .inert = species_count - 1,
+                                   .enthalpies = true,
+                                   .turbulent_schmidt = 0.7,
+                                   .tolerances = {{.absolute = 1e-9}},
+                                   .ordering = best_ordering(device, species::TimeScheme::euler, 0.5)},
                  swirl(geometry, side));
   solver->set_density(wave(geometry, side, 0.8, 0.3, 20).cells);
   solver->set_thermal_diffusivity(wave(geometry, side, 1.4e-4, 0.5, 21));
@@ -71,7 +77,8 @@ void set_up(std::optional<species::Solver>& solver, const Device& device, int n,
     std::ranges::transform(rest.cells, y.cells, rest.cells.begin(), std::minus());
     std::ranges::transform(rest.boundary, y.boundary, rest.boundary.begin(), std::minus());
     std::vector<species::Condition> conditions(box.boundary_faces());
-    for (int face = 0; face < box.patches[0].size; ++face) conditions[face] = {species::Condition::Kind::mixed, y.boundary[face]};
+    for (int face = 0; face < box.patches[0].size; ++face)
+      conditions[face] = {species::Condition::Kind::mixed, y.boundary[face]};
     solver->set_conditions(i, conditions);
     solver->set_values(i, y.cells);
   }
@@ -95,8 +102,9 @@ void measure(const BenchSettings& settings, const Bench& bench, int n, bool shuf
   }
   synchronize(bench.device);
   const double seconds = watch.seconds(), bytes = bytes_per_step + bytes_per_iteration * iterations / steps;
-  report::Measurement result = bench.measurement("species", {n, n, n}, fmt::format("{} species{}", species_count, shuffle ? ", shuffled" : ""),
-                                                 cells * species_count * steps / seconds, bytes / species_count);
+  report::Measurement result =
+      bench.measurement("species", {n, n, n}, fmt::format("{} species{}", species_count, shuffle ? ", shuffled" : ""),
+                        cells * species_count * steps / seconds, bytes / species_count);
   result.rate *= 1e3, result.unit = "million cell-species/s";
   result.seconds = seconds, result.iterations = std::llround(iterations);
   result.bytes_per_cell = static_cast<double>(buffer_bytes - before) / cells;
@@ -107,7 +115,8 @@ void measure(const BenchSettings& settings, const Bench& bench, int n, bool shuf
 
 void bench_species(const BenchSettings& settings) {
   for (const Bench& bench : benches(settings)) {
-    for (const bool shuffle : {false, true}) measure(settings, bench, (bench.device.is_gpu() || getenv("BIG") ? 128 : 64) / settings.shrink, shuffle);
+    for (const bool shuffle : {false, true})
+      measure(settings, bench, (bench.device.is_gpu() ? 128 : 64) / settings.shrink, shuffle);
   }
 }
 

@@ -22,17 +22,20 @@ std::string picture_name(int species) { return fmt::format("species_{}.png", spe
 
 }  // namespace
 
-SpeciesFiles::SpeciesFiles(const foam::Case& c, SpeciesInput& input, const std::filesystem::path& folder, std::string title)
+SpeciesFiles::SpeciesFiles(const foam::Case& c, SpeciesInput& input, const std::filesystem::path& folder,
+                           std::string title)
     : case_(c), input_(input), folder_(folder), title_(std::move(title)), history_{{"time", {}}} {
   for (const char* name : {history_name, index_name, file::summary, file::report}) folder_.require_free(name);
   for (int i = 0; i < most_pictures; ++i) folder_.require_free(picture_name(i));
   folder_.remove_earlier_results();
-  for (int lane = 0; lane < c.settings.solved(); ++lane) history_.push_back({"residual_" + c.names[c.settings.species_in(lane)], {}});
+  for (int lane = 0; lane < c.settings.solved(); ++lane)
+    history_.push_back({"residual_" + c.names[c.settings.species_in(lane)], {}});
 }
 
 void SpeciesFiles::record(const species::Report& report) {
   history_[0].values.push_back(case_.clock.time);
-  for (int lane = 0; lane < case_.settings.solved(); ++lane) history_[lane + 1].values.push_back(report.species[case_.settings.species_in(lane)].initial_residual);
+  for (int lane = 0; lane < case_.settings.solved(); ++lane)
+    history_[lane + 1].values.push_back(report.species[case_.settings.species_in(lane)].initial_residual);
 }
 
 void SpeciesFiles::write_vtu() {
@@ -45,13 +48,15 @@ void SpeciesFiles::write_vtu() {
 }
 
 void SpeciesFiles::write_summary(const report::SpeciesSummary& summary) {
-  report::Page page(title_, case_.settings.mixture() ? fmt::format("Transport of {} species", case_.settings.species) : "Transport of a scalar");
+  report::Page page(title_, case_.settings.mixture() ? fmt::format("Transport of {} species", case_.settings.species)
+                                                     : "Transport of a scalar");
   page.warnings(summary.warnings);
   page.headlines(headline_rows(summary));
   page.table(detail_rows(summary));
   if (summary.status != report::Status::diverged) {
     const report::Section section(input_.mesh);
-    const std::string when = summary.steady ? fmt::format("iteration {}", summary.steps) : fmt::format("t = {:.6g} s", summary.time);
+    const std::string when =
+        summary.steady ? fmt::format("iteration {}", summary.steps) : fmt::format("t = {:.6g} s", summary.time);
     for (int i = 0; i < std::min(case_.settings.species, most_pictures); ++i) {
       const std::filesystem::path path = folder_.claim(picture_name(i));
       io::write_file(path, io::encode_png(section.paint(input_.solver->values(i).cells, title_, case_.names[i], when)));
@@ -60,11 +65,17 @@ void SpeciesFiles::write_summary(const report::SpeciesSummary& summary) {
   }
   std::vector<double> highest(history_[0].values.size(), -20);
   for (const io::Column& column : std::span(history_).subspan(1)) {
-    for (std::size_t step = 0; step < highest.size(); ++step) highest[step] = std::max(highest[step], std::min(std::log10(column.values[step]), 20.0));
+    for (std::size_t step = 0; step < highest.size(); ++step)
+      highest[step] = std::max(highest[step], std::min(std::log10(column.values[step]), 20.0));
   }
   if (highest.size() > 1) {
     page.heading("Change in each step");
-    page.plot({.x_label = summary.steady ? "iteration" : "time (s)", .y_label = "log\u2081\u2080 of the highest initial residual", .x = history_[0].values, .y = highest, .shade_from = {}, .marker = {}});
+    page.plot({.x_label = summary.steady ? "iteration" : "time (s)",
+               .y_label = "log\u2081\u2080 of the highest initial residual",
+               .x = history_[0].values,
+               .y = highest,
+               .shade_from = {},
+               .marker = {}});
   }
   io::write_csv(folder_.claim(history_name), history_);
   io::write_file(folder_.claim(file::report), page.html());

@@ -24,8 +24,10 @@ using report::Status;
 void refuse_existing_times(const foam::Case& c) {
   for (const foam::TimeFolder& existing : foam::time_folders(c.folder)) {
     if (existing.time <= c.clock.start.time || existing.time > c.clock.end + 0.6 * c.clock.step) continue;
-    throw InputError(fmt::format("{}: this time folder exists already; give --overwrite to replace earlier results, or --resume to go on from the latest",
-                                 (c.folder / existing.name).string()));
+    throw InputError(
+        fmt::format("{}: this time folder exists already; give --overwrite to replace earlier results, or --resume to "
+                    "go on from the latest",
+                    (c.folder / existing.name).string()));
   }
 }
 
@@ -41,7 +43,8 @@ class Run {
     summary.volume = std::reduce(input.volumes.begin(), input.volumes.end());
     for (const std::string& each : c.names) summary.species.push_back({each});
     observer.note(fmt::format("Device: {} ({})", summary.device, summary.hardware));
-    observer.note(fmt::format("Case: {} on {} cells, from the folder {}, in {} steps", c.settings.mixture() ? fmt::format("{} species", c.names.size()) : "the scalar T",
+    observer.note(fmt::format("Case: {} on {} cells, from the folder {}, in {} steps",
+                              c.settings.mixture() ? fmt::format("{} species", c.names.size()) : "the scalar T",
                               summary.cells, c.clock.start.name, c.clock.planned_steps()));
     for (const auto* list : {&c.warnings, &input.warnings}) {
       for (const std::string& text : *list) warn(text);
@@ -51,7 +54,8 @@ class Run {
   void warn(const std::string& text) { summary.warnings.push_back(text), observer_.warn(text); }
   [[nodiscard]] double seconds() const { return watch_.seconds(); }
 
-  /// One step with its correctors; the clock has moved already. `terms` gets those of the last. Returns the first one's report.
+  /// One step with its correctors; the clock has moved already. `terms` gets those of the last. Returns the first one's
+  /// report.
   species::Report step(species::Terms* terms) {
     const Stopwatch watch;
     species::Report first;
@@ -84,10 +88,13 @@ class Run {
     if (summary.status != Status::ok || summary.steps == 0) return;
     const auto residual = [](const SpeciesSummary::Species& s) { return s.initial_residual.value_or(0); };
     const SpeciesSummary::Species slowest = std::ranges::max(summary.species, {}, residual);
-    const std::string state = fmt::format("the initial residual of {} is {:.3g} at endTime; raise endTime, or change the relaxation factor", slowest.name, residual(slowest));
+    const std::string state =
+        fmt::format("the initial residual of {} is {:.3g} at endTime; raise endTime, or change the relaxation factor",
+                    slowest.name, residual(slowest));
     if (summary.steady && residual_control_met()) return;
     if (!shortfall_.empty()) return fail(Status::not_converged, "not converged: " + shortfall_);
-    if (summary.steady && !c_.residual_goals.empty()) return fail(Status::not_converged, "not converged: residualControl is not met, as " + state);
+    if (summary.steady && !c_.residual_goals.empty())
+      return fail(Status::not_converged, "not converged: residualControl is not met, as " + state);
     if (summary.steady && residual(slowest) > 1e-4) warn("the steady state may not have been reached: " + state);
   }
 
@@ -98,13 +105,20 @@ class Run {
       const mesh::Field field = input.solver->values(i);
       SpeciesSummary::Species& s = summary.species[i];
       s.least = std::ranges::min(field.cells), s.most = std::ranges::max(field.cells), s.mean = 0;
-      for (int cell = 0; cell < summary.cells; ++cell) s.mean += density[cell] * input.volumes[cell] * field.cells[cell] / mass;
+      for (int cell = 0; cell < summary.cells; ++cell)
+        s.mean += density[cell] * input.volumes[cell] * field.cells[cell] / mass;
       s.outlet_mean = outlet_mean(field.boundary);
     }
-    if (std::ranges::min(density) <= 0) warn("the density has fallen to 0 or below, as the flux drains some cells; give a flux that conserves mass, or shorten the run");
+    if (std::ranges::min(density) <= 0)
+      warn(
+          "the density has fallen to 0 or below, as the flux drains some cells; give a flux that conserves mass, or "
+          "shorten the run");
     const SpeciesSummary::Species highest = std::ranges::max(summary.species, {}, &SpeciesSummary::Species::most);
     if (c_.settings.mixture() && highest.most > 1.01)
-      warn(fmt::format("the mass fraction of {} reaches {:.4g}; check the conditions, and use a flux without divergence or a bounded scheme", highest.name, highest.most));
+      warn(
+          fmt::format("the mass fraction of {} reaches {:.4g}; check the conditions, and use a flux without divergence "
+                      "or a bounded scheme",
+                      highest.name, highest.most));
   }
 
  private:
@@ -117,13 +131,20 @@ class Run {
       if (first) s.initial_residual = solve.initial_residual;
       s.final_residual = solve.final_residual, s.iterations += solve.iterations;
       if (solve.converged || !shortfall_.empty()) continue;
-      shortfall_ = fmt::format("at time {:g}, the residual of {} was {:.3g} after {:g} iterations; raise maxIter or the tolerance in system/fvSolution, or shorten or relax the step",
-                               c_.clock.time, s.name, solve.final_residual, solve.iterations);
+      shortfall_ = fmt::format(
+          "at time {:g}, the residual of {} was {:.3g} after {:g} iterations; raise maxIter or the tolerance in "
+          "system/fvSolution, or shorten or relax the step",
+          c_.clock.time, s.name, solve.final_residual, solve.iterations);
     }
     if (report.unfinished_reactions > 0 && shortfall_.empty())
-      shortfall_ = fmt::format("at time {:g}, the reactions of {} cells could not be followed through the step; check their rates, or shorten deltaT", c_.clock.time, report.unfinished_reactions);
+      shortfall_ = fmt::format(
+          "at time {:g}, the reactions of {} cells could not be followed through the step; check their rates, or "
+          "shorten deltaT",
+          c_.clock.time, report.unfinished_reactions);
     if (!report.finite())
-      fail(Status::diverged, fmt::format("diverged at time {:g}, which was not written; shorten deltaT, relax the equation, or use a bounded scheme such as upwind", c_.clock.time));
+      fail(Status::diverged, fmt::format("diverged at time {:g}, which was not written; shorten deltaT, relax the "
+                                         "equation, or use a bounded scheme such as upwind",
+                                         c_.clock.time));
   }
 
   [[nodiscard]] std::optional<double> outlet_mean(std::span<const double> boundary) const {
@@ -132,7 +153,8 @@ class Run {
     for (const double flux : input.flux) through = std::max(through, std::abs(flux));
     for (const mesh::Patch& patch : mesh.patches) {
       for (int face = patch.start; face < patch.start + patch.size && patch.kind == mesh::Patch::Kind::plain; ++face) {
-        if (input.flux[face] > 0) outflow += input.flux[face], carried += input.flux[face] * boundary[face - mesh.inner_faces()];
+        if (input.flux[face] > 0)
+          outflow += input.flux[face], carried += input.flux[face] * boundary[face - mesh.inner_faces()];
       }
     }
     return outflow > 1e-9 * through ? std::optional(carried / outflow) : std::nullopt;
@@ -162,7 +184,8 @@ std::string case_name(const SpeciesOptions& options) {
   return name.empty() ? "species" : name;
 }
 
-SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, const Destination& destination, const simulation::Observer& observer) {
+SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, const Destination& destination,
+                       const simulation::Observer& observer) {
   foam::Case c(options.folder, destination.resume);
   foam::TimeWriter times(c.folder, c.clock.kept_folders);
   if (!destination.overwrite) refuse_existing_times(c);
@@ -170,7 +193,10 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
   Run run(c, options, device, observer);
   SpeciesSummary& summary = run.summary;
   SpeciesFiles files(c, run.input, destination.folder, case_name(options));
-  if (!c.clock.running()) run.warn(fmt::format("the latest time, {}, is at or past endTime, so no step was made; raise endTime, or start from an earlier time", c.clock.start.name));
+  if (!c.clock.running())
+    run.warn(fmt::format(
+        "the latest time, {}, is at or past endTime, so no step was made; raise endTime, or start from an earlier time",
+        c.clock.start.name));
   // A time step that was cut short would be wrong, but a steady iterate only less right.
   if (summary.steady) run.input.solver->go_on = [&] { return !observer.should_stop(); };
 
@@ -184,15 +210,22 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
     const bool settled = run.residual_control_met(), interrupted = observer.should_stop();
     more = c.clock.running() && !settled && !interrupted;
     if ((written = due || settled || interrupted)) {
-      times.write(c.clock.name(), [&](const std::filesystem::path& folder) { write_time(folder, c, run.input, with_terms ? &terms : nullptr); });
+      times.write(c.clock.name(), [&](const std::filesystem::path& folder) {
+        write_time(folder, c, run.input, with_terms ? &terms : nullptr);
+      });
       if (options.vtu) files.write_vtu();
     }
-    if (interrupted) run.fail(Status::interrupted, fmt::format("interrupted; the time {} was written, and --resume goes on from it", c.clock.name()));
+    if (interrupted)
+      run.fail(Status::interrupted,
+               fmt::format("interrupted; the time {} was written, and --resume goes on from it", c.clock.name()));
     observer.progress(progress_of(run, c.clock));
   }
   run.judge();
   if (summary.status != Status::diverged) {
-    if (!written) run.warn(fmt::format("the last time, {:g}, was not written, as writeInterval in system/controlDict does not fall on it", c.clock.time));
+    if (!written)
+      run.warn(fmt::format(
+          "the last time, {:g}, was not written, as writeInterval in system/controlDict does not fall on it",
+          c.clock.time));
     run.add_statistics();
   }
   summary.written = times.names(), summary.seconds = run.seconds();
@@ -200,13 +233,16 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
   return summary;
 }
 
-SpeciesSummary preview_job(const SpeciesOptions& options, const Device& device, const std::filesystem::path& folder, const simulation::Observer& observer) {
+SpeciesSummary preview_job(const SpeciesOptions& options, const Device& device, const std::filesystem::path& folder,
+                           const simulation::Observer& observer) {
   foam::Case c(options.folder, false);
   io::ResultFolder::check(folder, true);
   Run run(c, options, device, observer);
   run.add_statistics();
   SpeciesSummary summary = run.summary;
-  const io::Image picture = report::Section(run.input.mesh).paint(run.input.solver->values(0).cells, case_name(options), c.names[0], "at the start");
+  const io::Image picture =
+      report::Section(run.input.mesh)
+          .paint(run.input.solver->values(0).cells, case_name(options), c.names[0], "at the start");
   io::write_file(io::ResultFolder(folder).claim(std::string(io::ResultFolder::preview)), io::encode_png(picture));
 
   // The first step also allocates, so it counts only if there is no time for another.

@@ -12,10 +12,13 @@ struct SpeciesOptions {
 };
 
 /// Writes time folders into the case, and the report into the destination. To resume is to start from the latest time.
-[[nodiscard]] report::SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, const Destination& destination, const simulation::Observer& observer = {});
+[[nodiscard]] report::SpeciesSummary run_job(const SpeciesOptions& options, const Device& device,
+                                             const Destination& destination, const simulation::Observer& observer = {});
 
 /// Checks the whole case, draws its first field, and estimates the cost from a few steps. The case stays as it is.
-[[nodiscard]] report::SpeciesSummary preview_job(const SpeciesOptions& options, const Device& device, const std::filesystem::path& folder, const simulation::Observer& observer = {});
+[[nodiscard]] report::SpeciesSummary preview_job(const SpeciesOptions& options, const Device& device,
+                                                 const std::filesystem::path& folder,
+                                                 const simulation::Observer& observer = {});
 
 /// The name of the case's folder.
 [[nodiscard]] std::string case_name(const SpeciesOptions& options);

@@ -7,7 +7,9 @@ namespace {
 
 using Form = SpeciesInput::Form;
 
-Form calculated(const char* dimensions) { return {foam::text_entry("dimensions", fmt::format("[{} 0 0 0 0]", dimensions)), {}}; }
+Form calculated(const char* dimensions) {
+  return {foam::text_entry("dimensions", fmt::format("[{} 0 0 0 0]", dimensions)), {}};
+}
 
 struct FieldWriter {
   const std::filesystem::path& folder;
@@ -16,18 +18,23 @@ struct FieldWriter {
   foam::Format format;
 
   void cells(const std::string& name, const mesh::Field& field, const Form& form) const {
-    write_object(folder / name, field.components == 1 ? "volScalarField" : "volVectorField", time,
-                 field_entries(mesh, form.dimensions, field.cells, field.boundary, field.components, false, form.patches), format);
+    write_object(
+        folder / name, field.components == 1 ? "volScalarField" : "volVectorField", time,
+        field_entries(mesh, form.dimensions, field.cells, field.boundary, field.components, false, form.patches),
+        format);
   }
   void faces(const std::string& name, std::span<const double> values, const Form& form) const {
     write_object(folder / name, "surfaceScalarField", time,
-                 field_entries(mesh, form.dimensions, values.first(mesh.inner_faces()), values.subspan(mesh.inner_faces()), 1, true), format);
+                 field_entries(mesh, form.dimensions, values.first(mesh.inner_faces()),
+                               values.subspan(mesh.inner_faces()), 1, true),
+                 format);
   }
 };
 
 void write_terms(const FieldWriter& write, const foam::Case& c, species::Solver& solver, const species::Terms& terms) {
   const std::string& name = c.names[c.matrix_species];
-  write.cells("grad_" + name, terms.gradient, {foam::text_entry("dimensions", c.settings.mixture() ? "[0 -1 0 0 0 0 0]" : "[0 -1 0 1 0 0 0]"), {}});
+  write.cells("grad_" + name, terms.gradient,
+              {foam::text_entry("dimensions", c.settings.mixture() ? "[0 -1 0 0 0 0 0]" : "[0 -1 0 1 0 0 0]"), {}});
   if (!terms.matrix.empty()) {
     io::write_matrix(write.folder / (name + "_A.mtx"), terms.right_side.size(), terms.matrix);
     io::write_column(write.folder / (name + "_b.mtx"), terms.right_side);
@@ -50,7 +57,8 @@ void write_time(const std::filesystem::path& folder, foam::Case& c, SpeciesInput
   for (int i = 0; i < settings.species; ++i) {
     const mesh::Field field = solver.values(i);
     write.cells(c.names[i], field, input.forms[i]);
-    if (two_levels && i != settings.inert) write.cells(c.names[i] + "_0", {solver.earlier_values(i), field.boundary}, input.forms[i]);
+    if (two_levels && i != settings.inert)
+      write.cells(c.names[i] + "_0", {solver.earlier_values(i), field.boundary}, input.forms[i]);
   }
   if (settings.continuity) {
     write.cells("rho", {solver.density(), input.boundary_density}, input.density_form);
@@ -58,7 +66,8 @@ void write_time(const std::filesystem::path& folder, foam::Case& c, SpeciesInput
   }
   if (input.velocity) write.cells("U", *input.velocity, input.velocity_form);
   // A flux that was formed with the first density could not be formed again from a later one.
-  if (!settings.mixture() || (settings.continuity && input.flux_was_formed)) write.faces("phi", input.flux, calculated(settings.mixture() ? "1 0 -1" : "0 3 -1"));
+  if (!settings.mixture() || (settings.continuity && input.flux_was_formed))
+    write.faces("phi", input.flux, calculated(settings.mixture() ? "1 0 -1" : "0 3 -1"));
   if (terms != nullptr) write_terms(write, c, solver, *terms);
   write_object(folder / "uniform/time", "dictionary", write.time + "/uniform", c.clock.state(), {});
 }

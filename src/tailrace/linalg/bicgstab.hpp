@@ -17,8 +17,8 @@ struct Steps {
   double alpha = 0, omega = 0, beta = 0;
 };
 
-/// Several preconditioned systems A x = r₀, with x = 0 at first, that are advanced together. As for conjugate gradients,
-/// the object owns the vectors, and each operation takes and gives a value for each system.
+/// Several preconditioned systems A x = r₀, with x = 0 at first, that are advanced together. As for conjugate
+/// gradients, the object owns the vectors, and each operation takes and gives a value for each system.
 template <class Systems>
 concept GeneralSystems = requires(Systems systems, std::span<const Steps> steps, bool first) {
   // x += α p + ω r; r −= ω t; p = r + β (p − ω v), or at first p = r; v = A p
@@ -31,11 +31,13 @@ concept GeneralSystems = requires(Systems systems, std::span<const Steps> steps,
 
 /// How far one system has come.
 struct Descent {
-  /// The residual's norm over the first one's: it must reach `goal`, and goes on to `floor` while other systems need to.
+  /// The residual's norm over the first one's: it must reach `goal`, and goes on to `floor` while other systems need
+  /// to.
   double goal = 1, floor = 1;
+  /// Takes unit steps, as Richardson's iteration does. That is slow, but sure where the matrix is an M-matrix.
+  bool stationary = false;
   double reached = 1;
   bool resting = false;  ///< at its floor, or after a breakdown
-  bool broke_down = false;
 
   [[nodiscard]] bool done() const { return resting || reached <= goal; }
 };
@@ -46,12 +48,14 @@ template <GeneralSystems Systems, class GoOn>
 int bicgstab(Systems& systems, std::span<Descent> descents, double rounding, GoOn go_on) {
   std::vector<Steps> steps(descents.size());
   std::vector<double> first(descents.size()), r0_v(descents.size());
-  // Notes the norm of r − step·y, which cancellation hides below √rounding of r's. Returns the step, or 0 if it is no good.
+  // Notes the norm of r − step·y, which cancellation hides below √rounding of r's. Returns the step, or 0 if it is no
+  // good.
   const auto take = [&](std::size_t i, const Products& p, double step) {
     Descent& d = descents[i];
+    if (d.stationary) step = 1;
     const double square = std::max(p.r_r - step * (2 * p.r_y - step * p.y_y), 16 * rounding * p.r_r);
     if (p.r_r == 0) d.resting = true, d.reached = 0;
-    if (!d.resting && (step == 0 || !(square < first[i] / rounding))) d.resting = d.broke_down = true;
+    if (!d.resting && (step == 0 || !std::isfinite(square) || square > first[i] / rounding)) d.resting = true;
     if (d.resting) return 0.0;
     d.reached = std::sqrt(square / first[i]);
     d.resting = d.reached <= d.floor;
@@ -74,7 +78,8 @@ int bicgstab(Systems& systems, std::span<Descent> descents, double rounding, GoO
       // An ω near 0 would ruin the next steps, so the angle is kept from being flat (Sleijpen & van der Vorst 1995).
       const double least = 0.7 * std::sqrt(t[i].r_r / t[i].y_y), best = t[i].r_y / t[i].y_y;
       const double omega = steps[i].omega = take(i, t[i], std::copysign(std::max(std::abs(best), least), best));
-      steps[i].beta = descents[i].resting ? 0 : (t[i].r0_r - omega * t[i].r0_y) / (omega * r0_v[i]);
+      steps[i].beta =
+          descents[i].resting || descents[i].stationary ? 0 : (t[i].r0_r - omega * t[i].r0_y) / (omega * r0_v[i]);
     }
   } while (!finished());
   systems.finish(steps);

@@ -28,7 +28,8 @@ Mesh make_box(Extent cells, const Box3& box) {
     for (int a = 0; a < 3; ++a) mesh.points[i][a] = box.low[a] + box.size()[a] * corners.cell(i)[a] / cells[a];
   }
   const auto add = [&](int cell, int axis, bool high) {
-    const Cell first = cells.cell(cell) + (high ? step(axis) : Cell{}), u = step((axis + 1) % 3), v = step((axis + 2) % 3);
+    const Cell first = cells.cell(cell) + (high ? step(axis) : Cell{}), u = step((axis + 1) % 3),
+               v = step((axis + 2) % 3);
     const auto point = [&](Cell c) { return static_cast<int>(corners.index(c)); };
     add_face(mesh, std::array{point(first), point(first + u), point(first + u + v), point(first + v)}, !high, cell);
   };
@@ -54,7 +55,9 @@ Mesh shuffled(const Mesh& mesh, std::uint32_t seed) {
   std::iota(labels.begin(), labels.end(), 0);
   std::ranges::shuffle(labels, std::mt19937(seed));
   // As in any valid file, a face's owner is the lower of its cells, and the faces are sorted by their cells.
-  const auto cells_of = [&](int f) -> std::pair<int, int> { return std::minmax(labels[mesh.owner[f]], labels[mesh.neighbor[f]]); };
+  const auto cells_of = [&](int f) -> std::pair<int, int> {
+    return std::minmax(labels[mesh.owner[f]], labels[mesh.neighbor[f]]);
+  };
   std::vector<std::pair<std::pair<int, int>, int>> inner(mesh.inner_faces());
   for (int f = 0; f < mesh.inner_faces(); ++f) inner[f] = {cells_of(f), f};
   std::ranges::sort(inner);
@@ -65,7 +68,8 @@ Mesh shuffled(const Mesh& mesh, std::uint32_t seed) {
     add_face(result, mesh.points_of(f), cells.first != labels[mesh.owner[f]], cells.first);
     result.neighbor.push_back(cells.second);
   }
-  for (int f = mesh.inner_faces(); f < mesh.faces(); ++f) add_face(result, mesh.points_of(f), false, labels[mesh.owner[f]]);
+  for (int f = mesh.inner_faces(); f < mesh.faces(); ++f)
+    add_face(result, mesh.points_of(f), false, labels[mesh.owner[f]]);
   return result;
 }
 

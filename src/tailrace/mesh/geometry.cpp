@@ -110,7 +110,8 @@ std::optional<Rotation> Geometry::turn_of_cyclic(const Patch& patch) const {
 
   std::optional<Rotation> turn;
   if (patch.axis) {
-    turn = Rotation::about(unit(*patch.axis), face_centers[partner.start + best] - patch.pivot, face_centers[patch.start + best] - patch.pivot);
+    turn = Rotation::about(unit(*patch.axis), face_centers[partner.start + best] - patch.pivot,
+                           face_centers[patch.start + best] - patch.pivot);
   } else if (norm(cross(from, to)) > 10 * patch.match_tolerance) {
     turn = Rotation::about(unit(cross(from, to)), from, to);
   }
@@ -146,7 +147,11 @@ std::optional<Rotation> Geometry::turn_of_wedge(const Patch& patch) const {
 
 Link Geometry::link(HalfFace half) const {
   const int face = half.face();
-  Link result{.area = areas[face], .to_face = face_centers[face] - centers[mesh.owner[face]], .span = {}, .weight = 0.5, .turn = nullptr};
+  Link result{.area = areas[face],
+              .to_face = face_centers[face] - centers[mesh.owner[face]],
+              .span = {},
+              .weight = 0.5,
+              .turn = nullptr};
   Vec3 onward;
   if (face < mesh.inner_faces()) {
     onward = centers[mesh.neighbor[face]] - face_centers[face];

@@ -11,10 +11,10 @@ namespace tailrace::mesh {
 
 /// A face between two cells, seen from one of them, P, with N beyond it.
 struct Link {
-  Vec3 area;     ///< points away from P
-  Vec3 to_face;  ///< from P's centre
-  Vec3 span;     ///< from P's centre to N's
-  double weight;  ///< of P in a linear interpolation
+  Vec3 area;             ///< points away from P
+  Vec3 to_face;          ///< from P's centre
+  Vec3 span;             ///< from P's centre to N's
+  double weight;         ///< of P in a linear interpolation
   const Rotation* turn;  ///< brings N's vectors to P; null unless the face is on a rotational cyclic patch
 };
 

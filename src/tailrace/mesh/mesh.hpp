@@ -18,16 +18,17 @@ struct Patch {
   std::string name;
   Kind kind = Kind::plain;
   int start = 0, size = 0;
-  int partner = -1;  ///< of a cyclic patch: face j of one lies on face j of the other
+  int partner = -1;               ///< of a cyclic patch: face j of one lies on face j of the other
   std::optional<Vec3> axis = {};  ///< about which the partner is turned; without it, its normals tell
-  Vec3 pivot = {};  ///< a point on that axis
+  Vec3 pivot = {};                ///< a point on that axis
   double match_tolerance = 1e-4;
   std::string type = "patch";  ///< as its file calls it
   std::vector<std::string> groups = {};
   std::string place = {};  ///< where it was defined, for messages
 };
 
-/// The inner faces come first, and then those of each patch. A face's points run anticlockwise seen from outside its owner.
+/// The inner faces come first, and then those of each patch. A face's points run anticlockwise seen from outside its
+/// owner.
 struct Mesh {
   std::string name;  ///< for messages
   int cells = 0;

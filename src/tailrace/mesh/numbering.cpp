@@ -24,7 +24,9 @@ void bisect(std::span<Placed> cells, std::size_t most) {
   for (const int a : {1, 0}) axis = box.size()[a] > 1.01 * box.size()[axis] ? a : axis;
   const std::size_t half = cells.size() / 2;
   // Ties are broken by the other coordinates, so that a cut through a layer of cells leaves it in two pieces.
-  const auto key = [axis](const Placed& p) { return std::tuple(p.at[axis], p.at[(axis + 1) % 3], p.at[(axis + 2) % 3]); };
+  const auto key = [axis](const Placed& p) {
+    return std::tuple(p.at[axis], p.at[(axis + 1) % 3], p.at[(axis + 2) % 3]);
+  };
   std::ranges::nth_element(cells, cells.begin() + static_cast<std::ptrdiff_t>(half), {}, key);
 #pragma omp task if (half > tile_cells)
   bisect(cells.first(half), most);
@@ -42,7 +44,8 @@ std::vector<int> in_compact_groups(const Geometry& geometry, int most, int threa
   std::vector<Placed> placed(geometry.mesh.cells);
   for (int cell = 0; cell < geometry.mesh.cells; ++cell) {
     placed[cell].cell = cell;
-    for (int a = 0; a < 3; ++a) placed[cell].at[a] = static_cast<float>(geometry.centers[cell][a] - geometry.mesh.points[0][a]);
+    for (int a = 0; a < 3; ++a)
+      placed[cell].at[a] = static_cast<float>(geometry.centers[cell][a] - geometry.mesh.points[0][a]);
   }
 #pragma omp parallel num_threads(threads)
 #pragma omp single
@@ -78,7 +81,8 @@ std::vector<int> color(std::span<const int> starts, std::span<const int> neighbo
 class TileOrder {
  public:
   /// `places` says where each cell of the mesh stands in the list of which `cells` is the part from `begin` on.
-  TileOrder(const Geometry& geometry, std::span<const double> flux, std::span<const int> places, std::span<const int> cells, int begin)
+  TileOrder(const Geometry& geometry, std::span<const double> flux, std::span<const int> places,
+            std::span<const int> cells, int begin)
       : faces_(geometry.cell_faces), flux_(flux), places_(places), cells_(cells), begin_(begin), keys_(cells.size()) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const Vec3 center = geometry.centers[cells[i]];
@@ -92,7 +96,8 @@ class TileOrder {
   [[nodiscard]] std::vector<int> levels() const {
     std::vector<int> level(cells_.size(), -1), waiting(cells_.size());
     std::priority_queue<Key, std::vector<Key>, std::greater<>> ready;
-    for (const auto& [key, i] : keys_) for_neighbors(i, [&](int other, bool feeds) { waiting[other] += feeds ? 1 : 0; });
+    for (const auto& [key, i] : keys_)
+      for_neighbors(i, [&](int other, bool feeds) { waiting[other] += feeds ? 1 : 0; });
     for (const Key& key : keys_) {
       if (waiting[key.second] == 0) ready.push(key);
     }
@@ -136,11 +141,13 @@ class TileOrder {
 /// Sorts each group of cells by `level_of` a cell, and makes a tile of the group, or of each of its levels.
 /// A tile's stage is what `stage_of(group, level)` says.
 template <class StageOf>
-Numbering arrange(std::vector<int> cells, std::span<const int> bounds, std::span<const int> level_of, bool whole, StageOf stage_of) {
+Numbering arrange(std::vector<int> cells, std::span<const int> bounds, std::span<const int> level_of, bool whole,
+                  StageOf stage_of) {
   Numbering result;
   std::vector<std::vector<Tile>> stages;
   for (std::size_t group = 0; group + 1 < bounds.size(); ++group) {
-    std::ranges::stable_sort(cells.begin() + bounds[group], cells.begin() + bounds[group + 1], {}, [&](int c) { return level_of[c]; });
+    std::ranges::stable_sort(cells.begin() + bounds[group], cells.begin() + bounds[group + 1], {},
+                             [&](int c) { return level_of[c]; });
     for (int i = bounds[group]; i < bounds[group + 1]; ++i) {
       const std::size_t stage = stage_of(group, level_of[cells[i]]);
       if (stage >= stages.size()) stages.resize(stage + 1);

@@ -17,7 +17,8 @@ enum class Ordering : std::uint8_t {
   colors,
 };
 
-/// Of two neighbours, the one in the earlier stage comes first in a sweep, and within a tile the one with the lower number.
+/// Of two neighbours, the one in the earlier stage comes first in a sweep, and within a tile the one with the lower
+/// number.
 struct Numbering {
   std::vector<int> old_cells;  ///< the mesh's cell for each new number
   std::vector<int> stage_starts, level_starts;
@@ -25,6 +26,7 @@ struct Numbering {
 };
 
 /// `flux` is given for every face. The result does not depend on the number of threads.
-[[nodiscard]] Numbering renumber(const Geometry& geometry, Ordering ordering, std::span<const double> flux, int threads);
+[[nodiscard]] Numbering renumber(const Geometry& geometry, Ordering ordering, std::span<const double> flux,
+                                 int threads);
 
 }  // namespace tailrace::mesh

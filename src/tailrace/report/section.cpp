@@ -12,7 +12,8 @@ namespace {
 
 Box3 bounds(const mesh::Mesh& mesh, int first_face, int end_face) {
   Box3 box;
-  for (int i = mesh.face_starts[first_face]; i < mesh.face_starts[end_face]; ++i) box.include(mesh.points[mesh.face_points[i]]);
+  for (int i = mesh.face_starts[first_face]; i < mesh.face_starts[end_face]; ++i)
+    box.include(mesh.points[mesh.face_points[i]]);
   return box;
 }
 
@@ -35,7 +36,8 @@ struct Crossing {
 };
 
 /// `ends` are where the face's edges meet the plane, in pixels.
-void add_crossings(const mesh::Mesh& mesh, int face, std::span<const Vec2> ends, int rows, std::vector<Crossing>& crossings) {
+void add_crossings(const mesh::Mesh& mesh, int face, std::span<const Vec2> ends, int rows,
+                   std::vector<Crossing>& crossings) {
   for (std::size_t i = 0; i + 1 < ends.size(); i += 2) {
     const auto [a, b] = std::minmax(ends[i], ends[i + 1], [](Vec2 p, Vec2 q) { return p.y < q.y; });
     for (int row = std::max(static_cast<int>(std::ceil(a.y - 0.5)), 0); row + 0.5 < b.y && row < rows; ++row) {
@@ -55,8 +57,8 @@ Section::Section(const mesh::Mesh& mesh) {
   const double level = box.center()[axis] + 1e-5 * box.size()[axis];
   const Vec2 low{box.low[right], box.low[up]}, size{box.size()[right], box.size()[up]};
   view_ = {low, low + upper(size, {size.y / 12, size.x / 24})};
-  caption_ = fmt::format("{} to the right, {} up; {} = {:.4g} m{}", "xyz"[right], "xyz"[up], "xyz"[axis], box.center()[axis],
-                         size.x < size.y / 12 || size.y < size.x / 24 ? "; stretched" : "");
+  caption_ = fmt::format("{} to the right, {} up; {} = {:.4g} m{}", "xyz"[right], "xyz"[up], "xyz"[axis],
+                         box.center()[axis], size.x < size.y / 12 || size.y < size.x / 24 ? "; stretched" : "");
   const Extent pixels = FramePainter::pixels_of(view_).cells;
 
   std::vector<Crossing> crossings;
@@ -77,11 +79,13 @@ Section::Section(const mesh::Mesh& mesh) {
   cells_.assign(pixels.count(), -1);
   for (std::size_t i = 0; i + 1 < crossings.size(); i += 2) {
     const Crossing &from = crossings[i], &to = crossings[i + 1];
-    for (int x = std::max(static_cast<int>(std::ceil(from.x - 0.5)), 0); x + 0.5 < to.x && x < pixels.x; ++x) cells_[pixels.index({x, from.row})] = from.cell;
+    for (int x = std::max(static_cast<int>(std::ceil(from.x - 0.5)), 0); x + 0.5 < to.x && x < pixels.x; ++x)
+      cells_[pixels.index({x, from.row})] = from.cell;
   }
 }
 
-io::Image Section::paint(std::span<const double> values, const std::string& title, const std::string& quantity, const std::string& when) const {
+io::Image Section::paint(std::span<const double> values, const std::string& title, const std::string& quantity,
+                         const std::string& when) const {
   double low = infinity, high = -infinity;
   for (const int cell : cells_) {
     if (cell >= 0) low = std::min(low, values[cell]), high = std::max(high, values[cell]);

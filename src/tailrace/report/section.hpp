@@ -14,7 +14,8 @@ class Section {
   explicit Section(const mesh::Mesh& mesh);
 
   /// `values` has one for each cell.
-  [[nodiscard]] io::Image paint(std::span<const double> values, const std::string& title, const std::string& quantity, const std::string& when) const;
+  [[nodiscard]] io::Image paint(std::span<const double> values, const std::string& title, const std::string& quantity,
+                                const std::string& when) const;
 
  private:
   Box2 view_;

@@ -13,12 +13,19 @@ struct Systems {
   Faces faces;
   int stride;
   const double *diffusivity, *eddy;  ///< ρD of each species, and μt/Sct
-  double *kept, *carried;            ///< for each link, the parts of the flux that take this cell's value and the other's
+  double *kept, *carried;  ///< for each link, the parts of the flux that take this cell's value and the other's
   double *diagonal, *right_side;
 
   template <int N>
   [[nodiscard]] KERNEL Values<N> gamma(Slice<N> at, int cell) const {
     return at(diffusivity, cell) + eddy[cell];
+  }
+  /// Prefetches Γ and Y of a cell's neighbours.
+  KERNEL void expect(int cell, int first, const double* values) const {
+    for (auto [link, end] = faces.links(cell); link < end; ++link) {
+      const int other = faces.neighbor(link);
+      prefetch(diffusivity, other, stride, first), prefetch(values, other, stride, first), prefetch(eddy, other);
+    }
   }
   /// ⟨Γ⟩, given Γ in the link's own cell.
   template <int N>
@@ -57,9 +64,11 @@ struct AddValues {
   }
 };
 
-/// Fills a row of each system, and measures how the latest values miss it. Moves 4 values a cell and species, and 8.5 a link.
+/// Fills a row of each system, and measures how the latest values miss it. Moves 4 values a cell and species, and 8.5 a
+/// link.
 template <class Faces>
 struct Assemble {
+  static constexpr bool heavy = true;
   static constexpr Order order = Order::any;
   enum Total : std::uint8_t { residual, spread, size, diagonal_size, sums };
   using Sum = double;
@@ -73,7 +82,7 @@ struct Assemble {
   TimeDerivative time;
   Sources sources;
   Convection convection;
-  double limit;                       ///< of the non-orthogonal correction
+  double limit;                      ///< of the non-orthogonal correction
   const double *means, *relaxation;  ///< for each species
 
   template <int N>
@@ -89,41 +98,60 @@ struct Assemble {
     const Slice<N> at{solved.stride, first};
     const Values<N> y = at(solved.values.cells, cell);
     Row<N> row;
-    add_links(row, at, cell, y);
+    const bool plain = convection.kind == Convection::Kind::upwind && limit == 0 && relaxation == nullptr;
+    plain ? add_links<true>(row, at, cell, y) : add_links<false>(row, at, cell, y);
     add_sides(row, at, cell);
     add_volume(row, at, cell);
     if (convection.bounded) row.diagonal -= row.outflow;
     if (relaxation != nullptr) relax(row, y, at(relaxation, 0));
     at.put(systems.diagonal, cell, row.diagonal), at.put(systems.right_side, cell, row.right_side);
 
-    const Values<N> product = row.diagonal * y + row.others_times_y, of_mean = (row.diagonal + row.others) * at(means, 0);
+    const Values<N> product = row.diagonal * y + row.others_times_y,
+                    of_mean = (row.diagonal + row.others) * at(means, 0);
     sum[residual] += magnitude(row.right_side - product);
     sum[spread] += magnitude(product - of_mean) + magnitude(row.right_side - of_mean);
     sum[size] += magnitude(row.diagonal * y) + magnitude(row.right_side);
     sum[diagonal_size] += magnitude(row.diagonal);
   }
 
-  /// φ alone picks the upwind side, also for the correction flux.
-  template <int N>
+  KERNEL void expect(int cell, int first) const {
+    systems.expect(cell, first, solved.values.cells);
+    for (auto [link, end] = systems.faces.links(cell); link < end && diffusive_flux.cells != nullptr; ++link)
+      prefetch(diffusive_flux.cells, systems.faces.neighbor(link));
+  }
+
+  /// φ alone picks the upwind side, also for the correction flux. A `Plain` row is upwind, uncorrected and not relaxed.
+  template <bool Plain, int N>
   KERNEL void add_links(Row<N>& row, Slice<N> at, int cell, Values<N> y) const {
-    using enum Convection::Kind;
     const Faces& faces = systems.faces;
     const Values<N> own_gamma = systems.gamma(at, cell);
+    const Vec3 j = diffusive_flux.cells != nullptr ? diffusive_flux.cells[cell] : Vec3{};
+    Values<N> all_conductance = 0;
+    double all_kept = 0, all_carried = 0;
     for (auto [link, end] = faces.links(cell); link < end; ++link) {
       const double given = flux.cells[link];
-      const double total = given + (diffusive_flux.cells != nullptr ? correction_flux(faces, diffusive_flux.cells, cell, link) : 0);
-      const double weight = convection.kind == limited ? limited_weights[link] : convection.kind == linear ? faces.weight(link) : takes_own_value(given) ? 1 : 0;
-      const double kept = weight * total, carried = total - kept;
+      const double total =
+          diffusive_flux.cells != nullptr ? given + correction_flux(faces, diffusive_flux.cells, j, link) : given;
+      const double kept = total * (Plain ? upwind_weight(given) : own_weight(link)), carried = total - kept;
       if (at.first == 0) systems.kept[link] = kept, systems.carried[link] = carried;
 
       const Values<N> gamma = systems.gamma_on(at, link, own_gamma), conductance = gamma * faces.conductance(link);
       const Values<N> entry = carried - conductance, other = at(solved.values.cells, faces.neighbor(link));
-      row.diagonal += kept + conductance, row.outflow += total;
-      row.others += entry, row.others_times_y += entry * other;
-      if (relaxation != nullptr) row.others_size += magnitude(entry);
-      if (limit > 0) row.right_side += gamma * non_orthogonal_part(faces, solved, at, cell, link, other - y, limit);
-      if (convection.kind == linear_upwind) row.right_side -= total * extrapolation(at, cell, link);
+      all_conductance += conductance, all_kept += kept, all_carried += carried;
+      row.others_times_y += entry * other;
+      if constexpr (!Plain) {
+        row.others_size += magnitude(entry);
+        if (limit > 0) row.right_side += gamma * non_orthogonal_part(faces, solved, at, cell, link, other - y, limit);
+        if (convection.kind == Convection::Kind::linear_upwind) row.right_side -= total * extrapolation(at, cell, link);
+      }
     }
+    row.diagonal = all_kept + all_conductance, row.others = all_carried - all_conductance,
+    row.outflow = all_kept + all_carried;
+  }
+
+  [[nodiscard]] KERNEL double own_weight(int link) const {
+    if (convection.kind == Convection::Kind::limited) return limited_weights[link];
+    return convection.kind == Convection::Kind::linear ? systems.faces.weight(link) : upwind_weight(flux.cells[link]);
   }
 
   /// From the upwind cell's centre to the face.
@@ -139,7 +167,9 @@ struct Assemble {
     for (auto [index, end] = systems.faces.sides(cell); index < end; ++index) {
       const Side side = systems.faces.side(index);
       const SideRule<N> rule(solved, at, index, side.closeness);
-      const double total = flux.sides[index] + (diffusive_flux.cells != nullptr ? side.area * dot(diffusive_flux.sides[index], side.normal) : 0);
+      const double total =
+          flux.sides[index] +
+          (diffusive_flux.cells != nullptr ? side.area * dot(diffusive_flux.sides[index], side.normal) : 0);
       const Values<N> gamma = (at(solved.diffusivity.sides, index) + eddy_sides[index]) * side.area;
       const Values<N> own = total * rule.a - gamma * rule.c;
       row.diagonal += own, row.side_slack += magnitude(own) - own, row.outflow += total;
@@ -154,7 +184,8 @@ struct Assemble {
       row.diagonal += time.now * time.density[cell] * volume;
       row.right_side += time.before * time.density_before[cell] * volume * at(time.values_before, cell);
     }
-    if (time.earlier != 0) row.right_side -= time.earlier * time.density_earlier[cell] * volume * at(time.values_earlier, cell);
+    if (time.earlier != 0)
+      row.right_side -= time.earlier * time.density_earlier[cell] * volume * at(time.values_earlier, cell);
     if (sources.source != nullptr) row.right_side += volume * at(sources.source, cell);
     if (sources.production != nullptr) {
       row.right_side += volume * at(sources.production, cell);
@@ -180,6 +211,8 @@ struct MeasureResidual {
   using Sum = double;
   Systems<Faces> systems;
   const double* values;
+
+  KERNEL void expect(int cell, int first) const { systems.expect(cell, first, values); }
 
   template <int N>
   KERNEL void run(int cell, int first, Values<N>* sum) const {

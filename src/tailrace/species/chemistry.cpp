@@ -44,7 +44,8 @@ Chemistry::Chemistry(const Device& device, const Settings& settings) : device_(d
       }
     }
   }
-  if (members.empty() || members.size() > Settings::most_reacting || settings.reactions.size() > Settings::most_reactions)
+  if (members.empty() || members.size() > Settings::most_reacting ||
+      settings.reactions.size() > Settings::most_reactions)
     throw std::invalid_argument("species::Chemistry: too many or too few reactions or reacting species");
 
   std::vector<Network::Rate> rates;
@@ -57,18 +58,30 @@ Chemistry::Chemistry(const Device& device, const Settings& settings) : device_(d
     for (const Reaction::Term& term : reaction.products) changes[row + member_of[term.species]] += term.coefficient;
     for (const Reaction::Term& term : reaction.reactants) {
       changes[row + member_of[term.species]] -= term.coefficient;
-      const auto same = std::ranges::find(factors.begin() + first, factors.end(), member_of[term.species], &Network::Factor::member);
-      same == factors.end() ? factors.push_back({member_of[term.species], term.order}) : void(same->order += term.order);
+      const auto same =
+          std::ranges::find(factors.begin() + first, factors.end(), member_of[term.species], &Network::Factor::member);
+      same == factors.end() ? factors.push_back({member_of[term.species], term.order})
+                            : void(same->order += term.order);
     }
-    rates.push_back({reaction.factor, reaction.temperature_exponent, reaction.activation_temperature, {first, static_cast<int>(factors.size())}});
+    rates.push_back({reaction.factor,
+                     reaction.temperature_exponent,
+                     reaction.activation_temperature,
+                     {first, static_cast<int>(factors.size())}});
   }
   std::vector<double> basis = changes;
   const std::vector<int> pivots = reduce_rows(basis, members.size());
 
   members_ = {device, members}, rates_ = {device, rates}, factors_ = {device, factors};
   changes_ = {device, changes}, basis_ = {device, basis}, pivots_ = {device, pivots};
-  network_ = {static_cast<int>(members.size()), static_cast<int>(rates.size()), static_cast<int>(pivots.size()),
-              members_.data(), rates_.data(), factors_.data(), changes_.data(), basis_.data(), pivots_.data()};
+  network_ = {static_cast<int>(members.size()),
+              static_cast<int>(rates.size()),
+              static_cast<int>(pivots.size()),
+              members_.data(),
+              rates_.data(),
+              factors_.data(),
+              changes_.data(),
+              basis_.data(),
+              pivots_.data()};
 }
 
 }  // namespace tailrace::species

@@ -13,10 +13,10 @@ struct Extrapolate {
   static constexpr int sums = depth - 1;
   using Sum = double;
   int stride;
-  int known;                     ///< how many of the levels hold a step
+  int known;                    ///< how many of the levels hold a step
   const double* levels[depth];  ///< the latest first
-  const double* orders;          ///< for each species, how many differences are used
-  double* guess;                 ///< may be any of the levels
+  const double* orders;         ///< for each species, how many differences are used
+  double* guess;                ///< may be any of the levels
 
   template <int N>
   KERNEL void run(int cell, int first, Values<N>* sum) const {

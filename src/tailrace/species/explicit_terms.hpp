@@ -34,14 +34,17 @@ struct StoreGradients {
 /// What some species add to the sums of a mixture, in a cell or on a side.
 struct MixtureShare : Share<8> {
   template <int N>
-  KERNEL static MixtureShare of(const Vectors<N>& gradient, Values<N> y, Values<N> diffusivity, Values<N> enthalpy, Values<N> heating) {
+  KERNEL static MixtureShare of(const Vectors<N>& gradient, Values<N> y, Values<N> diffusivity, Values<N> enthalpy,
+                                Values<N> heating) {
     const Vec3 j = gradient.weighted_sum(diffusivity), carried = gradient.weighted_sum(enthalpy * diffusivity);
     return {{{j.x, j.y, j.z, carried.x, carried.y, carried.z, sum_of(enthalpy * y), sum_of(heating)}}};
   }
   /// J = Σ ρD ∇Y.
   [[nodiscard]] KERNEL Vec3 diffusive_flux() const { return {values[0], values[1], values[2]}; }
   /// hDiffCorrFlux = Σ h ρD ∇Y − (Σ h Y) J.
-  [[nodiscard]] KERNEL Vec3 enthalpy_flux() const { return Vec3{values[3], values[4], values[5]} - values[6] * diffusive_flux(); }
+  [[nodiscard]] KERNEL Vec3 enthalpy_flux() const {
+    return Vec3{values[3], values[4], values[5]} - values[6] * diffusive_flux();
+  }
   /// V·diffAlphaD = Σ Σ ⟨α h⟩ S·∇Y.
   [[nodiscard]] KERNEL double heating() const { return values[7]; }
 };
@@ -49,12 +52,23 @@ struct MixtureShare : Share<8> {
 /// J, hDiffCorrFlux and diffAlphaD, in one pass. Reads 3 values a cell and species, and 5.5 a link.
 template <class Faces>
 struct MixtureTerms {
+  static constexpr bool heavy = true;
   Faces faces;
   Group solved, inert;
   OnMesh<const double> alpha;
   double limit;  ///< of the non-orthogonal correction
   OnMesh<Vec3> diffusive_flux, enthalpy_flux;
   double* heating;
+
+  KERNEL void expect(int cell, int first) const {
+    for (auto [link, end] = faces.links(cell); link < end; ++link) {
+      const int other = faces.neighbor(link);
+      prefetch(solved.values.cells, other, solved.stride, first), prefetch(inert.values.cells, other);
+      if (solved.enthalpy.cells == nullptr) continue;
+      prefetch(solved.enthalpy.cells, other, solved.stride, first), prefetch(inert.enthalpy.cells, other),
+          prefetch(alpha.cells, other);
+    }
+  }
 
   template <int N>
   [[nodiscard]] KERNEL MixtureShare part(int cell, int first) const {
@@ -69,7 +83,8 @@ struct MixtureTerms {
     heating[cell] = total.heating() / faces.volume(cell);
     for (auto [side, end] = faces.sides(cell); side < end; ++side) {
       MixtureShare sum = on_side(inert, Slice<1>{1, 0}, cell, side);
-      for (int first = 0; first < solved.stride; first += N) sum.add(on_side(solved, Slice<N>{solved.stride, first}, cell, side));
+      for (int first = 0; first < solved.stride; first += N)
+        sum.add(on_side(solved, Slice<N>{solved.stride, first}, cell, side));
       diffusive_flux.sides[side] = sum.diffusive_flux();
       enthalpy_flux.sides[side] = sum.enthalpy_flux();
     }
@@ -78,31 +93,35 @@ struct MixtureTerms {
   template <int N>
   [[nodiscard]] KERNEL MixtureShare in_cell(const Group& group, Slice<N> at, int cell) const {
     const Values<N> y = at(group.values.cells, cell);
-    Values<N> enthalpy = 0, sum = 0;
-    if (group.enthalpy.cells != nullptr) {
-      enthalpy = at(group.enthalpy.cells, cell);
-      const Values<N> own = alpha.cells[cell] * enthalpy;
-      for (auto [link, end] = faces.links(cell); link < end; ++link) {
-        const int neighbor = faces.neighbor(link);
-        const Values<N> other = alpha.cells[neighbor] * at(group.enthalpy.cells, neighbor), rise = at(group.values.cells, neighbor) - y;
-        Values<N> outward = faces.conductance(link) * rise;
-        if (limit > 0) outward += non_orthogonal_part(faces, group, at, cell, link, rise, limit);
-        sum += (faces.weight(link) * (own - other) + other) * outward;
-      }
-      for (auto [side, end] = faces.sides(cell); side < end; ++side) {
-        const SideRule<N> rule(group, at, side, faces.side(side).closeness);
-        sum += alpha.sides[side] * faces.side(side).area * at(group.enthalpy.sides, side) * (rule.c * y + rule.e);
-      }
+    if (group.enthalpy.cells == nullptr)
+      return MixtureShare::of<N>(gradient_in(group, at, cell), y, at(group.diffusivity.cells, cell), 0, 0);
+
+    const Values<N> own = alpha.cells[cell] * at(group.enthalpy.cells, cell);
+    const auto on_link = [&](int link) {
+      const Values<N> other = alpha.cells[faces.neighbor(link)] * at(group.enthalpy.cells, faces.neighbor(link));
+      return faces.weight(link) * (own - other) + other;
+    };
+    Values<N> sum = 0;
+    const Vectors<N> gradient = gauss_gradient(faces, group, at, cell, [&](int link, Values<N> rise) {
+      sum += on_link(link) * (faces.conductance(link) * rise);
+    });
+    for (auto [link, end] = faces.links(cell); link < end && limit > 0; ++link)
+      sum += on_link(link) *
+             non_orthogonal_part(faces, group, at, cell, link, at(group.values.cells, faces.neighbor(link)) - y, limit);
+    for (auto [side, end] = faces.sides(cell); side < end; ++side) {
+      const SideRule<N> rule(group, at, side, faces.side(side).closeness);
+      sum += alpha.sides[side] * faces.side(side).area * at(group.enthalpy.sides, side) * (rule.c * y + rule.e);
     }
-    return MixtureShare::of(gradient_in(group, at, cell), y, at(group.diffusivity.cells, cell), enthalpy, sum);
+    return MixtureShare::of(gradient, y, at(group.diffusivity.cells, cell), at(group.enthalpy.cells, cell), sum);
   }
 
   template <int N>
   [[nodiscard]] KERNEL MixtureShare on_side(const Group& group, Slice<N> at, int cell, int side) const {
     const SideRule<N> rule(group, at, side, faces.side(side).closeness);
     const Values<N> outward = rule.c * at(group.values.cells, cell) + rule.e;
-    return MixtureShare::of<N>(side_gradient(faces, side, gradient_in(group, at, cell), outward), at(group.values.sides, side),
-                            at(group.diffusivity.sides, side), group.enthalpy.cells != nullptr ? at(group.enthalpy.sides, side) : 0, 0);
+    return MixtureShare::of<N>(side_gradient(faces, side, gradient_in(group, at, cell), outward),
+                               at(group.values.sides, side), at(group.diffusivity.sides, side),
+                               group.enthalpy.cells != nullptr ? at(group.enthalpy.sides, side) : 0, 0);
   }
 
   template <int N>
@@ -129,9 +148,10 @@ struct LimitWeights {
   KERNEL void finish(int cell, Share<1> /*nothing*/) const {
     for (auto [link, end] = faces.links(cell); link < end; ++link) {
       Values<N> r = inert.stride > 0 ? ratio(inert, Slice<1>{1, 0}, cell, link)[0] : infinity;
-      for (int first = 0; first < solved.stride; first += N) r = smaller(r, ratio(solved, Slice<N>{solved.stride, first}, cell, link));
+      for (int first = 0; first < solved.stride; first += N)
+        r = smaller(r, ratio(solved, Slice<N>{solved.stride, first}, cell, link));
       const double share = limiter(least_of(r));
-      weights[link] = share * faces.weight(link) + (takes_own_value(flux[link]) ? 1 - share : 0);
+      weights[link] = share * faces.weight(link) + (1 - share) * upwind_weight(flux[link]);
     }
   }
 
@@ -140,8 +160,9 @@ struct LimitWeights {
   [[nodiscard]] KERNEL Values<N> ratio(const Group& group, Slice<N> at, int cell, int link) const {
     const int neighbor = faces.neighbor(link);
     const Values<N> own = at(group.values.cells, cell), other = at(group.values.cells, neighbor);
-    const Values<N> predicted = takes_own_gradient(flux[link]) ? group.gradient(at, cell).along(faces.span(link))
-                                                              : group.gradient(at, neighbor).along(faces.beyond(link, faces.span(link)));
+    const Values<N> predicted = takes_own_gradient(flux[link])
+                                    ? group.gradient(at, cell).along(faces.span(link))
+                                    : group.gradient(at, neighbor).along(faces.beyond(link, faces.span(link)));
     const double direction = faces.flipped(link) ? -1 : 1;
     const Values<N> r = gradient_ratio<Values<N>>(direction * predicted, direction * (other - own));
     if (!limiter.unit_range || flux[link] == 0) return r;

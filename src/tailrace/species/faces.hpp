@@ -36,7 +36,7 @@ struct Polyhedra {
 
   [[nodiscard]] KERNEL int neighbor(int link) const { return neighbors[link]; }
   /// S, outwards.
-  [[nodiscard]] KERNEL Vec3 area(int link) const { return areas[link]; }
+  [[nodiscard]] KERNEL const Vec3& area(int link) const { return areas[link]; }
   /// Of the own cell, in a linear interpolation.
   [[nodiscard]] KERNEL double weight(int link) const { return weights[link]; }
   /// |S|δ, so that S·∇Y = |S|δ (Y beyond − Y here) + correction·∇Y.
@@ -47,9 +47,10 @@ struct Polyhedra {
   [[nodiscard]] KERNEL Vec3 offset(int link) const { return offsets[link]; }
   /// Whether the face's own direction is inwards. It breaks ties.
   [[nodiscard]] KERNEL bool flipped(int link) const { return halves[link].flipped(); }
+  [[nodiscard]] KERNEL bool turned(int link) const { return link_turns != nullptr && link_turns[link] != 0; }
   /// `v` in the frame of the cell beyond, where it can be multiplied by that cell's vectors.
   [[nodiscard]] KERNEL Vec3 beyond(int link, Vec3 v) const {
-    return link_turns == nullptr || link_turns[link] == 0 ? v : rotations[link_turns[link]].undo(v);
+    return turned(link) ? rotations[link_turns[link]].undo(v) : v;
   }
 
   [[nodiscard]] KERNEL Side side(int index) const { return side_list[index]; }

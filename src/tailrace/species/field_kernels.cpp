@@ -52,7 +52,8 @@ struct PrepareSides {
   KERNEL void operator()(Cell c) const {
     const int side = c.x;
     const Slice<1> at{group.stride, c.y};
-    if (group.kinds[at.offset(side)] == Condition::Kind::inlet_outlet) at.put(group.fraction, side, flux[side] < 0 ? 1 : 0);
+    if (group.kinds[at.offset(side)] == Condition::Kind::inlet_outlet)
+      at.put(group.fraction, side, flux[side] < 0 ? 1 : 0);
     if (!std::isnan(at(group.values.sides, side)[0])) return;
     const SideRule<1> rule(group, at, side, faces.side(side).closeness);
     at.put(group.values.sides, side, rule.a * at(group.values.cells, cells[side]) + rule.b);
@@ -98,7 +99,8 @@ struct FindGradient {
     result.cells[c.x] = gradient.weighted_sum(1);
     for (auto [side, end] = faces.sides(c.x); side < end; ++side) {
       const SideRule<1> rule(group, at, side, faces.side(side).closeness);
-      result.sides[side] = side_gradient(faces, side, gradient, rule.c * at(group.values.cells, c.x) + rule.e).weighted_sum(1);
+      result.sides[side] =
+          side_gradient(faces, side, gradient, rule.c * at(group.values.cells, c.x) + rule.e).weighted_sum(1);
     }
   }
 };
@@ -111,7 +113,8 @@ struct ListLinks {
   KERNEL void operator()(Cell c) const {
     const Slice<1> at{systems.stride, lane};
     for (auto [link, end] = systems.faces.links(c.x); link < end; ++link) {
-      if (diffusive_flux != nullptr) fluxes[link] = correction_flux(systems.faces, diffusive_flux, c.x, link);
+      if (diffusive_flux != nullptr)
+        fluxes[link] = correction_flux(systems.faces, diffusive_flux, diffusive_flux[c.x], link);
       entries[link] = systems.entry(at, link, systems.gamma(at, c.x))[0];
     }
   }
@@ -137,7 +140,8 @@ void scatter(const Device& device, Column to, Column from, const Buffer<int>& pi
 void spread_flux(const Layout& layout, std::span<const double> flux, OnMesh<double> to) {
   const Buffer<double> near(layout.device, flux);
   for_each(layout.device, {layout.links}, SpreadFlux{layout.faces().halves, near.data(), to.cells});
-  for_each(layout.device, {layout.sides}, Gather{{to.sides}, near.data() + layout.inner_faces, layout.side_faces.data(), 1});
+  for_each(layout.device, {layout.sides},
+           Gather{{to.sides}, near.data() + layout.inner_faces, layout.side_faces.data(), 1});
 }
 
 void store_conditions(const Layout& layout, std::span<const Condition> conditions, const Group& group, int lane) {
@@ -146,14 +150,16 @@ void store_conditions(const Layout& layout, std::span<const Condition> condition
 }
 
 void prepare_sides(const Layout& layout, const Group& group, const double* side_flux) {
-  for_each(layout.device, {layout.sides, group.stride}, PrepareSides{layout.faces(), group, layout.side_cells.data(), side_flux});
+  for_each(layout.device, {layout.sides, group.stride},
+           PrepareSides{layout.faces(), group, layout.side_cells.data(), side_flux});
 }
 
 void close_inert_sides(const Layout& layout, const Group& solved, const Group& inert) {
   for_each(layout.device, {layout.sides}, CloseInertSides{solved, inert});
 }
 
-void conserve_mass(const Layout& layout, OnMesh<const double> flux, double step, const double* before, double* density) {
+void conserve_mass(const Layout& layout, OnMesh<const double> flux, double step, const double* before,
+                   double* density) {
   for_each(layout.device, {layout.cells}, ConserveMass{layout.faces(), flux, step, before, density});
 }
 
@@ -161,7 +167,8 @@ void find_gradient(const Layout& layout, const Group& group, int lane, OnMesh<Ve
   for_each(layout.device, {layout.cells}, FindGradient{layout.faces(), group, lane, gradient});
 }
 
-void list_links(const Layout& layout, const Systems<Polyhedra>& systems, const Vec3* diffusive_flux, int lane, double* fluxes, double* entries) {
+void list_links(const Layout& layout, const Systems<Polyhedra>& systems, const Vec3* diffusive_flux, int lane,
+                double* fluxes, double* entries) {
   for_each(layout.device, {layout.cells}, ListLinks{systems, diffusive_flux, lane, fluxes, entries});
 }
 

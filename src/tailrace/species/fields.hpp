@@ -11,7 +11,8 @@ struct Stored {
   Buffer<T> cells, sides;
 
   Stored() = default;
-  Stored(const Layout& layout, std::size_t stride) : cells(layout.device, stride * layout.cells), sides(layout.device, stride * layout.sides) {}
+  Stored(const Layout& layout, std::size_t stride)
+      : cells(layout.device, stride * layout.cells), sides(layout.device, stride * layout.sides) {}
 
   [[nodiscard]] OnMesh<T> view() { return {cells.data(), sides.data()}; }
   [[nodiscard]] OnMesh<const T> read() const { return {cells.data(), sides.data()}; }
@@ -50,6 +51,7 @@ void conserve_mass(const Layout& layout, OnMesh<const double> flux, double step,
 void find_gradient(const Layout& layout, const Group& group, int lane, OnMesh<Vec3> gradient);
 
 /// For each link: phiUc, and one species' entry of the matrix.
-void list_links(const Layout& layout, const Systems<Polyhedra>& systems, const Vec3* diffusive_flux, int lane, double* fluxes, double* entries);
+void list_links(const Layout& layout, const Systems<Polyhedra>& systems, const Vec3* diffusive_flux, int lane,
+                double* fluxes, double* entries);
 
 }  // namespace tailrace::species

@@ -39,7 +39,20 @@ struct Factorize {
   Systems<Faces> systems;
   Krylov<Real> k;
   const double *values, *scales;
+  /// The share of the dropped diffusive entries that goes to the diagonal, which helps smooth errors (Gustafsson 1978).
   double lumping;
+  /// A pivot is at least this many times its row's positive entries, which central schemes make, or the sweeps would
+  /// grow.
+  double firmness;
+
+  KERNEL void expect(int cell, int first) const {
+    systems.expect(cell, first, values);
+    for (int i = k.pattern.lower_starts[cell]; i < k.pattern.lower_starts[cell + 1]; ++i) {
+      const int other = k.pattern.lower[i];
+      prefetch(k.r, other, k.stride, first), prefetch(k.t, other, k.stride, first),
+          prefetch(k.v, other, k.stride, first);
+    }
+  }
 
   template <int N>
   KERNEL void run(int cell, int first, Values<N>* sum) const {
@@ -49,7 +62,7 @@ struct Factorize {
     const Range upper{k.pattern.upper_starts[cell], k.pattern.upper_starts[cell + 1]};
     const Values<N> own_gamma = systems.gamma(at, cell), y = at(values, cell);
     Values<N> diagonal = at(systems.diagonal, cell), residual = at(systems.right_side, cell) - diagonal * y;
-    Values<N> lost = 0, swept = 0, size = 0, upper_sum = 0;
+    Values<N> lost = 0, swept = 0, size = 0, upper_sum = 0, lower_sum = 0;
 
     // Until the iteration starts, t holds 1 over each pivot, and v each row's sum of U.
     int link = links.begin;
@@ -58,8 +71,9 @@ struct Factorize {
       const Values<N> entry = systems.entry(at, link, own_gamma);
       const Values<N> mirrored = entry - (systems.carried[link] + systems.kept[link]);
       residual -= entry * at(values, neighbor), size += magnitude(entry), swept += entry * at(k.r, neighbor);
-      lost += entry * ((1 - lumping) * mirrored * at(k.t, neighbor) + lumping * at(k.v, neighbor));
-      at.put(k.lower, i, entry);
+      const Values<N> back = mirrored * at(k.t, neighbor), symmetric = smaller(larger(entry, mirrored), 0);
+      lost += entry * back + lumping * symmetric * (at(k.v, neighbor) - back);
+      at.put(k.lower, i, entry), lower_sum += entry;
     }
     for (int i = upper.begin; link < links.end; ++i, ++link) {
       const Values<N> entry = systems.entry(at, link, own_gamma);
@@ -71,7 +85,8 @@ struct Factorize {
       }
     }
     // Any pivot gives the right answer; one near 0 would only be slow to.
-    const Values<N> pivot = larger(diagonal - lost, 0.01 * size), inverse = 1 / if_less(0, pivot, pivot, 1);
+    const Values<N> pivot = larger(diagonal - lost, 0.01 * size + firmness * 0.5 * (size + upper_sum + lower_sum)),
+                    inverse = 1 / if_less(0, pivot, pivot, 1);
     for (int i = lower.begin; i < lower.end; ++i) at.put(k.lower, i, inverse * at(k.lower, i));
     for (int i = upper.begin; i < upper.end; ++i) at.put(k.upper, i, inverse * at(k.upper, i));
     const Values<N> r = inverse * (at(scales, 0) * residual - swept);
@@ -158,7 +173,8 @@ struct Correct {
     const Slice<N, Real> at{k.stride, first};
     const Slice<N> wide{k.stride, first};
     const Values<N> y = wide(values, cell), factor = wide(factors, 0);
-    k.template substitute<false>(at, cell, at(k.x, cell) + at(k.alpha, 0) * at(k.p, cell) + at(k.omega, 0) * at(k.r, cell));
+    k.template substitute<false>(at, cell,
+                                 at(k.x, cell) + at(k.alpha, 0) * at(k.p, cell) + at(k.omega, 0) * at(k.r, cell));
     wide.put(values, cell, if_less(0, factor, y + factor * wide(k.w, cell), y));
   }
 };

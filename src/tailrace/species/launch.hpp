@@ -27,9 +27,11 @@ struct KernelList {
   }
 };
 
-using AllKernels = KernelList<StoreGradients<Polyhedra>, MixtureTerms<Polyhedra>, LimitWeights<Polyhedra>, AddValues, Assemble<Polyhedra>,
-                              MeasureResidual<Polyhedra>, Extrapolate, Close<Polyhedra>, Factorize<Polyhedra, float>, Turn<float>, Halve<float>,
-                              Multiply<float>, Correct<float>, Factorize<Polyhedra, double>, Turn<double>, Halve<double>, Multiply<double>, Correct<double>>;
+using AllKernels =
+    KernelList<StoreGradients<Polyhedra>, MixtureTerms<Polyhedra>, LimitWeights<Polyhedra>, AddValues,
+               Assemble<Polyhedra>, MeasureResidual<Polyhedra>, Extrapolate, Close<Polyhedra>,
+               Factorize<Polyhedra, float>, Turn<float>, Halve<float>, Multiply<float>, Correct<float>,
+               Factorize<Polyhedra, double>, Turn<double>, Halve<double>, Multiply<double>, Correct<double>>;
 
 template <InstructionSet Instructions>
 void launch_on_cpu(const Sweep& sweep, int index, const void* kernel);
@@ -40,7 +42,9 @@ struct Totals {
   const double* sums;
   int stride;
 
-  double operator()(int sum, std::size_t species) const { return sums[static_cast<std::size_t>(sum) * stride + species]; }
+  double operator()(int sum, std::size_t species) const {
+    return sums[static_cast<std::size_t>(sum) * stride + species];
+  }
 };
 
 template <class Kernel>

@@ -30,6 +30,7 @@ double closeness(const mesh::Link& link, const Diffusion& scheme) {
 
 Layout::Layout(const Device& on, const mesh::Geometry& geometry, const Settings& settings, std::span<const double> flux)
     : device(on),
+      ordering(settings.ordering),
       cells(geometry.mesh.cells),
       inner_faces(geometry.mesh.inner_faces()),
       boundary_faces(geometry.mesh.boundary_faces()),
@@ -53,13 +54,15 @@ Layout::Layout(const Device& on, const mesh::Geometry& geometry, const Settings&
   add_turns(geometry, halves);
 }
 
-void Layout::connect(const mesh::Geometry& geometry, const mesh::Numbering& numbering, std::vector<mesh::HalfFace>& halves) {
+void Layout::connect(const mesh::Geometry& geometry, const mesh::Numbering& numbering,
+                     std::vector<mesh::HalfFace>& halves) {
   const mesh::CellFaces& given = geometry.cell_faces;
-  
+
   std::vector<Rank> ranks(cells);
   for (int stage = 0; stage + 1 < std::ssize(stage_starts_); ++stage) {
     for (int t = stage_starts_[stage]; t < stage_starts_[stage + 1]; ++t) {
-      for (int c = numbering.tiles[t].begin; c < numbering.tiles[t].end; ++c) ranks[numbering.old_cells[c]] = {stage, c};
+      for (int c = numbering.tiles[t].begin; c < numbering.tiles[t].end; ++c)
+        ranks[numbering.old_cells[c]] = {stage, c};
     }
   }
   // Calls `visit(kind, face of the old cell, neighbour)`, where the kinds are before, after and itself.
@@ -79,7 +82,8 @@ void Layout::connect(const mesh::Geometry& geometry, const mesh::Numbering& numb
       if (kind < 2) ++(kind == 0 ? lower_starts : upper_starts)[cell + 1];
     });
   }
-  for (std::vector<int>* counts : {&starts, &lower_starts, &upper_starts}) std::partial_sum(counts->begin(), counts->end(), counts->begin());
+  for (std::vector<int>* counts : {&starts, &lower_starts, &upper_starts})
+    std::partial_sum(counts->begin(), counts->end(), counts->begin());
   links = starts.back(), lower_links = lower_starts.back();
 
   std::vector<int> neighbors(links), lower(lower_links), upper(upper_starts.back());
@@ -88,7 +92,9 @@ void Layout::connect(const mesh::Geometry& geometry, const mesh::Numbering& numb
   for (int cell = 0; cell < cells; ++cell) {
     const int before = lower_starts[cell + 1] - lower_starts[cell], after = upper_starts[cell + 1] - upper_starts[cell];
     std::array next{starts[cell], starts[cell] + before, starts[cell] + before + after};
-    for_links(cell, [&](int kind, int i, int other) { halves[next[kind]] = given.halves[i], neighbors[next[kind]++] = other; });
+    for_links(cell, [&](int kind, int i, int other) {
+      halves[next[kind]] = given.halves[i], neighbors[next[kind]++] = other;
+    });
     std::copy_n(neighbors.begin() + starts[cell], before, lower.begin() + lower_starts[cell]);
     std::copy_n(neighbors.begin() + starts[cell] + before, after, upper.begin() + upper_starts[cell]);
   }
@@ -98,10 +104,12 @@ void Layout::connect(const mesh::Geometry& geometry, const mesh::Numbering& numb
 }
 
 /// A piece at a time, so that the host never holds it all twice.
-void Layout::measure_links(const mesh::Geometry& geometry, const Settings& settings, std::span<const mesh::HalfFace> halves) {
+void Layout::measure_links(const mesh::Geometry& geometry, const Settings& settings,
+                           std::span<const mesh::HalfFace> halves) {
   using enum Convection::Kind;
   const Convection::Kind convection = settings.convection.kind;
-  weights_ = Buffer<double>(device, links), conductances_ = Buffer<double>(device, links), areas_ = Buffer<Vec3>(device, links);
+  weights_ = Buffer<double>(device, links), conductances_ = Buffer<double>(device, links),
+  areas_ = Buffer<Vec3>(device, links);
   if (settings.diffusion.correction > 0) corrections_ = Buffer<Vec3>(device, links);
   if (convection == linear_upwind || convection == limited) spans_ = Buffer<Vec3>(device, links);
   if (convection == linear_upwind) offsets_ = Buffer<Vec3>(device, links);
@@ -157,9 +165,11 @@ void Layout::add_turns(const mesh::Geometry& geometry, std::span<const mesh::Hal
     if (turn) rotations.push_back(*turn);
   }
   if (rotations.size() == 1) return;
-  if (rotations.size() > 65536) throw InputError(geometry.mesh.name + ": more than 65535 patches are turned; merge some");
+  if (rotations.size() > 65536)
+    throw InputError(geometry.mesh.name + ": more than 65535 patches are turned; merge some");
   std::vector<std::uint16_t> of_links, of_sides;
-  for (const mesh::HalfFace half : halves) of_links.push_back(half.face() < inner_faces ? 0 : by_patch[geometry.patch_of(half.face())]);
+  for (const mesh::HalfFace half : halves)
+    of_links.push_back(half.face() < inner_faces ? 0 : by_patch[geometry.patch_of(half.face())]);
   for (const int face : side_faces.download()) of_sides.push_back(by_patch[geometry.patch_of(inner_faces + face)]);
   rotations_ = upload(device, rotations), side_turns_ = upload(device, of_sides);
   if (std::ranges::any_of(of_links, [](int turn) { return turn != 0; })) link_turns_ = upload(device, of_links);

@@ -18,6 +18,7 @@ class Layout {
   [[nodiscard]] Sweep sweep();
 
   const Device device;
+  const mesh::Ordering ordering;
   const int cells, inner_faces, boundary_faces, stride;
   int links = 0, sides = 0, lower_links = 0;
   Buffer<int> old_cells;   ///< the mesh's number for each cell

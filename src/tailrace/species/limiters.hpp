@@ -11,7 +11,7 @@ struct Limiter {
   enum class Kind : std::uint8_t { limited_linear, van_leer };
 
   Kind kind = Kind::limited_linear;
-  double slope = 2;        ///< 2/k, of limitedLinear k
+  double slope = 2;         ///< 2/k, of limitedLinear k
   bool unit_range = false;  ///< upwind wherever a value that leaves [0, 1] would get worse
 
   KERNEL double operator()(double r) const {

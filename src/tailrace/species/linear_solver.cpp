@@ -1,7 +1,5 @@
 #include "tailrace/species/linear_solver.hpp"
 
-#include <cstdio>
-#include <cstdlib>
 #include <limits>
 
 #include "tailrace/linalg/bicgstab.hpp"
@@ -9,13 +7,15 @@
 
 namespace tailrace::species {
 
-static double knob(const char* name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
+/// More pays only where the diagonal dominates well and the cells are ordered downstream.
+constexpr double cautious_lumping = 0.5;
 
 template <class Real>
 class LinearSolver::Rounds {
  public:
-  explicit Rounds(Layout& layout)
-      : sweep_(layout.sweep()),
+  Rounds(Layout& layout, double lumping)
+      : lumping_(lumping),
+        sweep_(layout.sweep()),
         stride_(layout.stride),
         entries_(layout.device, 2 * stride_ * layout.lower_links),
         steps_(layout.device, 3 * stride_),
@@ -24,49 +24,68 @@ class LinearSolver::Rounds {
     const std::size_t length = (stride_ * layout.cells / 1024 + 1) * 1024 + 96;
     vectors_ = Buffer<Real>(layout.device, 8 * length);
     const auto vector = [&](int i) { return vectors_.data() + i * length; };
-    k_ = {layout.pattern(), layout.stride, entries_.data(), entries_.data() + entries_.size() / 2,
-          vector(0), vector(1), vector(2), vector(3), vector(4), vector(5), vector(6), vector(7),
-          steps_.data(), steps_.data() + stride_, steps_.data() + 2 * stride_};
+    k_ = {layout.pattern(),
+          layout.stride,
+          entries_.data(),
+          entries_.data() + entries_.size() / 2,
+          vector(0),
+          vector(1),
+          vector(2),
+          vector(3),
+          vector(4),
+          vector(5),
+          vector(6),
+          vector(7),
+          steps_.data(),
+          steps_.data() + stride_,
+          steps_.data() + 2 * stride_};
   }
 
   /// One round. Returns whether every species that wanted it gained what a round in this precision should.
-  bool improve(const Systems<Polyhedra>& systems, double* values, std::span<Residual> residuals, const std::function<bool()>& go_on) {
+  bool improve(const Systems<Polyhedra>& systems, double* values, std::span<Residual> residuals,
+               const std::function<bool()>& go_on) {
     values_ = values;
     std::vector<double> scales(stride_);
     for (std::size_t i = 0; i < residuals.size(); ++i) {
       if (residuals[i].wants_more()) scales[i] = std::min(residuals[i].diagonal_size / residuals[i].value, 1e300);
     }
     copy(sweep_.device, factors_.data(), scales.data(), stride_);
-    const Totals start = launch(sweep_, Factorize<Polyhedra, Real>{systems, k_, values, factors_.data(), knob("LUMP", 0)});
+    const Totals start =
+        launch(sweep_, Factorize<Polyhedra, Real>{systems, k_, values, factors_.data(), setbacks_ > 0 ? 0 : lumping_,
+                                                  1.25 + 0.5 * std::min(setbacks_, 4)});
 
     descents_.assign(residuals.size(), {.resting = true});
-    int allowed = single ? 60 : std::numeric_limits<int>::max(), needed = 0;
+    int allowed = single || stationary_ ? 60 : std::numeric_limits<int>::max();
     for (std::size_t i = 0; i < residuals.size(); ++i) {
       if (scales[i] == 0) continue;
       Residual& r = residuals[i];
       r.value = start(0, i);
       // The method sees the preconditioned residual in another norm, so it aims a little lower.
-      const double goal = std::max(r.met() && r.products < 2 * r.least_iterations ? 0.1 : knob("SAFE", 0.4) * r.target() / r.value, reach);
-      descents_[i] = {.goal = goal, .floor = std::max(0.01 * goal, reach)};
+      const double goal =
+          std::max(r.met() && r.products < 2 * r.least_iterations ? 0.1 : 0.4 * r.target() / r.value, reach);
+      descents_[i] = {.goal = goal, .floor = std::max(0.01 * goal, reach), .stationary = stationary_};
       allowed = std::min(allowed, 2 * r.most_iterations - r.products);
-      needed = std::max(needed, 2 * r.least_iterations - r.products);
     }
     scales_ = scales;
-    const int products = linalg::bicgstab(*this, descents_, std::numeric_limits<Real>::epsilon(), [&](int done) { return done < allowed && go_on(); });
+    const int products = linalg::bicgstab(*this, descents_, std::numeric_limits<Real>::epsilon(),
+                                          [&](int done) { return done < allowed && go_on(); });
 
     const Totals end = launch(sweep_, MeasureResidual<Polyhedra>{systems, values});
-    bool good = true;
+    bool good = true, stuck = false;
     for (std::size_t i = 0; i < residuals.size(); ++i) {
       Residual& r = residuals[i];
       const double before = r.value;
       r.value = end(MeasureResidual<Polyhedra>::residual, i), r.size = end(MeasureResidual<Polyhedra>::size, i);
       if (scales[i] == 0) continue;
       r.products += products;
-      if (getenv("TRACE")) fprintf(stderr, "%s%d: %.1e>%.1e(%.1e)%s ", i == 0 ? (single ? "\nf" : "\nd") : "", products, before / r.target(), r.value / r.target(), before / r.target() * descents_[i].reached, descents_[i].broke_down ? "B" : "");
+      stuck = stuck || (!r.met() && descents_[i].reached > 0.9);
       good = good && (r.value <= 100 * r.target() || r.value < 1e-2 * before);
       // Close above the floor, a round that gains nothing shows that rounding allows no more.
       if (r.value > 0.5 * before && r.value < 1e-14 * r.size && descents_[i].done()) r.goal = std::max(r.goal, r.value);
     }
+    // The same round would fail the same way, so a stationary one comes between, and the pivots get safer.
+    stationary_ = stuck && !stationary_;
+    setbacks_ += stationary_ ? 1 : 0;
     return good;
   }
 
@@ -86,7 +105,8 @@ class LinearSolver::Rounds {
   void finish(std::span<const linalg::Steps> steps) {
     send(steps);
     std::vector<double> factors(stride_);
-    for (std::size_t i = 0; i < descents_.size(); ++i) factors[i] = scales_[i] > 0 && descents_[i].reached < 1 ? 1 / scales_[i] : 0;
+    for (std::size_t i = 0; i < descents_.size(); ++i)
+      factors[i] = scales_[i] > 0 && descents_[i].reached < (stationary_ ? 100 : 1) ? 1 / scales_[i] : 0;
     copy(sweep_.device, factors_.data(), factors.data(), stride_);
     launch(sweep_, Correct<Real>{k_, factors_.data(), values_});
   }
@@ -109,10 +129,14 @@ class LinearSolver::Rounds {
   std::vector<linalg::Products> multiply(const Real* u, Real* y) {
     const Totals sums = launch(sweep_, Multiply<Real>{k_, u, y});
     std::vector<linalg::Products> products(descents_.size());
-    for (std::size_t i = 0; i < products.size(); ++i) products[i] = {sums(0, i), sums(1, i), sums(2, i), sums(3, i), sums(4, i)};
+    for (std::size_t i = 0; i < products.size(); ++i)
+      products[i] = {sums(0, i), sums(1, i), sums(2, i), sums(3, i), sums(4, i)};
     return products;
   }
 
+  double lumping_;
+  int setbacks_ = 0;
+  bool stationary_ = false;
   Sweep sweep_;
   std::size_t stride_;
   Buffer<Real> entries_, vectors_, steps_;
@@ -125,21 +149,24 @@ class LinearSolver::Rounds {
 
 LinearSolver::LinearSolver(Layout& layout, Precision precision) : layout_(layout) {
   if (precision == Precision::float32) {
-    single_ = std::make_unique<Rounds<float>>(layout);
+    single_ =
+        std::make_unique<Rounds<float>>(layout, layout.ordering == mesh::Ordering::downstream ? 0.9 : cautious_lumping);
   } else {
-    double_ = std::make_unique<Rounds<double>>(layout);
+    double_ = std::make_unique<Rounds<double>>(layout, cautious_lumping);
   }
 }
 
 LinearSolver::~LinearSolver() = default;
 
-void LinearSolver::solve(const Systems<Polyhedra>& systems, double* values, std::span<Residual> residuals, const std::function<bool()>& go_on) {
+void LinearSolver::solve(const Systems<Polyhedra>& systems, double* values, std::span<Residual> residuals,
+                         const std::function<bool()>& go_on) {
   while (std::ranges::any_of(residuals, &Residual::wants_more) && go_on()) {
     if (double_) {
       double_->improve(systems, values, residuals, go_on);
-    } else if (!single_->improve(systems, values, residuals, go_on) && std::ranges::any_of(residuals, &Residual::wants_more)) {
+    } else if (!single_->improve(systems, values, residuals, go_on) &&
+               std::ranges::any_of(residuals, &Residual::wants_more)) {
       single_.reset();
-      double_ = std::make_unique<Rounds<double>>(layout_);
+      double_ = std::make_unique<Rounds<double>>(layout_, cautious_lumping);
     }
   }
 }

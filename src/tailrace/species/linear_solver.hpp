@@ -22,7 +22,8 @@ struct Residual {
   [[nodiscard]] double target() const { return std::max(goal, 2.5e-16 * size); }
   [[nodiscard]] bool met() const { return value <= target(); }
   [[nodiscard]] bool wants_more() const {
-    return std::isfinite(value) && value > 0 && products < 2 * most_iterations && (!met() || products < 2 * least_iterations);
+    return std::isfinite(value) && value > 0 && products < 2 * most_iterations &&
+           (!met() || products < 2 * least_iterations);
   }
 };
 
@@ -33,8 +34,10 @@ class LinearSolver {
   LinearSolver(const LinearSolver&) = delete;
   LinearSolver& operator=(const LinearSolver&) = delete;
 
-  /// Improves `values` until no residual wants more, or `go_on` says no. They need not be those whose residuals are given.
-  void solve(const Systems<Polyhedra>& systems, double* values, std::span<Residual> residuals, const std::function<bool()>& go_on);
+  /// Improves `values` until no residual wants more, or `go_on` says no. They need not be those whose residuals are
+  /// given.
+  void solve(const Systems<Polyhedra>& systems, double* values, std::span<Residual> residuals,
+             const std::function<bool()>& go_on);
 
  private:
   template <class Real>

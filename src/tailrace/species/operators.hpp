@@ -77,19 +77,26 @@ struct SideRule {
 };
 
 /// The flux through a link is stored outwards. Where it is 0, its sign bit is set unless the cell owns the face.
-KERNEL bool takes_own_value(double flux) { return __builtin_signbit(flux) == 0; }
+/// This is the weight of the own cell's value: 1 or 0.
+KERNEL double upwind_weight(double flux) { return 0.5 + ::copysign(0.5, flux); }
 
 /// Whose gradient a scheme follows: where the flux is 0, OpenFOAM takes that of the face's neighbour.
-KERNEL bool takes_own_gradient(double flux) { return flux > 0 || (flux == 0 && !takes_own_value(flux)); }
+KERNEL bool takes_own_gradient(double flux) { return flux > 0 || (flux == 0 && upwind_weight(flux) == 0); }
 
-/// (Σ ⟨Y⟩ S + Σ Y_b S)/V.
-template <class Faces, int N>
-KERNEL Vectors<N> gauss_gradient(const Faces& faces, const Group& group, Slice<N> at, int cell) {
+struct Nothing {
+  template <class... Arguments>
+  KERNEL void operator()(Arguments... /*ignored*/) const {}
+};
+
+/// (Σ ⟨Y⟩ S + Σ Y_b S)/V. On its way it calls `also(link, Y beyond − Y here)`.
+template <class Faces, int N, class Also = Nothing>
+KERNEL Vectors<N> gauss_gradient(const Faces& faces, const Group& group, Slice<N> at, int cell, Also also = {}) {
   const Values<N> own = at(group.values.cells, cell);
   Vectors<N> sum;
   for (auto [link, end] = faces.links(cell); link < end; ++link) {
-    const Values<N> other = at(group.values.cells, faces.neighbor(link));
-    sum.add(faces.weight(link) * (own - other) + other, faces.area(link));
+    const Values<N> other = at(group.values.cells, faces.neighbor(link)), rise = other - own;
+    sum.add(other - faces.weight(link) * rise, faces.area(link));
+    also(link, rise);
   }
   for (auto [side, end] = faces.sides(cell); side < end; ++side)
     sum.add(at(group.values.sides, side), faces.side(side).area * faces.side(side).normal);
@@ -108,7 +115,8 @@ KERNEL Vectors<N> side_gradient(const Faces& faces, int side, const Vectors<N>& 
 
 /// What S·∇Y lacks on a non-orthogonal link if it is taken as conductance × `rise`.
 template <class Faces, int N>
-KERNEL Values<N> non_orthogonal_part(const Faces& faces, const Group& group, Slice<N> at, int cell, int link, Values<N> rise, double limit) {
+KERNEL Values<N> non_orthogonal_part(const Faces& faces, const Group& group, Slice<N> at, int cell, int link,
+                                     Values<N> rise, double limit) {
   const Vec3 k = faces.correction(link);
   const Values<N> other = group.gradient(at, faces.neighbor(link)).along(faces.beyond(link, k));
   const Values<N> part = faces.weight(link) * (group.gradient(at, cell).along(k) - other) + other;
@@ -117,12 +125,13 @@ KERNEL Values<N> non_orthogonal_part(const Faces& faces, const Group& group, Sli
   return part * smaller(limit * faces.conductance(link) * magnitude(rise) / ((1 - limit) * magnitude(part) + faint), 1);
 }
 
-/// phiUc = ⟨J⟩·S.
+/// phiUc = ⟨J⟩·S, where J is `own` in the link's cell.
 template <class Faces>
-KERNEL double correction_flux(const Faces& faces, const Vec3* j, int cell, int link) {
-  const Vec3 area = faces.area(link);
-  const double other = dot(j[faces.neighbor(link)], faces.beyond(link, area));
-  return faces.weight(link) * (dot(j[cell], area) - other) + other;
+KERNEL double correction_flux(const Faces& faces, const Vec3* j, Vec3 own, int link) {
+  const Vec3& area = faces.area(link);
+  const Vec3& beyond = j[faces.neighbor(link)];
+  const double other = faces.turned(link) ? dot(beyond, faces.beyond(link, area)) : dot(beyond, area);
+  return faces.weight(link) * (dot(own, area) - other) + other;
 }
 
 }  // namespace tailrace::species

@@ -10,10 +10,13 @@ struct InCell {
 
   [[nodiscard]] KERNEL double& value(int cell, int member) const {
     const int lane = network.member_list[member].lane;
-    return lane < 0 ? mixture.inert.values.cells[cell] : Column{mixture.solved.values.cells + lane, mixture.solved.stride}[cell];
+    return lane < 0 ? mixture.inert.values.cells[cell]
+                    : Column{mixture.solved.values.cells + lane, mixture.solved.stride}[cell];
   }
   /// The concentration at a mass fraction of 1.
-  [[nodiscard]] KERNEL double pure(int cell, int member) const { return mixture.density[cell] / network.member_list[member].molar_mass; }
+  [[nodiscard]] KERNEL double pure(int cell, int member) const {
+    return mixture.density[cell] / network.member_list[member].molar_mass;
+  }
 
   KERNEL void concentrations(int cell, double* c) const {
     for (int i = 0; i < network.members; ++i) c[i] = ::fmax(value(cell, i), 0.0) * pure(cell, i);
@@ -56,7 +59,9 @@ struct Linearize : InCell {
 
 }  // namespace
 
-int Chemistry::react(int cells, const Mixture& mixture, double time) const { return reduce(device_, {cells}, React{{network_, mixture}, time}); }
+int Chemistry::react(int cells, const Mixture& mixture, double time) const {
+  return reduce(device_, {cells}, React{{network_, mixture}, time});
+}
 
 void Chemistry::linearize(int cells, const Mixture& mixture, double* production, double* destruction) const {
   for_each(device_, {cells}, Linearize{{network_, mixture}, production, destruction});

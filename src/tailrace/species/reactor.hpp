@@ -31,10 +31,12 @@ class Reactor {
     return product;
   }
 
-  [[nodiscard]] KERNEL double change(int reaction, int member) const { return n_.changes[reaction * n_.members + member]; }
+  [[nodiscard]] KERNEL double change(int reaction, int member) const {
+    return n_.changes[reaction * n_.members + member];
+  }
 
-  /// By the Rosenbrock method RODAS3 (Sandu et al. 1997), in steps that keep its error small and no concentration negative.
-  /// Returns whether it got to the end.
+  /// By the Rosenbrock method RODAS3 (Sandu et al. 1997), in steps that keep its error small and no concentration
+  /// negative. Returns whether it got to the end.
   KERNEL bool advance(double* c, double time) {
     double total = 0;
     for (int i = 0; i < n_.members; ++i) total += c[i];
@@ -134,7 +136,8 @@ class Reactor {
   KERNEL void subtract_slope(int reaction, int member, double slope) {
     for (int row = 0; row < n_.directions; ++row) {
       const double factor = slope * change(reaction, n_.pivots[row]);
-      for (int d = 0; factor != 0 && d < n_.directions; ++d) entry(row, d) -= factor * n_.basis[d * n_.members + member];
+      for (int d = 0; factor != 0 && d < n_.directions; ++d)
+        entry(row, d) -= factor * n_.basis[d * n_.members + member];
     }
   }
 

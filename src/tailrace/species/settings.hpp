@@ -29,6 +29,7 @@ struct Diffusion {
 struct Tolerance {
   double absolute = 1e-6, relative = 0;
   int most_iterations = 1000, least_iterations = 0;
+  bool scaled = true;  ///< or else the sum is not divided
 };
 
 /// One way, at the rate A T^β exp(−Ta/T) Π cᵢ^orderᵢ, in kmol, m³, s and K.
@@ -67,7 +68,9 @@ struct Settings {
   [[nodiscard]] bool mixture() const { return inert != no_inert; }
   [[nodiscard]] int solved() const { return species - (mixture() ? 1 : 0); }
   /// The place of a species among the solved ones, which is −1 for the inert one; and the reverse.
-  [[nodiscard]] int lane(int index) const { return index == inert ? -1 : mixture() && index > inert ? index - 1 : index; }
+  [[nodiscard]] int lane(int index) const {
+    return index == inert ? -1 : mixture() && index > inert ? index - 1 : index;
+  }
   [[nodiscard]] int species_in(int lane) const { return mixture() && lane >= inert ? lane + 1 : lane; }
 };
 

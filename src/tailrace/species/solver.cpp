@@ -15,12 +15,15 @@ void require(bool holds, std::string_view what) {
 }
 
 void require_size(std::size_t size, int wanted, std::string_view each) {
-  if (size != static_cast<std::size_t>(wanted)) require(false, fmt::format("{} values were given for {} {}", size, wanted, each));
+  if (size != static_cast<std::size_t>(wanted))
+    require(false, fmt::format("{} values were given for {} {}", size, wanted, each));
 }
 
 Settings checked(Settings settings) {
-  require(settings.solved() >= 1 && settings.species <= Settings::most_species, "there are too few or too many species");
-  require(settings.inert >= Settings::no_inert && settings.inert < settings.species, "the inert species is none of them");
+  require(settings.solved() >= 1 && settings.species <= Settings::most_species,
+          "there are too few or too many species");
+  require(settings.inert >= Settings::no_inert && settings.inert < settings.species,
+          "the inert species is none of them");
   require(settings.turbulent_schmidt > 0, "the turbulent Schmidt number must be positive");
   return settings;
 }
@@ -36,7 +39,8 @@ void put_cells(const Layout& layout, Column to, std::span<const double> cells, d
   gather(layout.device, to, cells, layout.old_cells, factor);
 }
 
-void put_sides(const Layout& layout, double* to, int stride, int lane, std::span<const double> boundary, double factor = 1) {
+void put_sides(const Layout& layout, double* to, int stride, int lane, std::span<const double> boundary,
+               double factor = 1) {
   require_size(boundary.size(), layout.boundary_faces, "faces of the boundary");
   if (layout.sides > 0) gather(layout.device, {to + lane, stride}, boundary, layout.side_faces, factor);
 }
@@ -102,7 +106,9 @@ void Solver::set_thermal_diffusivity(FieldView alpha) {
   put(state_->layout, state_->alpha.view(), 1, 0, alpha);
 }
 
-void Solver::set_turbulent_viscosity(FieldView mut) { put(state_->layout, state_->eddy.view(), 1, 0, mut, 1 / state_->settings.turbulent_schmidt); }
+void Solver::set_turbulent_viscosity(FieldView mut) {
+  put(state_->layout, state_->eddy.view(), 1, 0, mut, 1 / state_->settings.turbulent_schmidt);
+}
 
 void Solver::set_temperature(std::span<const double> cells) {
   require(state_->chemistry.has_value(), "only reactions need a temperature");
@@ -127,7 +133,8 @@ void Solver::set_values(int species, std::span<const double> cells, std::span<co
   State& s = *state_;
   const Group group = s.group_of(species);
   const std::vector<double> unknown(boundary.empty() ? s.layout.boundary_faces : 0, std::nan(""));
-  put(s.layout, group.values, group.stride, lane_of(s.settings, species), {cells, boundary.empty() ? unknown : boundary});
+  put(s.layout, group.values, group.stride, lane_of(s.settings, species),
+      {cells, boundary.empty() ? unknown : boundary});
   s.history.forget(), s.prepared = false;
 }
 
@@ -135,7 +142,8 @@ void Solver::continue_after(double step) {
   State& s = *state_;
   require(s.settings.time == TimeScheme::backward && step > 0, "only the backward scheme goes on after a step");
   s.step = step;
-  copy(s.layout.device, s.history.level(1), s.history.level(0), static_cast<std::size_t>(s.layout.cells) * s.layout.stride);
+  copy(s.layout.device, s.history.level(1), s.history.level(0),
+       static_cast<std::size_t>(s.layout.cells) * s.layout.stride);
   copy(s.layout.device, s.density_before.data(), s.density.data(), s.density.size());
 }
 
@@ -145,7 +153,9 @@ void Solver::set_earlier_values(int species, std::span<const double> cells) {
   put_cells(s.layout, {s.history.level(1) + lane_of(s.settings, species), s.layout.stride}, cells);
 }
 
-void Solver::set_earlier_density(std::span<const double> cells) { put_cells(state_->layout, {state_->density_before.data()}, cells); }
+void Solver::set_earlier_density(std::span<const double> cells) {
+  put_cells(state_->layout, {state_->density_before.data()}, cells);
+}
 
 Report Solver::advance(double step) {
   require(step > 0 && std::isfinite(step), "a step must be positive");
@@ -164,8 +174,10 @@ mesh::Field Solver::values(int species) {
   s.prepare();
   const Group group = s.group_of(species);
   const int lane = lane_of(s.settings, species);
-  mesh::Field field{get_cells(s.layout, {group.values.cells + lane, group.stride}), std::vector<double>(s.layout.boundary_faces)};
-  if (s.layout.sides > 0) scatter(s.layout.device, {field.boundary.data()}, {group.values.sides + lane, group.stride}, s.layout.side_faces);
+  mesh::Field field{get_cells(s.layout, {group.values.cells + lane, group.stride}),
+                    std::vector<double>(s.layout.boundary_faces)};
+  if (s.layout.sides > 0)
+    scatter(s.layout.device, {field.boundary.data()}, {group.values.sides + lane, group.stride}, s.layout.side_faces);
   return field;
 }
 
@@ -173,7 +185,8 @@ std::vector<double> Solver::density() { return get_cells(state_->layout, {state_
 
 std::vector<double> Solver::earlier_values(int species) {
   State& s = *state_;
-  require(s.started && s.settings.time != TimeScheme::steady && species != s.settings.inert, "that species has no earlier values");
+  require(s.started && s.settings.time != TimeScheme::steady && species != s.settings.inert,
+          "that species has no earlier values");
   return get_cells(s.layout, {s.history.level(1) + lane_of(s.settings, species), s.layout.stride});
 }
 
@@ -182,7 +195,9 @@ std::vector<double> Solver::earlier_density() { return get_cells(state_->layout,
 MixtureFluxes Solver::mixture_fluxes() {
   State& s = *state_;
   require(s.settings.mixture(), "only a mixture has these terms");
-  return {s.download(s.diffusive_flux.view()), s.download(s.enthalpy_flux.view()), {get_cells(s.layout, {s.heating.data()}), std::vector<double>(s.layout.boundary_faces)}};
+  return {s.download(s.diffusive_flux.view()),
+          s.download(s.enthalpy_flux.view()),
+          {get_cells(s.layout, {s.heating.data()}), std::vector<double>(s.layout.boundary_faces)}};
 }
 
 void Solver::keep_terms(int species, Terms& terms) {
@@ -191,7 +206,8 @@ void Solver::keep_terms(int species, Terms& terms) {
 }
 
 mesh::Ordering best_ordering(const Device& device, TimeScheme time, double mean_courant) {
-  return device.is_gpu() && time != TimeScheme::steady && mean_courant < 4 ? mesh::Ordering::colors : mesh::Ordering::downstream;
+  return device.is_gpu() && time != TimeScheme::steady && mean_courant < 4 ? mesh::Ordering::colors
+                                                                           : mesh::Ordering::downstream;
 }
 
 }  // namespace tailrace::species

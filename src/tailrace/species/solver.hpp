@@ -17,7 +17,8 @@ namespace tailrace::species {
 struct FieldView {
   std::span<const double> cells, boundary;
 
-  FieldView(std::span<const double> in_cells, std::span<const double> on_boundary) : cells(in_cells), boundary(on_boundary) {}
+  FieldView(std::span<const double> in_cells, std::span<const double> on_boundary)
+      : cells(in_cells), boundary(on_boundary) {}
   FieldView(const mesh::Field& field) : FieldView(field.cells, field.boundary) {}
 };
 
@@ -28,7 +29,7 @@ struct Report {
     double iterations = 0;                            ///< may end in a half
     bool converged = true;
   };
-  std::vector<Solve> species;  ///< the inert one's is empty
+  std::vector<Solve> species;    ///< the inert one's is empty
   int unfinished_reactions = 0;  ///< cells in which they could not be followed to the end of the step
 
   [[nodiscard]] bool converged() const;
@@ -41,8 +42,8 @@ struct Terms {
     int row, column;
     double value;
   };
-  mesh::Field gradient;             ///< of one species, as are the next two
-  std::vector<Entry> matrix;        ///< sorted; empty for the inert species
+  mesh::Field gradient;       ///< of one species, as are the next two
+  std::vector<Entry> matrix;  ///< sorted; empty for the inert species
   std::vector<double> right_side;
   std::vector<double> correction_flux;  ///< phiUc = ⟨J⟩·S, on every face; empty unless the species are a mixture
 };
@@ -81,8 +82,8 @@ class Solver {
   /// The boundary follows from the conditions, but for the values of `boundary` that are not NaN. It may be empty.
   void set_values(int species, std::span<const double> cells, std::span<const double> boundary = {});
 
-  /// Lets the backward scheme go on from an earlier run, whose last step was this long. Call it once the values are set;
-  /// what is not then given as earlier is taken to be as it is now.
+  /// Lets the backward scheme go on from an earlier run, whose last step was this long. Call it once the values are
+  /// set; what is not then given as earlier is taken to be as it is now.
   void continue_after(double step);
   void set_earlier_values(int species, std::span<const double> cells);
   void set_earlier_density(std::span<const double> cells);

@@ -14,7 +14,8 @@ const T& for_species(const std::vector<T>& values, int species) {
 
 bool needs_gradients(const Settings& settings) {
   using enum Convection::Kind;
-  return settings.diffusion.correction > 0 || settings.convection.kind == linear_upwind || settings.convection.kind == limited;
+  return settings.diffusion.correction > 0 || settings.convection.kind == linear_upwind ||
+         settings.convection.kind == limited;
 }
 
 /// Reactions end a step somewhere else than the transport does, so with them no guess is made from earlier steps.
@@ -25,7 +26,8 @@ int history_depth(const Settings& settings) {
 
 }  // namespace
 
-GroupArrays::GroupArrays(const Layout& layout, const Settings& settings, int width) : stride(width), diffusivity(layout, width) {
+GroupArrays::GroupArrays(const Layout& layout, const Settings& settings, int width)
+    : stride(width), diffusivity(layout, width) {
   const std::size_t on_sides = diffusivity.sides.size();
   if (settings.enthalpies) enthalpy = {layout, static_cast<std::size_t>(width)};
   for (Buffer<double>* array : {&sides, &fraction, &given, &slope}) *array = {layout.device, on_sides};
@@ -34,10 +36,12 @@ GroupArrays::GroupArrays(const Layout& layout, const Settings& settings, int wid
 }
 
 Group GroupArrays::view(double* cells) {
-  return {stride, {cells, sides.data()}, diffusivity.view(), enthalpy.view(), fraction.data(), given.data(), slope.data(), kinds.data(), gradients.data()};
+  return {stride,       {cells, sides.data()}, diffusivity.view(), enthalpy.view(), fraction.data(),
+          given.data(), slope.data(),          kinds.data(),       gradients.data()};
 }
 
-Solver::State::State(const Device& device, const mesh::Geometry& geometry, Settings given, std::span<const double> face_flux)
+Solver::State::State(const Device& device, const mesh::Geometry& geometry, Settings given,
+                     std::span<const double> face_flux)
     : settings(std::move(given)),
       layout(device, geometry, settings, face_flux),
       history(layout, history_depth(settings)),
@@ -49,7 +53,8 @@ Solver::State::State(const Device& device, const mesh::Geometry& geometry, Setti
   const std::size_t cells = layout.cells, values = cells * layout.stride;
   for (Buffer<double>* array : {&link_flux, &kept, &carried}) *array = Buffer<double>(device, layout.links);
   if (settings.convection.kind == Convection::Kind::limited) limited_weights = Buffer<double>(device, layout.links);
-  for (Buffer<double>* array : {&next_density, &density, &density_before, &density_earlier}) *array = {device, std::vector(cells, 1.0)};
+  for (Buffer<double>* array : {&next_density, &density, &density_before, &density_earlier})
+    *array = {device, std::vector(cells, 1.0)};
   if (settings.mixture()) {
     inert_values = {device, cells}, heating = {device, cells};
     alpha = {layout, 1}, diffusive_flux = {layout, 1}, enthalpy_flux = {layout, 1};
@@ -60,12 +65,15 @@ Solver::State::State(const Device& device, const mesh::Geometry& geometry, Setti
     if (settings.time == TimeScheme::steady) production = {device, values}, destruction = {device, values};
   }
   std::vector<double> factors(layout.stride);
-  for (int lane = 0; lane < settings.solved(); ++lane) factors[lane] = for_species(settings.relaxation, settings.species_in(lane));
+  for (int lane = 0; lane < settings.solved(); ++lane)
+    factors[lane] = for_species(settings.relaxation, settings.species_in(lane));
   if (std::ranges::max(factors) > 0) relaxation = {device, factors};
 }
 
 Systems<Polyhedra> Solver::State::systems() {
-  return {layout.faces(), layout.stride, solved_arrays.diffusivity.cells.data(), eddy.cells.data(), kept.data(), carried.data(), diagonal.data(), right_side.data()};
+  return {layout.faces(),    layout.stride,    solved_arrays.diffusivity.cells.data(),
+          eddy.cells.data(), kept.data(),      carried.data(),
+          diagonal.data(),   right_side.data()};
 }
 
 void Solver::State::prepare() {
@@ -82,12 +90,16 @@ void Solver::State::find_explicit_terms() {
   const Sweep sweep = layout.sweep();
   if (needs_gradients(settings)) launch(sweep, StoreGradients<Polyhedra>{layout.faces(), solved(), inert()});
   if (settings.mixture()) {
-    launch(sweep, MixtureTerms<Polyhedra>{layout.faces(), solved(), inert(), alpha.read(), settings.diffusion.correction, diffusive_flux.view(), enthalpy_flux.view(), heating.data()});
+    launch(sweep,
+           MixtureTerms<Polyhedra>{layout.faces(), solved(), inert(), alpha.read(), settings.diffusion.correction,
+                                   diffusive_flux.view(), enthalpy_flux.view(), heating.data()});
   }
   if (settings.convection.kind == Convection::Kind::limited)
-    launch(sweep, LimitWeights<Polyhedra>{layout.faces(), solved(), inert(), link_flux.data(), settings.convection.limiter, limited_weights.data()});
+    launch(sweep, LimitWeights<Polyhedra>{layout.faces(), solved(), inert(), link_flux.data(),
+                                          settings.convection.limiter, limited_weights.data()});
   if (chemistry && settings.time == TimeScheme::steady)
-    chemistry->linearize(layout.cells, {solved(), inert(), density.data(), temperature.data()}, production.data(), destruction.data());
+    chemistry->linearize(layout.cells, {solved(), inert(), density.data(), temperature.data()}, production.data(),
+                         destruction.data());
 }
 
 /// `age` is the level of the history at which the step starts. The backward scheme's first step is Euler's.
@@ -125,13 +137,14 @@ std::vector<Residual> Solver::State::assemble(int age, std::vector<double>& norm
   std::vector<Residual> residuals;
   for (int lane = 0; lane < settings.solved(); ++lane) {
     const Tolerance& tolerance = for_species(settings.tolerances, settings.species_in(lane));
-    norms.push_back(sums(Kernel::spread, lane) + 1e-20);
-    residuals.push_back({.value = sums(Kernel::residual, lane),
-                         .goal = std::max(tolerance.absolute * norms.back(), tolerance.relative * sums(Kernel::residual, lane)),
-                         .size = sums(Kernel::size, lane),
-                         .diagonal_size = sums(Kernel::diagonal_size, lane),
-                         .least_iterations = tolerance.least_iterations,
-                         .most_iterations = tolerance.most_iterations});
+    norms.push_back(tolerance.scaled ? sums(Kernel::spread, lane) + 1e-20 : 1);
+    residuals.push_back(
+        {.value = sums(Kernel::residual, lane),
+         .goal = std::max(tolerance.absolute * norms.back(), tolerance.relative * sums(Kernel::residual, lane)),
+         .size = sums(Kernel::size, lane),
+         .diagonal_size = sums(Kernel::diagonal_size, lane),
+         .least_iterations = tolerance.least_iterations,
+         .most_iterations = tolerance.most_iterations});
   }
   return residuals;
 }
@@ -144,11 +157,13 @@ void Solver::State::close() {
 Report Solver::State::solve(bool first, const std::function<bool()>& go_on) {
   const bool steady = settings.time == TimeScheme::steady;
   if (!linear) {
-    for (Buffer<double>* array : {&diagonal, &right_side}) *array = {layout.device, static_cast<std::size_t>(layout.cells) * layout.stride};
+    for (Buffer<double>* array : {&diagonal, &right_side})
+      *array = {layout.device, static_cast<std::size_t>(layout.cells) * layout.stride};
     linear.emplace(layout, steady ? Precision::float64 : Precision::float32);
   }
   prepare();
-  if (settings.continuity && !steady) conserve_mass(layout, {link_flux.data(), side_flux.data()}, step, density_before.data(), next_density.data());
+  if (settings.continuity && !steady)
+    conserve_mass(layout, {link_flux.data(), side_flux.data()}, step, density_before.data(), next_density.data());
   copy(layout.device, density.data(), next_density.data(), density.size());
 
   find_explicit_terms();
@@ -172,7 +187,8 @@ Report Solver::State::solve(bool first, const std::function<bool()>& go_on) {
 
   close();
   if (chemistry && !steady && report.finite()) {
-    report.unfinished_reactions = chemistry->react(layout.cells, {solved(), inert(), density.data(), temperature.data()}, step);
+    report.unfinished_reactions =
+        chemistry->react(layout.cells, {solved(), inert(), density.data(), temperature.data()}, step);
     close();
   }
   return report;

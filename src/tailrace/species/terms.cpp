@@ -30,10 +30,14 @@ void sort_and_merge(std::vector<Terms::Entry>& entries) {
 }  // namespace
 
 mesh::Field Solver::State::download(OnMesh<Vec3> vectors) const {
-  mesh::Field field{std::vector<double>(3 * std::size_t(layout.cells)), std::vector<double>(3 * std::size_t(layout.boundary_faces)), 3};
+  mesh::Field field{std::vector<double>(3 * std::size_t(layout.cells)),
+                    std::vector<double>(3 * std::size_t(layout.boundary_faces)), 3};
   for (int a = 0; a < 3; ++a) {
-    scatter(layout.device, {field.cells.data() + a, 3}, {reinterpret_cast<double*>(vectors.cells) + a, 3}, layout.old_cells);
-    if (layout.sides > 0) scatter(layout.device, {field.boundary.data() + a, 3}, {reinterpret_cast<double*>(vectors.sides) + a, 3}, layout.side_faces);
+    scatter(layout.device, {field.cells.data() + a, 3}, {reinterpret_cast<double*>(vectors.cells) + a, 3},
+            layout.old_cells);
+    if (layout.sides > 0)
+      scatter(layout.device, {field.boundary.data() + a, 3}, {reinterpret_cast<double*>(vectors.sides) + a, 3},
+              layout.side_faces);
   }
   return field;
 }
@@ -58,7 +62,8 @@ void Solver::State::read_terms(int species, Terms& to) {
     const std::vector<Side> sides = fetch(device, faces.side_list, layout.sides);
     const std::vector<Vec3> j = diffusive_flux.sides.download();
     const std::vector<int> side_faces = layout.side_faces.download();
-    for (int i = 0; i < layout.sides; ++i) to.correction_flux[layout.inner_faces + side_faces[i]] = sides[i].area * dot(j[i], sides[i].normal);
+    for (int i = 0; i < layout.sides; ++i)
+      to.correction_flux[layout.inner_faces + side_faces[i]] = sides[i].area * dot(j[i], sides[i].normal);
   }
   if (species == settings.inert) return;
 
@@ -71,7 +76,8 @@ void Solver::State::read_terms(int species, Terms& to) {
   const std::vector<double> entries = link_entries.download();
   for (int cell = 0; cell < layout.cells; ++cell) {
     to.matrix.push_back({old[cell], old[cell], on_diagonal[old[cell]]});
-    for (int link = starts[cell]; link < starts[cell + 1]; ++link) to.matrix.push_back({old[cell], old[neighbors[link]], entries[link]});
+    for (int link = starts[cell]; link < starts[cell + 1]; ++link)
+      to.matrix.push_back({old[cell], old[neighbors[link]], entries[link]});
   }
   sort_and_merge(to.matrix);
 }

@@ -28,8 +28,10 @@ double read_diffusivity(const Entry& entry) {
   Entry bare = entry;
   bare.tokens.clear();
   for (const Token& token : entry.tokens) {
-    const bool bracketed = token.is('[') || token.is(']') || (!unit.empty() && &token >= unit.data() && &token <= &unit.back());
-    if (!bracketed && (&token != entry.tokens.data() || !token.is_name() || entry.tokens.size() == 1)) bare.tokens.push_back(token);
+    const bool bracketed =
+        token.is('[') || token.is(']') || (!unit.empty() && &token >= unit.data() && &token <= &unit.back());
+    if (!bracketed && (&token != entry.tokens.data() || !token.is_name() || entry.tokens.size() == 1))
+      bare.tokens.push_back(token);
   }
   if (bare.number() < 0) entry.fail("it is negative; give a diffusivity from 0 on");
   if (std::ranges::none_of(unit, &Token::is_name)) return bare.number();
@@ -41,7 +43,8 @@ double read_diffusivity(const Entry& entry) {
 int index_among(const Entry& entry, const std::vector<std::string>& names) {
   const auto found = std::ranges::find(names, entry.word());
   const std::vector<std::string_view> choices(names.begin(), names.end());
-  if (found == names.end()) entry.fail(fmt::format("\"{}\" is not among the species; {}", entry.word(), suggest(entry.word(), choices)));
+  if (found == names.end())
+    entry.fail(fmt::format("\"{}\" is not among the species; {}", entry.word(), suggest(entry.word(), choices)));
   return static_cast<int>(found - names.begin());
 }
 
@@ -51,20 +54,24 @@ void require_dimensions(const Entry& entry, int mass, int length, int time) {
   const std::span<const Token> powers = in_brackets(entry);
   if (powers.size() < 5 || std::ranges::any_of(powers, &Token::is_name)) return;
   if (powers[0].number != mass || powers[1].number != length || powers[2].number != time)
-    entry.fail(fmt::format("found {}, but this needs [{} {} {} 0 0 0 0]; convert the values", entry.text(), mass, length, time));
+    entry.fail(fmt::format("found {}, but this needs [{} {} {} 0 0 0 0]; convert the values", entry.text(), mass,
+                           length, time));
 }
 
 Case::Case(fs::path case_folder, bool from_latest) : folder(std::move(case_folder)) {
   if (!find_file(folder / "system/controlDict")) {
-    throw InputError(fmt::format("{}: {}; name the folder of an OpenFOAM case", folder.string(), fs::exists(folder) ? "there is no system/controlDict here" : "no such folder"));
+    throw InputError(fmt::format("{}: {}; name the folder of an OpenFOAM case", folder.string(),
+                                 fs::exists(folder) ? "there is no system/controlDict here" : "no such folder"));
   }
   const Entry control = File(folder / "system/controlDict", folder).dictionary("functions");
   clock = Clock(control, folder, from_latest);
   if (const Entry* functions = control.find("functions"); functions != nullptr && !functions->tokens.empty())
-    warnings.push_back(functions->place.text() + ": function objects are not run; use OpenFOAM's postProcess on the results");
+    warnings.push_back(functions->place.text() +
+                       ": function objects are not run; use OpenFOAM's postProcess on the results");
   refuse_models();
-  const bool scalar = control.find("application") != nullptr && control.at("application").text() == "scalarTransportFoam";
-  !scalar && find_file(folder / "constant/speciesProperties") ? read_mixture() : read_scalar();
+  const bool scalar =
+      control.find("application") != nullptr && control.at("application").text() == "scalarTransportFoam";
+  !scalar&& find_file(folder / "constant/speciesProperties") ? read_mixture() : read_scalar();
   read_schemes(*this);
   read_solution(*this);
 }
@@ -74,7 +81,8 @@ void Case::refuse_models() const {
     if (!find_file(folder / file)) continue;
     for (const Entry& entry : dictionary(file).entries) {
       if (entry.is_dictionary && !entry.entries.empty() && entry.flag_or("active", true)) {
-        entry.fail(fmt::format("the source or constraint \"{}\" is not supported; remove it, or set \"active no\"", entry.find("type") != nullptr ? entry.at("type").text() : entry.key));
+        entry.fail(fmt::format("the source or constraint \"{}\" is not supported; remove it, or set \"active no\"",
+                               entry.find("type") != nullptr ? entry.at("type").text() : entry.key));
       }
     }
   }
@@ -87,7 +95,9 @@ void Case::read_scalar() {
     const Entry properties = dictionary(file);
     if (const Entry* entry = properties.find("DT")) return void(diffusivity = read_diffusivity(*entry));
   }
-  throw InputError(fmt::format("{}: nothing says what to transport; give DT in transportProperties for the scalar T, or add speciesProperties", (folder / "constant").string()));
+  throw InputError(fmt::format(
+      "{}: nothing says what to transport; give DT in transportProperties for the scalar T, or add speciesProperties",
+      (folder / "constant").string()));
 }
 
 void Case::read_mixture() {
@@ -95,23 +105,30 @@ void Case::read_mixture() {
   const Entry& list = properties.at("species");
   names = list.words();
   if (names.size() < 2 || names.size() > species::Settings::most_species)
-    list.fail(fmt::format("there are {}; give from 2 to {}, with the inert one", names.size(), species::Settings::most_species));
+    list.fail(fmt::format("there are {}; give from 2 to {}, with the inert one", names.size(),
+                          species::Settings::most_species));
   for (const std::string& name : names) {
     if (std::ranges::count(names, name) > 1) list.fail(fmt::format("{} is named twice; remove one", name));
-    if (name.empty() || name[0] == '.' || name.find_first_of("/ \t") != std::string::npos) list.fail(fmt::format("\"{}\" cannot name a field's file; rename it", name));
+    if (name.empty() || name[0] == '.' || name.find_first_of("/ \t") != std::string::npos)
+      list.fail(fmt::format("\"{}\" cannot name a field's file; rename it", name));
   }
   settings.species = static_cast<int>(names.size());
-  settings.inert = index_among(properties.at(properties.find("defaultSpecie") != nullptr ? "defaultSpecie" : "inertSpecie"), names);
+  settings.inert =
+      index_among(properties.at(properties.find("defaultSpecie") != nullptr ? "defaultSpecie" : "inertSpecie"), names);
   if (const Entry* entry = properties.find("Sct")) settings.turbulent_schmidt = entry->positive();
   unity_lewis = properties.flag_or("unityLewis", false), settings.enthalpies = !unity_lewis;
   settings.continuity = properties.flag_or("solveContinuity", false);
-  matrix_species = properties.find("matrixSpecie") != nullptr ? index_among(properties.at("matrixSpecie"), names) : settings.species_in(0);
+  matrix_species = properties.find("matrixSpecie") != nullptr ? index_among(properties.at("matrixSpecie"), names)
+                                                              : settings.species_in(0);
   read_reactions(*this, properties);
 
   // Other entries may be there for macros, so only those that look like a slip are mentioned.
-  constexpr std::array<std::string_view, 9> known{"species", "inertSpecie", "defaultSpecie", "Sct", "unityLewis", "solveContinuity", "matrixSpecie", "molWeight", "reactions"};
+  constexpr std::array<std::string_view, 9> known{"species",      "inertSpecie", "defaultSpecie",
+                                                  "Sct",          "unityLewis",  "solveContinuity",
+                                                  "matrixSpecie", "molWeight",   "reactions"};
   for (const Entry& entry : properties.entries) {
-    if (const std::string hint = suggest(entry.key, known); std::ranges::count(known, entry.key) == 0 && hint.starts_with("did"))
+    if (const std::string hint = suggest(entry.key, known);
+        std::ranges::count(known, entry.key) == 0 && hint.starts_with("did"))
       warnings.push_back(fmt::format("{}: the entry \"{}\" is not used; {}", entry.place.text(), entry.key, hint));
   }
 }

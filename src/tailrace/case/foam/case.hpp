@@ -13,7 +13,9 @@ struct Case {
 
   /// The file of the latest time folder, up to the start, that has one of `files`; the first of those that it has.
   [[nodiscard]] std::optional<std::filesystem::path> latest(std::initializer_list<std::string> files) const;
-  [[nodiscard]] std::filesystem::path at_start(const std::string& file) const { return folder / clock.start.name / file; }
+  [[nodiscard]] std::filesystem::path at_start(const std::string& file) const {
+    return folder / clock.start.name / file;
+  }
   [[nodiscard]] Entry dictionary(const char* file) const { return File(folder / file, folder).dictionary(); }
 
   std::filesystem::path folder;
@@ -40,7 +42,8 @@ void read_solution(Case& c);
 void read_reactions(Case& c, const Entry& properties);
 
 /// One for each face of the boundary.
-[[nodiscard]] std::vector<species::Condition> read_conditions(const FieldFile& file, const mesh::Mesh& mesh, bool inert);
+[[nodiscard]] std::vector<species::Condition> read_conditions(const FieldFile& file, const mesh::Mesh& mesh,
+                                                              bool inert);
 
 /// Throws InputError unless the entry's [ ] are these powers of kg, m and s, or are in words.
 void require_dimensions(const Entry& entry, int mass, int length, int time);

@@ -31,9 +31,9 @@ class Clock {
 
   TimeFolder start;
   double time = 0, end = 0, step = 1;
-  std::int64_t index = 0;    ///< counts on from an earlier run
-  double stored_step = 0;    ///< the last of that run
-  int kept_folders = 0;      ///< purgeWrite: 0 keeps all
+  std::int64_t index = 0;  ///< counts on from an earlier run
+  double stored_step = 0;  ///< the last of that run
+  int kept_folders = 0;    ///< purgeWrite: 0 keeps all
   Format format;
 
  private:

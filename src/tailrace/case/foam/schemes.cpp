@@ -27,25 +27,30 @@ class Scheme {
       if (take(choice)) return choice;
     }
     const std::string found = next().text;
-    entry_.fail(fmt::format(R"("{}" in the scheme "{}" is not supported; {})", found, entry_.text(), suggest(found, choices)));
+    entry_.fail(
+        fmt::format(R"("{}" in the scheme "{}" is not supported; {})", found, entry_.text(), suggest(found, choices)));
   }
 
   double coefficient() {
     const Token& token = next();
     if (token.kind != Token::Kind::number || token.number < 0 || token.number > 1)
-      entry_.fail(fmt::format(R"({} in the scheme "{}" is not supported; give a coefficient from 0 to 1 there)", token.quoted(), entry_.text()));
+      entry_.fail(fmt::format(R"({} in the scheme "{}" is not supported; give a coefficient from 0 to 1 there)",
+                              token.quoted(), entry_.text()));
     return token.number;
   }
 
   const Token& next() {
-    if (rest_.empty()) entry_.fail(fmt::format("the scheme \"{}\" is incomplete; add its next word or coefficient", entry_.text()));
+    if (rest_.empty())
+      entry_.fail(fmt::format("the scheme \"{}\" is incomplete; add its next word or coefficient", entry_.text()));
     const Token& token = rest_[0];
     rest_ = rest_.subspan(1);
     return token;
   }
 
   void end() const {
-    if (!rest_.empty()) entry_.fail(fmt::format(R"({} in the scheme "{}" is not supported; remove it, or add a semicolon before it)", rest_[0].quoted(), entry_.text()));
+    if (!rest_.empty())
+      entry_.fail(fmt::format(R"({} in the scheme "{}" is not supported; remove it, or add a semicolon before it)",
+                              rest_[0].quoted(), entry_.text()));
   }
 
  private:
@@ -67,12 +72,16 @@ const Entry& scheme_for(const Entry& section, const std::string& term) {
 
 void require_same(const Entry& entry, const Entry& first) {
   if (entry.text() != first.text())
-    entry.fail(fmt::format(R"(the scheme "{}" differs from "{}" on line {}, but all species are solved together; give them the same)", entry.text(), first.text(), first.place.line));
+    entry.fail(fmt::format(
+        R"(the scheme "{}" differs from "{}" on line {}, but all species are solved together; give them the same)",
+        entry.text(), first.text(), first.place.line));
 }
 
 /// The one scheme that `pattern` names for all solved species.
 const Entry& common_scheme(const Case& c, const Entry& section, const char* pattern) {
-  const auto of = [&](int lane) -> const Entry& { return scheme_for(section, fmt::format(fmt::runtime(pattern), c.names[c.settings.species_in(lane)])); };
+  const auto of = [&](int lane) -> const Entry& {
+    return scheme_for(section, fmt::format(fmt::runtime(pattern), c.names[c.settings.species_in(lane)]));
+  };
   for (int lane = 1; lane < c.settings.solved(); ++lane) require_same(of(lane), of(0));
   return of(0);
 }
@@ -86,8 +95,12 @@ Convection read_convection(const Entry& entry, const Entry& schemes) {
   Scheme words(entry);
   Convection result{.bounded = words.take("bounded")};
   words.one_of({"Gauss"});
-  const std::string_view name = words.one_of({"upwind", "linear", "linearUpwind", "limitedLinear", "limitedLinear01", "vanLeer", "vanLeer01"});
-  result.kind = name == "upwind" ? Convection::Kind::upwind : name == "linear" ? Convection::Kind::linear : name == "linearUpwind" ? Convection::Kind::linear_upwind : Convection::Kind::limited;
+  const std::string_view name =
+      words.one_of({"upwind", "linear", "linearUpwind", "limitedLinear", "limitedLinear01", "vanLeer", "vanLeer01"});
+  result.kind = name == "upwind"         ? Convection::Kind::upwind
+                : name == "linear"       ? Convection::Kind::linear
+                : name == "linearUpwind" ? Convection::Kind::linear_upwind
+                                         : Convection::Kind::limited;
   if (name == "linearUpwind") require_gauss_linear(schemes, words.next().text);
   if (name.starts_with("limitedLinear")) result.limiter.slope = 2 / std::max(words.coefficient(), 1e-15);
   if (name.starts_with("vanLeer")) result.limiter.kind = species::Limiter::Kind::van_leer;
@@ -117,9 +130,14 @@ species::Tolerance read_tolerance(const Entry& entry) {
   if (!entry.is_dictionary) entry.fail("expected a dictionary in { }");
   species::Tolerance result;
   result.absolute = entry.number_or("tolerance", result.absolute), result.relative = entry.number_or("relTol", 0);
-  if (result.absolute < 0 || result.relative < 0) entry.at(result.absolute < 0 ? "tolerance" : "relTol").fail("it is negative; give a value from 0 on");
+  if (result.absolute < 0 || result.relative < 0)
+    entry.at(result.absolute < 0 ? "tolerance" : "relTol").fail("it is negative; give a value from 0 on");
   if (const Entry* most = entry.find("maxIter")) result.most_iterations = std::min(most->whole(0), 1 << 29);
+  // A multigrid cycle does the work of many of these iterations.
+  if (const Entry* solver = entry.find("solver"); solver != nullptr && solver->text() == "GAMG")
+    result.most_iterations = 16 * std::min(result.most_iterations, 1 << 25);
   if (const Entry* least = entry.find("minIter")) result.least_iterations = std::min(least->whole(0), 1 << 29);
+  result.scaled = entry.choice("norm", {"default", "L1_scaled", "none"}) < 2;
   result.most_iterations = std::max(result.most_iterations, result.least_iterations);
   return result;
 }
@@ -137,7 +155,9 @@ double read_relaxation(const Case& c, const Entry& solution, const std::string& 
 void read_residual_control(Case& c, const Entry& control) {
   for (const std::string& name : c.names) {
     const Entry* entry = for_species(c, control, name);
-    c.residual_goals.push_back(entry == nullptr ? infinity : entry->is_dictionary ? entry->at("tolerance").number() : entry->number());
+    c.residual_goals.push_back(entry == nullptr       ? infinity
+                               : entry->is_dictionary ? entry->at("tolerance").number()
+                                                      : entry->number());
   }
   if (c.settings.mixture()) c.residual_goals[c.settings.inert] = infinity;
   if (std::ranges::min(c.residual_goals) == infinity) c.residual_goals.clear();
@@ -151,15 +171,20 @@ void read_schemes(Case& c) {
   Scheme time(common_scheme(c, schemes.dictionary("ddtSchemes"), s.mixture() ? "ddt(rho,{})" : "ddt({})"));
   const std::string_view name = time.one_of({"Euler", "backward", "steadyState"});
   time.end();
-  s.time = name == "Euler" ? species::TimeScheme::euler : name == "backward" ? species::TimeScheme::backward : species::TimeScheme::steady;
-  s.convection = read_convection(scheme_for(schemes.dictionary("divSchemes"), s.mixture() ? "div(phi,Yi_h)" : "div(phi,T)"), schemes);
+  s.time = name == "Euler"      ? species::TimeScheme::euler
+           : name == "backward" ? species::TimeScheme::backward
+                                : species::TimeScheme::steady;
+  s.convection = read_convection(
+      scheme_for(schemes.dictionary("divSchemes"), s.mixture() ? "div(phi,Yi_h)" : "div(phi,T)"), schemes);
 
   const Entry& laplacians = schemes.dictionary("laplacianSchemes");
   const Entry& diffusion = common_scheme(c, laplacians, s.mixture() ? "laplacian(DEff,{})" : "laplacian(DT,{})");
   s.diffusion = read_diffusion(diffusion);
   for (const std::string& each : c.names) {
-    if (s.mixture() || s.diffusion.correction > 0 || s.convection.kind == Convection::Kind::limited) require_gauss_linear(schemes, fmt::format("grad({})", each));
-    const Entry* heat = s.enthalpies ? find_scheme(laplacians, fmt::format("laplacian((alpha*ha_{0}),{0})", each)) : nullptr;
+    if (s.mixture() || s.diffusion.correction > 0 || s.convection.kind == Convection::Kind::limited)
+      require_gauss_linear(schemes, fmt::format("grad({})", each));
+    const Entry* heat =
+        s.enthalpies ? find_scheme(laplacians, fmt::format("laplacian((alpha*ha_{0}),{0})", each)) : nullptr;
     if (heat != nullptr) require_same(*heat, diffusion);
   }
 }
@@ -171,13 +196,15 @@ void read_solution(Case& c) {
   for (int lane = 0; lane < c.settings.solved(); ++lane) {
     const int i = c.settings.species_in(lane);
     const Entry* entry = for_species(c, solvers, c.names[i]);
-    c.settings.tolerances[i] = read_tolerance(entry != nullptr ? *entry : solvers.at(c.settings.mixture() ? "Yi" : "T"));
+    c.settings.tolerances[i] =
+        read_tolerance(entry != nullptr ? *entry : solvers.at(c.settings.mixture() ? "Yi" : "T"));
     c.settings.relaxation[i] = read_relaxation(c, solution, c.names[i]);
   }
   if (solution.find("SIMPLE") == nullptr) return;
   const Entry& simple = solution.dictionary("SIMPLE");
   // In a mixture's case these belong to the pressure.
-  if (const Entry* entry = simple.find("nNonOrthogonalCorrectors"); entry != nullptr && !c.settings.mixture()) c.correctors = entry->whole(0);
+  if (const Entry* entry = simple.find("nNonOrthogonalCorrectors"); entry != nullptr && !c.settings.mixture())
+    c.correctors = entry->whole(0);
   if (simple.find("residualControl") != nullptr) read_residual_control(c, simple.dictionary("residualControl"));
 }
 

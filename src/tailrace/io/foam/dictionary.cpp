@@ -18,16 +18,20 @@ std::span<const Token> elements(const Entry& entry, std::string_view example) {
   const Token* count = !tokens.empty() && tokens[0].kind == Token::Kind::number ? tokens.data() : nullptr;
   if (count != nullptr) tokens = tokens.subspan(1);
   if (count != nullptr && count->number == 0 && tokens.empty()) return {};
-  if (tokens.size() < 2 || !tokens.front().is('(') || !tokens.back().is(')')) entry.fail(fmt::format("expected a list such as {}", example));
+  if (tokens.size() < 2 || !tokens.front().is('(') || !tokens.back().is(')'))
+    entry.fail(fmt::format("expected a list such as {}", example));
   tokens = tokens.subspan(1, tokens.size() - 2);
   if (count != nullptr && count->number != static_cast<double>(tokens.size()))
-    entry.fail(fmt::format("the list holds {} elements, but its length says {}; correct one of them", tokens.size(), count->text));
+    entry.fail(fmt::format("the list holds {} elements, but its length says {}; correct one of them", tokens.size(),
+                           count->text));
   return tokens;
 }
 
 }  // namespace
 
-void Entry::fail(const std::string& message) const { place.fail(key.empty() ? message : fmt::format("{}: {}", key, message)); }
+void Entry::fail(const std::string& message) const {
+  place.fail(key.empty() ? message : fmt::format("{}: {}", key, message));
+}
 
 bool Entry::matches(std::string_view name) const {
   if (key == name) return true;
@@ -37,7 +41,8 @@ bool Entry::matches(std::string_view name) const {
   if (regcomp(&expression, key.c_str() + (any_case ? 4 : 0), REG_EXTENDED | (any_case ? REG_ICASE : 0)) != 0)
     fail("this is not a regular expression; correct it, or leave out the quotes");
   regmatch_t match{};
-  const bool whole = regexec(&expression, std::string(name).c_str(), 1, &match, 0) == 0 && match.rm_so == 0 && match.rm_eo == std::ssize(name);
+  const bool whole = regexec(&expression, std::string(name).c_str(), 1, &match, 0) == 0 && match.rm_so == 0 &&
+                     match.rm_eo == std::ssize(name);
   regfree(&expression);
   return whole;
 }
@@ -49,7 +54,8 @@ const Entry* Entry::find_exactly(std::string_view name) const {
 
 const Entry* Entry::find(std::string_view name) const {
   if (const Entry* exact = find_exactly(name)) return exact;
-  const auto found = std::find_if(entries.rbegin(), entries.rend(), [&](const Entry& entry) { return entry.matches(name); });
+  const auto found =
+      std::find_if(entries.rbegin(), entries.rend(), [&](const Entry& entry) { return entry.matches(name); });
   return found == entries.rend() ? nullptr : &*found;
 }
 
@@ -86,7 +92,8 @@ int Entry::choice(std::string_view name, std::initializer_list<std::string_view>
   const Entry* entry = find(name);
   if (entry == nullptr) return 0;
   const auto* found = std::ranges::find(choices, entry->word());
-  if (found == choices.end()) entry->fail(fmt::format("\"{}\" is not supported; {}", entry->word(), suggest(entry->word(), choices)));
+  if (found == choices.end())
+    entry->fail(fmt::format("\"{}\" is not supported; {}", entry->word(), suggest(entry->word(), choices)));
   return static_cast<int>(found - choices.begin());
 }
 

@@ -51,7 +51,8 @@ class File {
   /// `path` may lack ".gz".
   File(const std::filesystem::path& path, std::filesystem::path case_folder);
 
-  /// The rest of the file. What the entry called `ignored` holds is passed over, and it gets one token if it holds anything.
+  /// The rest of the file. What the entry called `ignored` holds is passed over, and it gets one token if it holds
+  /// anything.
   [[nodiscard]] Entry dictionary(std::string_view ignored = {});
   /// The rest of the file, where that is a list of named dictionaries.
   [[nodiscard]] std::vector<Entry> dictionaries();

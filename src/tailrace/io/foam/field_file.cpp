@@ -18,8 +18,10 @@ std::vector<double> plain_list(const Entry& entry, std::span<const Token> tokens
   std::string text;
   for (const Token& token : tokens) text += token.text + ' ';
   Lexer lexer(text + ';', entry.place);
-  std::vector<double> values = tokens.size() == 1 && tokens[0].text == "0" ? std::vector<double>() : lexer.scalars(components);
-  if (tokens.size() > 1 && lexer.peek() != ';') entry.fail(fmt::format("found {} after the list; add a semicolon", lexer.next().quoted()));
+  std::vector<double> values =
+      tokens.size() == 1 && tokens[0].text == "0" ? std::vector<double>() : lexer.scalars(components);
+  if (tokens.size() > 1 && lexer.peek() != ';')
+    entry.fail(fmt::format("found {} after the list; add a semicolon", lexer.next().quoted()));
   return values;
 }
 
@@ -30,36 +32,61 @@ std::vector<double> values_of(const Entry& entry, int count, int components) {
   const std::size_t size = static_cast<std::size_t>(count) * components;
   std::vector<double> values;
   if (tokens.size() > 1 && tokens[0].is_word("uniform")) {
-    const Entry rest{.key = entry.key, .place = entry.place, .tokens = {tokens.begin() + 1, tokens.end()}, .entries = {}};
+    const Entry rest{
+        .key = entry.key, .place = entry.place, .tokens = {tokens.begin() + 1, tokens.end()}, .entries = {}};
     const std::vector<double> one = components == 1 ? std::vector{rest.number()} : rest.numbers(components);
     values.resize(size);
     for (std::size_t i = 0; i < size; ++i) values[i] = one[i % components];
     return values;
   }
   if (tokens.size() < 2 || !tokens[0].is_word("nonuniform"))
-    entry.fail(fmt::format(R"(expected "uniform" and a value, or "nonuniform" and a list, but found "{}")", entry.text()));
+    entry.fail(
+        fmt::format(R"(expected "uniform" and a value, or "nonuniform" and a list, but found "{}")", entry.text()));
   if (tokens[1].kind == Token::Kind::list) {
-    if (tokens.size() > 2) tokens[2].place.fail(fmt::format("found {} after the list of {}; add a semicolon", tokens[2].quoted(), entry.key));
-    if (tokens[1].list->components != components) entry.fail(fmt::format("expected a List<{}>, but found a {}", components == 1 ? "scalar" : "vector", tokens[1].text));
+    if (tokens.size() > 2)
+      tokens[2].place.fail(
+          fmt::format("found {} after the list of {}; add a semicolon", tokens[2].quoted(), entry.key));
+    if (tokens[1].list->components != components)
+      entry.fail(
+          fmt::format("expected a List<{}>, but found a {}", components == 1 ? "scalar" : "vector", tokens[1].text));
     values = tokens[1].list->values;
   } else {
     values = plain_list(entry, tokens.subspan(1), components);
   }
   if (values.size() != size)
-    entry.fail(fmt::format("it holds {} values, but the mesh needs {}; use a field of this mesh, or map it with mapFields", values.size() / components, count));
+    entry.fail(
+        fmt::format("it holds {} values, but the mesh needs {}; use a field of this mesh, or map it with mapFields",
+                    values.size() / components, count));
   return values;
+}
+
+std::vector<double> constant_values_of(const Entry& patch, int count, int components) {
+  const Entry& function = patch.at("uniformValue");
+  const Entry& kind = function.is_dictionary ? function.at("type") : function;
+  const bool named = !kind.tokens.empty() && kind.tokens[0].is_name();
+  if (named && kind.tokens[0].text != "constant" && kind.tokens[0].text != "uniform" &&
+      kind.tokens[0].text != "nonuniform")
+    kind.fail(fmt::format("the function {} is not supported; use constant", kind.tokens[0].quoted()));
+  Entry value = function.is_dictionary ? function.at("value") : function;
+  if (!value.tokens.empty() && value.tokens[0].is_word("constant")) value.tokens.erase(value.tokens.begin());
+  if (value.tokens.empty() || !value.tokens[0].is_name())
+    value.tokens.insert(value.tokens.begin(), {Token::Kind::word, "uniform", 0, {}, value.place});
+  return values_of(value, count, components);
 }
 
 const std::string& type_of(const Entry& patch) {
   const Entry& type = patch.at("type");
-  if (type.word().starts_with("coded")) type.place.fail(fmt::format("{} is code, which is never run; use fixedValue or mixed with the values that it would give", type.word()));
+  if (type.word().starts_with("coded"))
+    type.place.fail(fmt::format(
+        "{} is code, which is never run; use fixedValue or mixed with the values that it would give", type.word()));
   return type.word();
 }
 
 FieldFile::FieldFile(const std::filesystem::path& path, const std::filesystem::path& case_folder, std::string_view type)
     : components(type == "volVectorField" ? 3 : 1) {
   File file(path, case_folder);
-  if (!file.type.empty() && file.type != type) file.header.fail(fmt::format("the class is {}, but this field must be a {}", file.type, type));
+  if (!file.type.empty() && file.type != type)
+    file.header.fail(fmt::format("the class is {}, but this field must be a {}", file.type, type));
   root = file.dictionary();
 }
 
@@ -77,23 +104,29 @@ const Entry* FieldFile::patch_entry(const mesh::Patch& patch) const {
   // A pattern such as ".*" also catches constraint patches, which keep their own type.
   const std::string& type = type_of(*found);
   if (is_constraint(type) ? type != patch.type : patch.kind != Kind::plain && !found->pattern) {
-    found->at("type").place.fail(fmt::format("the type {} does not suit the patch {}, which is of type {} in the mesh; make them agree", type, patch.name, patch.type));
+    found->at("type").place.fail(
+        fmt::format("the type {} does not suit the patch {}, which is of type {} in the mesh; make them agree", type,
+                    patch.name, patch.type));
   }
   return patch.kind == Kind::empty ? nullptr : found;
 }
 
-std::vector<double> FieldFile::given_on(const mesh::Geometry& geometry, std::size_t index, std::span<const double> cells) const {
+std::vector<double> FieldFile::given_on(const mesh::Geometry& geometry, std::size_t index,
+                                        std::span<const double> cells) const {
   const mesh::Patch& patch = geometry.mesh.patches[index];
   const Entry* entry = patch_entry(patch);
   const std::string type = patch.kind == Kind::plain ? type_of(*entry) : patch.type;
   std::vector<double> values(static_cast<std::size_t>(patch.size) * components);
   if (type == "noSlip") return values;
-  const bool slips = type == "slip" || patch.kind == Kind::symmetry, sloped = type == "fixedGradient" || type == "mixed";
+  const bool slips = type == "slip" || patch.kind == Kind::symmetry,
+             sloped = type == "fixedGradient" || type == "mixed";
   const bool follows = slips || sloped || patch.kind != Kind::plain || type == "zeroGradient";
   if (!follows && entry->find("value") != nullptr) return values_of(entry->at("value"), patch.size, components);
+  if (type == "uniformFixedValue") return constant_values_of(*entry, patch.size, components);
   if (type == "fixedValue" || type == "calculated") static_cast<void>(entry->at("value"));
   if (!follows && type != "inletOutlet" && type != "extrapolatedCalculated")
-    entry->at("type").place.fail(fmt::format("the patch type \"{}\" is not supported without a \"value\" entry; add one, or use fixedValue", type));
+    entry->at("type").place.fail(fmt::format(
+        "the patch type \"{}\" is not supported without a \"value\" entry; add one, or use fixedValue", type));
 
   const auto list = [&](const char* key, int width) { return values_of(entry->at(key), patch.size, width); };
   const std::vector<double> slope = sloped ? list(type == "mixed" ? "refGradient" : "gradient", components) : values;
@@ -106,7 +139,8 @@ std::vector<double> FieldFile::given_on(const mesh::Geometry& geometry, std::siz
     const std::size_t at = static_cast<std::size_t>(j) * components;
     Vec3 v;
     for (int a = 0; a < components; ++a)
-      v[a] = fraction[j] * held[at + a] + (1 - fraction[j]) * (cells[static_cast<std::size_t>(cell) * components + a] + slope[at + a] * distance);
+      v[a] = fraction[j] * held[at + a] +
+             (1 - fraction[j]) * (cells[static_cast<std::size_t>(cell) * components + a] + slope[at + a] * distance);
     if (components == 3 && slips) v = v - dot(normal, v) * normal;
     if (components == 3 && patch.kind == Kind::wedge) v = geometry.turns[index].value_or(mesh::Rotation{})(v);
     for (int a = 0; a < components; ++a) values[at + a] = v[a];

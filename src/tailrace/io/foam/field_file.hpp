@@ -26,8 +26,12 @@ class FieldFile {
   int components = 1;
 
  private:
-  [[nodiscard]] std::vector<double> given_on(const mesh::Geometry& geometry, std::size_t index, std::span<const double> cells) const;
+  [[nodiscard]] std::vector<double> given_on(const mesh::Geometry& geometry, std::size_t index,
+                                             std::span<const double> cells) const;
 };
+
+/// Of a uniformFixedValue patch. Throws InputError unless they are constant in time.
+[[nodiscard]] std::vector<double> constant_values_of(const Entry& patch, int count, int components = 1);
 
 /// The patch entry's type. Throws InputError for one that is code.
 [[nodiscard]] const std::string& type_of(const Entry& patch);

@@ -37,7 +37,8 @@ class Parser {
 
   /// The entries up to the closing brace, or to the end of the file.
   void fill(Lexer& lexer, Entry& dictionary, bool braced) {
-    if (scopes_.size() > deepest) dictionary.place.fail(fmt::format("dictionaries are nested more than {} deep; flatten them", deepest));
+    if (scopes_.size() > deepest)
+      dictionary.place.fail(fmt::format("dictionaries are nested more than {} deep; flatten them", deepest));
     dictionary.is_dictionary = true;
     scopes_.push_back(&dictionary);
     read_entries(lexer, braced);
@@ -55,7 +56,8 @@ class Parser {
       lexer.encoding.big_endian = text.find("MSB") != std::string::npos;
       lexer.encoding.label_bytes = text.find("label=64") != std::string::npos ? 8 : 4;
       lexer.encoding.scalar_bytes = text.find("scalar=32") != std::string::npos ? 4 : 8;
-      if (lexer.encoding.binary && text.find("scalar=128") != std::string::npos) arch->fail("scalar=128 is not supported; convert the case to ascii with foamFormatConvert");
+      if (lexer.encoding.binary && text.find("scalar=128") != std::string::npos)
+        arch->fail("scalar=128 is not supported; convert the case to ascii with foamFormatConvert");
     }
     return header;
   }
@@ -66,11 +68,14 @@ class Parser {
   void read_entries(Lexer& lexer, bool braced) {
     for (Token key = lexer.next();; key = lexer.next()) {
       if (key.kind == Token::Kind::end && braced)
-        key.place.fail(fmt::format("the file ends inside \"{}\", which opens on line {}; add its }}, or copy the file again", scopes_.back()->key, scopes_.back()->place.line));
+        key.place.fail(
+            fmt::format("the file ends inside \"{}\", which opens on line {}; add its }}, or copy the file again",
+                        scopes_.back()->key, scopes_.back()->place.line));
       if (key.kind == Token::Kind::end || (braced && key.is('}'))) return;
       if (key.is(';')) continue;
       if (key.kind == Token::Kind::punctuation || key.kind == Token::Kind::list)
-        key.place.fail(fmt::format("expected a keyword, but found {}; check the brackets and semicolons before it", key.quoted()));
+        key.place.fail(
+            fmt::format("expected a keyword, but found {}; check the brackets and semicolons before it", key.quoted()));
       if (key.is_word("FoamFile")) {
         read_header(lexer);
       } else if (key.kind == Token::Kind::word && key.text[0] == '#') {
@@ -84,7 +89,8 @@ class Parser {
   }
 
   Entry read_entry(Lexer& lexer, const Token& key) {
-    Entry entry{.key = key.text, .pattern = key.kind == Token::Kind::string, .place = key.place, .tokens = {}, .entries = {}};
+    Entry entry{
+        .key = key.text, .pattern = key.kind == Token::Kind::string, .place = key.place, .tokens = {}, .entries = {}};
     if (is_macro(key)) entry.key = look_up(key).word();
     const bool ignored = scopes_.size() == 1 && key.text == ignored_;
     if (lexer.peek() == '{') {
@@ -97,7 +103,10 @@ class Parser {
       if (depth == 0 && token.is(';')) return entry;
       if (token.is('(') || token.is('{') || token.is('[')) ++depth;
       if (token.is(')') || token.is('}') || token.is(']')) --depth;
-      if (token.kind == Token::Kind::end || depth < 0) entry.fail(fmt::format("found {} before the entry's semicolon; add it and check the brackets, or copy the file again", token.quoted()));
+      if (token.kind == Token::Kind::end || depth < 0)
+        entry.fail(
+            fmt::format("found {} before the entry's semicolon; add it and check the brackets, or copy the file again",
+                        token.quoted()));
       if (ignored) {
         if (token.kind != Token::Kind::punctuation) entry.tokens = {token};
       } else if (is_macro(token)) {
@@ -133,22 +142,33 @@ class Parser {
 
   [[noreturn]] static void refuse(const Token& directive) {
     const bool code = directive.text == "#codeStream" || directive.text == "#calc" || directive.text == "#{";
-    if (code) directive.place.fail(directive.text + " is code, which is never run; write out the values that it would give");
-    directive.place.fail(fmt::format("the directive {} is not supported; write out what it stands for, or use foamDictionary -expand", directive.text));
+    if (code)
+      directive.place.fail(directive.text + " is code, which is never run; write out the values that it would give");
+    directive.place.fail(
+        fmt::format("the directive {} is not supported; write out what it stands for, or use foamDictionary -expand",
+                    directive.text));
   }
 
   void obey(Lexer& lexer, const Token& directive) {
     const std::string& name = directive.text;
-    if (name == "#include" || name == "#includeIfPresent" || name == "#sinclude" || name == "#includeEtc" || name == "#sincludeEtc") {
+    if (name == "#include" || name == "#includeIfPresent" || name == "#sinclude" || name == "#includeEtc" ||
+        name == "#sincludeEtc") {
       include(directive, lexer.next());
     } else if (name == "#inputMode") {
-      const Entry holder{.key = "", .place = directive.place, .tokens = {}, .entries = {{.key = name, .place = directive.place, .tokens = {lexer.next()}, .entries = {}}}};
+      const Entry holder{.key = "",
+                         .place = directive.place,
+                         .tokens = {},
+                         .entries = {{.key = name, .place = directive.place, .tokens = {lexer.next()}, .entries = {}}}};
       mode_ = static_cast<Mode>(holder.choice(name, {"merge", "overwrite", "protect", "default"}) % 3);
     } else if (name == "#remove") {
       const bool several = lexer.peek() == '(';
       if (several) lexer.next();
       for (Token which = lexer.next(); which.is_name(); which = several ? lexer.next() : Token{}) {
-        const Entry filter{.key = which.text, .pattern = which.kind == Token::Kind::string, .place = which.place, .tokens = {}, .entries = {}};
+        const Entry filter{.key = which.text,
+                           .pattern = which.kind == Token::Kind::string,
+                           .place = which.place,
+                           .tokens = {},
+                           .entries = {}};
         std::erase_if(scopes_.back()->entries, [&](const Entry& entry) { return filter.matches(entry.key); });
       }
     } else {
@@ -158,22 +178,32 @@ class Parser {
 
   void include(const Token& directive, const Token& name) {
     if (!name.is_name()) directive.place.fail(directive.text + " needs a file name in quotes");
-    const bool from_installation = directive.text.ends_with("Etc"), optional = directive.text.starts_with("#s") || directive.text.ends_with("Present");
+    const bool from_installation = directive.text.ends_with("Etc"),
+               optional = directive.text.starts_with("#s") || directive.text.ends_with("Present");
     if (from_installation && name.text == constraint_types_name) {
       Lexer built_in(std::string(constraint_types), directive.place);
       return read_entries(built_in, false);
     }
     const char* installation = std::getenv("FOAM_ETC");
-    const fs::path base = !from_installation ? fs::path(*directive.place.file).parent_path() : installation != nullptr ? installation : "$FOAM_ETC";
+    const fs::path base = !from_installation        ? fs::path(*directive.place.file).parent_path()
+                          : installation != nullptr ? installation
+                                                    : "$FOAM_ETC";
     const fs::path wanted = base / expand(name);
     const std::optional<fs::path> path = find_file(wanted);
     if (!path && optional) return;
-    if (!path) directive.place.fail(fmt::format("{} {}: there is no file {}; copy it into the case, and #include it from there", directive.text, name.quoted(), wanted.string()));
+    if (!path)
+      directive.place.fail(fmt::format("{} {}: there is no file {}; copy it into the case, and #include it from there",
+                                       directive.text, name.quoted(), wanted.string()));
 
     const fs::path identity = fs::canonical(*path);
     if (including_.empty()) including_.push_back(fs::canonical(*directive.place.file));
-    if (std::ranges::count(including_, identity) > 0) directive.place.fail(fmt::format("{} {} makes a loop, as that file is already being read; remove one of the includes", directive.text, name.quoted()));
-    if (including_.size() > deepest || ++includes_ > most_includes) directive.place.fail(fmt::format("includes go more than {} deep, or number more than {}; use fewer", deepest, most_includes));
+    if (std::ranges::count(including_, identity) > 0)
+      directive.place.fail(
+          fmt::format("{} {} makes a loop, as that file is already being read; remove one of the includes",
+                      directive.text, name.quoted()));
+    if (including_.size() > deepest || ++includes_ > most_includes)
+      directive.place.fail(
+          fmt::format("includes go more than {} deep, or number more than {}; use fewer", deepest, most_includes));
     including_.push_back(identity);
     Lexer inner(path->lexically_normal());
     read_entries(inner, false);
@@ -185,7 +215,8 @@ class Parser {
     std::string text = name.text;
     const std::string folder = fs::absolute(case_folder_).string();
     for (const std::string tag : {"case", "system", "constant"}) {
-      if (text.starts_with('<' + tag + '>')) return folder + (tag == "case" ? "" : '/' + tag) + text.substr(tag.size() + 2);
+      if (text.starts_with('<' + tag + '>'))
+        return folder + (tag == "case" ? "" : '/' + tag) + text.substr(tag.size() + 2);
     }
     for (std::size_t at = text.find('$'); at != std::string::npos; at = text.find('$', at)) {
       const bool braced = text[at + 1] == '{';
@@ -195,8 +226,12 @@ class Parser {
       const std::string variable = text.substr(begin, end - begin);
       const Entry* entry = find_upwards(variable);
       const char* outside = std::getenv(variable.c_str());
-      const std::string value = variable == "FOAM_CASE" ? folder : entry != nullptr ? entry->text() : outside != nullptr ? outside : "";
-      if (value.empty()) name.place.fail(fmt::format("${} in {} is not defined; write the path out", variable, name.quoted()));
+      const std::string value = variable == "FOAM_CASE" ? folder
+                                : entry != nullptr      ? entry->text()
+                                : outside != nullptr    ? outside
+                                                        : "";
+      if (value.empty())
+        name.place.fail(fmt::format("${} in {} is not defined; write the path out", variable, name.quoted()));
       text.replace(at, end - at + (braced ? 1 : 0), value);
       at += value.size();
     }
@@ -221,7 +256,9 @@ class Parser {
 
   /// Paths are a/b, /a/b, !a/b and ../a, or with dots a.b, :a.b and ..a.
   [[nodiscard]] const Entry* find_path(std::string_view path) const {
-    if (const Entry* plain = path.find_first_of("./:!") == std::string_view::npos ? find_upwards(path) : scopes_.back()->find_exactly(path)) return plain;
+    if (const Entry* plain = path.find_first_of("./:!") == std::string_view::npos ? find_upwards(path)
+                                                                                  : scopes_.back()->find_exactly(path))
+      return plain;
     const char separator = path.find('/') != std::string_view::npos ? '/' : '.';
     const Entry* at = nullptr;
     if (path.starts_with('/') || path.starts_with(':') || path.starts_with('!')) {
@@ -236,7 +273,9 @@ class Parser {
       at = scopes_[scopes_.size() - 1 - up];
     }
     do {
-      const std::size_t end = at != nullptr && at->find_exactly(path) != nullptr ? path.size() : std::min(path.find(separator), path.size());
+      const std::size_t end = at != nullptr && at->find_exactly(path) != nullptr
+                                  ? path.size()
+                                  : std::min(path.find(separator), path.size());
       at = at != nullptr ? child(*at, path.substr(0, end)) : find_upwards(path.substr(0, end));
       path.remove_prefix(std::min(end + 1, path.size()));
     } while (at != nullptr && !path.empty());
@@ -246,11 +285,14 @@ class Parser {
   /// Only a macro that stands alone, to copy a dictionary, may be matched by a pattern.
   const Entry& look_up(const Token& macro, bool alone = false) {
     if (macro.text.starts_with("${{")) macro.place.fail("the expression ${{ }} is not supported; write out its value");
-    const std::string path = macro.text.starts_with("${") ? macro.text.substr(2, macro.text.size() - 3) : macro.text.substr(1);
+    const std::string path =
+        macro.text.starts_with("${") ? macro.text.substr(2, macro.text.size() - 3) : macro.text.substr(1);
     const Entry* entry = path.empty() ? nullptr : find_path(path);
     for (std::size_t i = scopes_.size(); alone && entry == nullptr && i-- > 0;) entry = scopes_[i]->find(path);
-    if (entry == nullptr) macro.place.fail(fmt::format("the macro {} is not defined; define it before this line", macro.quoted()));
-    if ((copies_ += size_of(*entry)) > most_copies) macro.place.fail(fmt::format("macros expand to more than {} words; use fewer", most_copies));
+    if (entry == nullptr)
+      macro.place.fail(fmt::format("the macro {} is not defined; define it before this line", macro.quoted()));
+    if ((copies_ += size_of(*entry)) > most_copies)
+      macro.place.fail(fmt::format("macros expand to more than {} words; use fewer", most_copies));
     return *entry;
   }
 
@@ -262,7 +304,8 @@ class Parser {
 
   void copy_entries(const Token& macro) {
     Entry source = look_up(macro, true);
-    if (!source.is_dictionary) macro.place.fail(fmt::format("{} stands alone, but is no dictionary; put a keyword before it", macro.quoted()));
+    if (!source.is_dictionary)
+      macro.place.fail(fmt::format("{} stands alone, but is no dictionary; put a keyword before it", macro.quoted()));
     for (Entry& entry : source.entries) add(*scopes_.back(), std::move(entry));
   }
 
@@ -276,7 +319,8 @@ class Parser {
 
 }  // namespace
 
-File::File(const fs::path& path, fs::path case_folder) : lexer(existing(path)), header(lexer.place()), case_folder_(std::move(case_folder)) {
+File::File(const fs::path& path, fs::path case_folder)
+    : lexer(existing(path)), header(lexer.place()), case_folder_(std::move(case_folder)) {
   if (lexer.peek() == 0) Place{header.file}.fail("the file is empty; copy or write it again");
   if (!lexer.take("FoamFile")) return;
   const Entry entries = Parser(case_folder_, {}).read_header(lexer);
@@ -295,12 +339,16 @@ std::vector<Entry> File::dictionaries() {
   lexer.expect('(', "before the list");
   std::vector<Entry> all;
   for (Token name = lexer.next(); !name.is(')'); name = lexer.next()) {
-    if (!name.is_name()) name.place.fail(fmt::format("expected a name, but found {}; check the brackets, or copy the file again", name.quoted()));
+    if (!name.is_name())
+      name.place.fail(
+          fmt::format("expected a name, but found {}; check the brackets, or copy the file again", name.quoted()));
     lexer.expect('{', "after a name");
     all.push_back({.key = name.text, .place = name.place, .tokens = {}, .entries = {}});
     Parser(case_folder_, {}).fill(lexer, all.back(), true);
   }
-  if (count && all.size() != *count) start.fail(fmt::format("this list holds {} entries, but its length says {}; correct one of them", all.size(), *count));
+  if (count && all.size() != *count)
+    start.fail(
+        fmt::format("this list holds {} entries, but its length says {}; correct one of them", all.size(), *count));
   return all;
 }
 

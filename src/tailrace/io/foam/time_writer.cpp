@@ -12,7 +12,9 @@ namespace tailrace::foam {
 namespace fs = std::filesystem;
 
 TimeWriter::TimeWriter(fs::path case_folder, int kept) : case_(std::move(case_folder)), kept_(kept) {
-  if (access(case_.c_str(), W_OK) != 0) throw InputError(case_.string() + ": time folders cannot be written here; run a copy of the case, or allow writing");
+  if (access(case_.c_str(), W_OK) != 0)
+    throw InputError(case_.string() +
+                     ": time folders cannot be written here; run a copy of the case, or allow writing");
   lock_ = open(case_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     close(lock_);
@@ -39,7 +41,8 @@ void TimeWriter::write(const std::string& name, const std::function<void(const f
     fs::create_directory(folder / "uniform");
     for (const fs::path& file : written.files) {
       fs::rename(draft / file, folder / file);
-      fs::remove(file.extension() == ".gz" ? (folder / file).replace_extension() : fs::path((folder / file).string() + ".gz"));
+      fs::remove(file.extension() == ".gz" ? (folder / file).replace_extension()
+                                           : fs::path((folder / file).string() + ".gz"));
     }
   } else {
     fs::rename(draft, folder);

@@ -27,14 +27,16 @@ bool is_punctuation(char c) { return std::string_view(";(){}[],").find(c) != std
 
 std::string read_whole(const std::filesystem::path& path) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rbe"), gzclose);
-  if (!file) throw InputError(fmt::format("{}: cannot open it: {}", path.string(), std::generic_category().message(errno)));
+  if (!file)
+    throw InputError(fmt::format("{}: cannot open it: {}", path.string(), std::generic_category().message(errno)));
   std::error_code unknown;
   const std::uintmax_t size = std::filesystem::file_size(path, unknown);
   std::string bytes(unknown ? 1 : size + 1, 0);
   std::size_t filled = 0;
   for (int count = 1; count > 0; filled += std::max(count, 0)) {
     if (filled == bytes.size()) bytes.resize(2 * filled);
-    count = gzread(file.get(), bytes.data() + filled, static_cast<unsigned>(std::min<std::size_t>(bytes.size() - filled, 1 << 30)));
+    count = gzread(file.get(), bytes.data() + filled,
+                   static_cast<unsigned>(std::min<std::size_t>(bytes.size() - filled, 1 << 30)));
   }
   int status = Z_OK;
   gzerror(file.get(), &status);
@@ -48,7 +50,8 @@ std::string read_whole(const std::filesystem::path& path) {
 const char* parse(const char* begin, const char* end, double& value) {
   if (begin != end && *begin == '+') ++begin;
   const auto [stop, error] = std::from_chars(begin, end, value);
-  if (error == std::errc::result_out_of_range && std::string_view(begin + 1, stop).find('-') != std::string_view::npos) return value = 0, stop;
+  if (error == std::errc::result_out_of_range && std::string_view(begin + 1, stop).find('-') != std::string_view::npos)
+    return value = 0, stop;
   return error == std::errc() && std::isfinite(value) ? stop : nullptr;
 }
 
@@ -99,7 +102,8 @@ std::optional<std::filesystem::path> find_file(const std::filesystem::path& path
   return {};
 }
 
-Lexer::Lexer(const std::filesystem::path& path) : file_(std::make_shared<std::string>(path.string())), text_(read_whole(path)) {}
+Lexer::Lexer(const std::filesystem::path& path)
+    : file_(std::make_shared<std::string>(path.string())), text_(read_whole(path)) {}
 
 Lexer::Lexer(std::string text, const Place& place) : file_(place.file), text_(std::move(text)), line_(place.line) {}
 
@@ -173,7 +177,8 @@ Token Lexer::word() {
   Token token{Token::Kind::word, "", 0, {}, place()};
   const std::size_t begin = at_;
   if (first == 0) return token.kind = Token::Kind::end, token;
-  if (is_punctuation(first) || first == '"') return ++at_, token.kind = Token::Kind::punctuation, token.text = first, token;
+  if (is_punctuation(first) || first == '"')
+    return ++at_, token.kind = Token::Kind::punctuation, token.text = first, token;
   const bool verbatim = first == '#' && text_[at_ + 1] == '{', braced = first == '$' && text_[at_ + 1] == '{';
   if (verbatim || braced) {
     const std::size_t end = text_.find(verbatim ? "#}" : "}", at_ + 2);
@@ -192,7 +197,8 @@ Token Lexer::word() {
     depth += c == '(' ? 1 : c == ')' ? -1 : 0;
   }
   token.text = text_.substr(begin, at_ - begin);
-  if (bare && parse(text_.data() + begin, text_.data() + at_, token.number) == text_.data() + at_) token.kind = Token::Kind::number;
+  if (bare && parse(text_.data() + begin, text_.data() + at_, token.number) == text_.data() + at_)
+    token.kind = Token::Kind::number;
   return token;
 }
 
@@ -200,14 +206,16 @@ template <class T>
 T Lexer::value() {
   T number{};
   const char* end = peek() == 0 ? nullptr : parse(text_.data() + at_, text_.data() + text_.size(), number);
-  if (end != nullptr && (is_blank(*end) || *end == ')' || *end == '(' || *end == '{' || *end == '}' || *end == ';' || *end == '/')) {
+  if (end != nullptr &&
+      (is_blank(*end) || *end == ')' || *end == '(' || *end == '{' || *end == '}' || *end == ';' || *end == '/')) {
     at_ = end - text_.data();
     return number;
   }
   const Token found = word();
   if (peek() == 0) found.place.fail(fmt::format("the file ends inside a list; {}", truncated));
   found.place.fail(fmt::format("expected {} in this list, but found {}; correct it, or the list's length",
-                               std::is_same_v<T, int> ? "a whole number below 2^31" : "a finite number", found.quoted()));
+                               std::is_same_v<T, int> ? "a whole number below 2^31" : "a finite number",
+                               found.quoted()));
 }
 
 template <class T>
@@ -222,14 +230,18 @@ template <class T>
 void Lexer::binary_values(std::vector<T>& to, std::size_t count) {
   constexpr bool whole = std::is_same_v<T, int>;
   const std::size_t bytes = whole ? encoding.label_bytes : encoding.scalar_bytes;
-  if (count > (text_.size() - at_) / bytes) place().fail(fmt::format("the file ends inside a list of {} numbers; {}", count, truncated));
+  if (count > (text_.size() - at_) / bytes)
+    place().fail(fmt::format("the file ends inside a list of {} numbers; {}", count, truncated));
   to.resize(to.size() + count);
-  const auto decoder = bytes == 8 ? decode<std::conditional_t<whole, std::int64_t, double>, T> : decode<std::conditional_t<whole, std::int32_t, float>, T>;
+  const auto decoder = bytes == 8 ? decode<std::conditional_t<whole, std::int64_t, double>, T>
+                                  : decode<std::conditional_t<whole, std::int32_t, float>, T>;
   if (!decoder(text_.data() + at_, encoding.big_endian, std::span(to).last(count))) {
-    place().fail(fmt::format("this list holds {}; check the values, and \"arch\" in the header", whole ? "a label beyond 2^31" : "a number that is not finite"));
+    place().fail(fmt::format("this list holds {}; check the values, and \"arch\" in the header",
+                             whole ? "a label beyond 2^31" : "a number that is not finite"));
   }
   at_ += count * bytes;
-  if (text_[at_++] != ')') place().fail("this binary list does not end where its length says; check \"format\" and \"arch\" in the header");
+  if (text_[at_++] != ')')
+    place().fail("this binary list does not end where its length says; check \"format\" and \"arch\" in the header");
 }
 
 std::optional<std::size_t> Lexer::length() {
@@ -259,7 +271,8 @@ void Lexer::list(std::vector<T>& to, int components) {
   while (peek() != ')') element(to, components);
   ++at_;
   const std::size_t found = (to.size() - before) / components;
-  if (count && found != *count) start.fail(fmt::format("this list holds {} elements, but its length says {}; correct one of them", found, *count));
+  if (count && found != *count)
+    start.fail(fmt::format("this list holds {} elements, but its length says {}; correct one of them", found, *count));
 }
 
 std::vector<double> Lexer::scalars(int components) {

@@ -70,7 +70,10 @@ class Printer {
 
   void print(double value, int digits = 0) {
     std::array<char, 40> figures{};
-    const auto end = std::to_chars(figures.begin(), figures.end(), value, std::chars_format::general, digits > 0 ? digits : format_.binary ? 17 : format_.digits);
+    const auto end = std::to_chars(figures.begin(), figures.end(), value, std::chars_format::general,
+                                   digits > 0       ? digits
+                                   : format_.binary ? 17
+                                                    : format_.digits);
     text.append(figures.data(), end.ptr);
   }
 
@@ -100,7 +103,9 @@ class Printer {
 
 }  // namespace
 
-Entry text_entry(std::string key, std::string text) { return {.key = std::move(key), .place = {}, .tokens = {word(std::move(text))}, .entries = {}}; }
+Entry text_entry(std::string key, std::string text) {
+  return {.key = std::move(key), .place = {}, .tokens = {word(std::move(text))}, .entries = {}};
+}
 
 Entry dictionary_entry(std::string key, std::vector<Entry> entries) {
   return {.key = std::move(key), .place = {}, .is_dictionary = true, .tokens = {}, .entries = std::move(entries)};
@@ -111,7 +116,8 @@ Entry values_entry(std::string key, std::span<const double> values, int componen
   Entry entry = text_entry(std::move(key), uniform ? "uniform" : "nonuniform");
   if (uniform) {
     if (components > 1) entry.tokens.push_back({Token::Kind::punctuation, "(", 0, {}, {}});
-    for (const double value : values.first(components)) entry.tokens.push_back({Token::Kind::number, "", value, {}, {}});
+    for (const double value : values.first(components))
+      entry.tokens.push_back({Token::Kind::number, "", value, {}, {}});
     if (components > 1) entry.tokens.push_back({Token::Kind::punctuation, ")", 0, {}, {}});
   } else {
     NumberList list{components == 1 ? "scalar" : "vector", components, {values.begin(), values.end()}};
@@ -120,13 +126,16 @@ Entry values_entry(std::string key, std::span<const double> values, int componen
   return entry;
 }
 
-std::vector<Entry> field_entries(const mesh::Mesh& mesh, Entry dimensions, std::span<const double> inner, std::span<const double> boundary, int components,
-                                 bool on_faces, std::span<const Entry> patches) {
+std::vector<Entry> field_entries(const mesh::Mesh& mesh, Entry dimensions, std::span<const double> inner,
+                                 std::span<const double> boundary, int components, bool on_faces,
+                                 std::span<const Entry> patches) {
   using Kind = mesh::Patch::Kind;
   std::vector<Entry> sides;
   for (const mesh::Patch& patch : mesh.patches) {
     const bool plain = patch.kind == Kind::plain;
-    std::vector<Entry> entries = plain && !patches.empty() ? patches[sides.size()].entries : std::vector{text_entry("type", plain ? "calculated" : patch.type)};
+    std::vector<Entry> entries = plain && !patches.empty()
+                                     ? patches[sides.size()].entries
+                                     : std::vector{text_entry("type", plain ? "calculated" : patch.type)};
     std::erase_if(entries, [](const Entry& entry) { return entry.key == "value"; });
     const auto type = std::ranges::find(entries, "type", &Entry::key)->text();
     if (on_faces || (plain && type != "zeroGradient" && type != "noSlip" && type != "slip")) {
@@ -135,15 +144,18 @@ std::vector<Entry> field_entries(const mesh::Mesh& mesh, Entry dimensions, std::
     }
     sides.push_back(dictionary_entry(patch.name, std::move(entries)));
   }
-  std::vector<Entry> all{std::move(dimensions), values_entry("internalField", inner, components), dictionary_entry("boundaryField", std::move(sides))};
+  std::vector<Entry> all{std::move(dimensions), values_entry("internalField", inner, components),
+                         dictionary_entry("boundaryField", std::move(sides))};
   if (on_faces) all.insert(all.begin() + 1, text_entry("oriented", "oriented"));
   return all;
 }
 
-void write_object(const std::filesystem::path& path, std::string_view type, std::string_view location, std::span<const Entry> entries, const Format& format) {
-  const Entry header = dictionary_entry("FoamFile", {text_entry("version", "2.0"), text_entry("format", format.binary ? "binary" : "ascii"),
-                                                     text_entry("arch", R"("LSB;label=32;scalar=64")"), text_entry("class", std::string(type)),
-                                                     text_entry("location", fmt::format(R"("{}")", location)), text_entry("object", path.filename())});
+void write_object(const std::filesystem::path& path, std::string_view type, std::string_view location,
+                  std::span<const Entry> entries, const Format& format) {
+  const Entry header = dictionary_entry(
+      "FoamFile", {text_entry("version", "2.0"), text_entry("format", format.binary ? "binary" : "ascii"),
+                   text_entry("arch", R"("LSB;label=32;scalar=64")"), text_entry("class", std::string(type)),
+                   text_entry("location", fmt::format(R"("{}")", location)), text_entry("object", path.filename())});
   Printer printer(format);
   printer.print({&header, 1}, 0);
   printer.print(entries, 0);

@@ -17,12 +17,14 @@ struct Format {
 /// `uniform` if all the values are the same.
 [[nodiscard]] Entry values_entry(std::string key, std::span<const double> values, int components = 1);
 
-/// The entries of a field file. `patches` has each patch's entries but its value; if it is empty, they are `calculated`.
-/// `inner` is for the cells, or for the inner faces of a surface field.
-[[nodiscard]] std::vector<Entry> field_entries(const mesh::Mesh& mesh, Entry dimensions, std::span<const double> inner, std::span<const double> boundary,
-                                               int components, bool on_faces, std::span<const Entry> patches = {});
+/// The entries of a field file. `patches` has each patch's entries but its value; if it is empty, they are
+/// `calculated`. `inner` is for the cells, or for the inner faces of a surface field.
+[[nodiscard]] std::vector<Entry> field_entries(const mesh::Mesh& mesh, Entry dimensions, std::span<const double> inner,
+                                               std::span<const double> boundary, int components, bool on_faces,
+                                               std::span<const Entry> patches = {});
 
 /// With a header of that class. A compressed file gets ".gz" after its name.
-void write_object(const std::filesystem::path& path, std::string_view type, std::string_view location, std::span<const Entry> entries, const Format& format);
+void write_object(const std::filesystem::path& path, std::string_view type, std::string_view location,
+                  std::span<const Entry> entries, const Format& format);
 
 }  // namespace tailrace::foam
