@@ -98,7 +98,7 @@ int solve_poisson(PoissonCase problem, const Shared& shared) {
 int transport_species(jobs::SpeciesOptions options, Shared shared) {
   if (shared.precision == Precision::float32)
     throw InputError("--precision: species are solved in double precision; leave the option out");
-  options.any_device = shared.device == "auto";
+  options.any_device = shared.device == "auto", options.from_latest = shared.resume;
   // A case is often run on from its latest time, so the reports of its runs are numbered instead of refused.
   for (int number = 1; !shared.out; ++number) {
     const std::string folder = jobs::case_name(options) + (number > 1 ? fmt::format(".{}.out", number) : ".out");

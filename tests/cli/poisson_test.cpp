@@ -167,8 +167,8 @@ TEST_P(SmallBenchmarks, ReportEveryCase) {
   device.threads = 1;
   const jobs::BenchSettings settings{
       .device = device, .deliver = [&](const report::Measurement& m) { all.push_back(m); }, .shrink = 16};
-  jobs::bench_stencil(settings), jobs::bench_poisson(settings);
-  ASSERT_EQ(all.size(), 6);
+  jobs::bench_species(settings), jobs::bench_stencil(settings), jobs::bench_poisson(settings);
+  ASSERT_EQ(all.size(), 8);
   for (const report::Measurement& m : all) EXPECT_TRUE(m.rate > 0 && m.copy_limit_ratio > 0) << m.case_name;
   EXPECT_THAT(all.back().iterations, AllOf(testing::Gt(4), testing::Lt(10)));
 }

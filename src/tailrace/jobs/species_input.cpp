@@ -111,7 +111,8 @@ void SpeciesInput::read_flux(const mesh::Geometry& geometry, const mesh::Field& 
     throw InputError(case_.at_start("U").string() + ": no such file; the case needs a velocity U or a flux phi");
   flux_was_formed = source->filename() == "U";
   if (flux_was_formed || (!mixture && case_.latest({"U"}))) {
-    const FieldFile file = open_frozen("U", "volVectorField");
+    FieldFile file = open_frozen("U", "volVectorField");
+    file.boundary_matters = flux_was_formed;
     velocity = checked(file, geometry, {.length = 1, .time = -1}, Sign::any), velocity_form = form_of(file);
   }
   if (!flux_was_formed) {

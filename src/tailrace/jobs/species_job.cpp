@@ -91,7 +91,7 @@ class Run {
     const std::string state =
         fmt::format("the initial residual of {} is {:.3g} at endTime; raise endTime, or change the relaxation factor",
                     slowest.name, residual(slowest));
-    if (summary.steady && residual_control_met()) return;
+    if (summary.steady && (residual_control_met() || exact_)) return;
     if (!shortfall_.empty()) return fail(Status::not_converged, "not converged: " + shortfall_);
     if (summary.steady && !c_.residual_goals.empty())
       return fail(Status::not_converged, "not converged: residualControl is not met, as " + state);
@@ -123,12 +123,13 @@ class Run {
 
  private:
   void take_note(const species::Report& report, bool first) {
+    if (first) exact_ = true;
     if (summary.steady) shortfall_.clear();  // only the last iteration matters
     for (int lane = 0; lane < c_.settings.solved(); ++lane) {
       const int i = c_.settings.species_in(lane);
       const species::Report::Solve& solve = report.species[i];
       SpeciesSummary::Species& s = summary.species[i];
-      if (first) s.initial_residual = solve.initial_residual;
+      if (first) s.initial_residual = solve.initial_residual, exact_ = exact_ && solve.exact_at_start;
       s.final_residual = solve.final_residual, s.iterations += solve.iterations;
       if (solve.converged || !shortfall_.empty()) continue;
       shortfall_ = fmt::format(
@@ -164,6 +165,7 @@ class Run {
   const simulation::Observer& observer_;
   Stopwatch watch_;
   std::size_t held_before_ = buffer_bytes;
+  bool exact_ = false;  ///< whether the last step began at the solution, to rounding
   std::string shortfall_;  ///< the first solve that missed its tolerance
 
  public:
@@ -186,7 +188,7 @@ std::string case_name(const SpeciesOptions& options) {
 
 SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, const Destination& destination,
                        const simulation::Observer& observer) {
-  foam::Case c(options.folder, destination.resume);
+  foam::Case c(options.folder, options.from_latest);
   foam::TimeWriter times(c.folder, c.clock.kept_folders);
   if (!destination.overwrite) refuse_existing_times(c);
   io::ResultFolder::check(destination.folder, destination.overwrite);
@@ -228,6 +230,8 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
           c.clock.time));
     run.add_statistics();
   }
+  if (const foam::TimeFolder last = foam::time_folders(c.folder).back(); last.time > c.clock.time + 0.6 * c.clock.step)
+    run.warn(fmt::format("the time folder {} is from an earlier run, and latestTime would pick it; remove it if it is stale", last.name));
   summary.written = times.names(), summary.seconds = run.seconds();
   files.write_summary(summary);
   return summary;
@@ -235,7 +239,7 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
 
 SpeciesSummary preview_job(const SpeciesOptions& options, const Device& device, const std::filesystem::path& folder,
                            const simulation::Observer& observer) {
-  foam::Case c(options.folder, false);
+  foam::Case c(options.folder, options.from_latest);
   io::ResultFolder::check(folder, true);
   Run run(c, options, device, observer);
   run.add_statistics();

@@ -45,11 +45,6 @@ struct TimeDerivative {
   const double *density, *density_before, *density_earlier, *values_before, *values_earlier;
 };
 
-/// In kg/(m³ s), added to the right side: source + production − destruction·Y. Each may be null.
-struct Sources {
-  const double *source, *production, *destruction;
-};
-
 /// Σ Y, for the mean that OpenFOAM's norm needs.
 struct AddValues {
   static constexpr Order order = Order::any;
@@ -80,7 +75,7 @@ struct Assemble {
   OnMesh<const Vec3> diffusive_flux;  ///< J; null for independent scalars
   const double* limited_weights;
   TimeDerivative time;
-  Sources sources;
+  const double* source;  ///< in kg/(m³ s); may be null
   Convection convection;
   double limit;                      ///< of the non-orthogonal correction
   const double *means, *relaxation;  ///< for each species
@@ -186,11 +181,7 @@ struct Assemble {
     }
     if (time.earlier != 0)
       row.right_side -= time.earlier * time.density_earlier[cell] * volume * at(time.values_earlier, cell);
-    if (sources.source != nullptr) row.right_side += volume * at(sources.source, cell);
-    if (sources.production != nullptr) {
-      row.right_side += volume * at(sources.production, cell);
-      row.diagonal += volume * at(sources.destruction, cell);
-    }
+    if (source != nullptr) row.right_side += volume * at(source, cell);
   }
 
   /// As OpenFOAM does: the diagonal is made dominant and then divided, and the right side makes up for it.

@@ -43,10 +43,7 @@ class Chemistry {
   /// Lets every cell react for a time. Returns the number of cells in which that could not be followed to its end.
   [[nodiscard]] int react(int cells, const Mixture& mixture, double time) const;
 
-  /// The rates at the present values as production − destruction·Y, of which neither is negative.
-  void linearize(int cells, const Mixture& mixture, double* production, double* destruction) const;
-
- private:
+  private:
   Device device_;
   Buffer<Network::Member> members_;
   Buffer<Network::Rate> rates_;

@@ -81,7 +81,7 @@ class LinearSolver::Rounds {
       stuck = stuck || (!r.met() && descents_[i].reached > 0.9);
       good = good && (r.value <= 100 * r.target() || r.value < 1e-2 * before);
       // Close above the floor, a round that gains nothing shows that rounding allows no more.
-      if (r.value > 0.5 * before && r.value < 1e-14 * r.size && descents_[i].done()) r.goal = std::max(r.goal, r.value);
+      if (r.value > 0.5 * before && r.near_rounding() && descents_[i].done()) r.goal = std::max(r.goal, r.value);
     }
     // The same round would fail the same way, so a stationary one comes between, and the pivots get safer.
     stationary_ = stuck && !stationary_;

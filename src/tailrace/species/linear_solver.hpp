@@ -20,6 +20,7 @@ struct Residual {
 
   /// The goal, or the rounding floor if that is higher.
   [[nodiscard]] double target() const { return std::max(goal, 2.5e-16 * size); }
+  [[nodiscard]] bool near_rounding() const { return value <= 1e-14 * size; }
   [[nodiscard]] bool met() const { return value <= target(); }
   [[nodiscard]] bool wants_more() const {
     return std::isfinite(value) && value > 0 && products < 2 * most_iterations &&

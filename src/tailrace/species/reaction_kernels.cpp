@@ -4,9 +4,10 @@
 namespace tailrace::species {
 namespace {
 
-struct InCell {
+struct React {
   Network network;
   Mixture mixture;
+  double time;
 
   [[nodiscard]] KERNEL double& value(int cell, int member) const {
     const int lane = network.member_list[member].lane;
@@ -18,53 +19,25 @@ struct InCell {
     return mixture.density[cell] / network.member_list[member].molar_mass;
   }
 
-  KERNEL void concentrations(int cell, double* c) const {
-    for (int i = 0; i < network.members; ++i) c[i] = ::fmax(value(cell, i), 0.0) * pure(cell, i);
-  }
-};
-
-struct React : InCell {
-  double time;
-
   KERNEL int operator()(Cell at) const {
     double c[Reactor::most];
-    concentrations(at.x, c);
+    for (int i = 0; i < network.members; ++i) c[i] = value(at.x, i) * pure(at.x, i);
     const bool finished = Reactor(network, mixture.temperature[at.x]).advance(c, time);
     for (int i = 0; i < network.members; ++i) value(at.x, i) = c[i] / pure(at.x, i);
     return finished ? 0 : 1;
   }
 };
 
-struct Linearize : InCell {
-  double *production, *destruction;
-
-  KERNEL void operator()(Cell at) const {
-    double c[Reactor::most];
-    concentrations(at.x, c);
-    const Reactor reactor(network, mixture.temperature[at.x]);
-    for (int i = 0; i < network.members; ++i) {
-      const auto [lane, molar_mass] = network.member_list[i];
-      if (lane < 0) continue;
-      double made = 0, used = 0;
-      for (int r = 0; r < network.reactions; ++r) {
-        const double change = reactor.change(r, i);
-        if (change > 0) made += change * reactor.rate(r, c);
-        if (change < 0) used -= change * reactor.rate(r, c, i);
-      }
-      Column{production + lane, mixture.solved.stride}[at.x] = molar_mass * made;
-      Column{destruction + lane, mixture.solved.stride}[at.x] = mixture.density[at.x] * used;
-    }
-  }
-};
-
 }  // namespace
 
 int Chemistry::react(int cells, const Mixture& mixture, double time) const {
-  return reduce(device_, {cells}, React{{network_, mixture}, time});
-}
-
-void Chemistry::linearize(int cells, const Mixture& mixture, double* production, double* destruction) const {
-  for_each(device_, {cells}, Linearize{{network_, mixture}, production, destruction});
+  const React kernel{network_, mixture, time};
+  if (device_.is_gpu()) return reduce(device_, {cells}, kernel);
+  // The cells of a front cost a hundred times the others, so threads take a few at a time.
+  int unfinished = 0;
+#pragma omp parallel for num_threads(device_.threads) schedule(dynamic, 64) reduction(+ : unfinished)
+  for (int cell = 0; cell < cells; ++cell) unfinished += kernel({cell});
+  return unfinished;
 }
 
 }  // namespace tailrace::species

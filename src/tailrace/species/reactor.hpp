@@ -21,20 +21,6 @@ class Reactor {
     }
   }
 
-  /// With `lowered`, the power of that member is one less.
-  [[nodiscard]] KERNEL double rate(int reaction, const double* c, int lowered = -1) const {
-    double product = constants_[reaction];
-    for (auto [i, end] = n_.rates[reaction].factors; i < end; ++i) {
-      const auto [member, order] = n_.factors[i];
-      product *= power(c[member], member == lowered ? order - 1 : order);
-    }
-    return product;
-  }
-
-  [[nodiscard]] KERNEL double change(int reaction, int member) const {
-    return n_.changes[reaction * n_.members + member];
-  }
-
   /// By the Rosenbrock method RODAS3 (Sandu et al. 1997), in steps that keep its error small and no concentration
   /// negative. Returns whether it got to the end.
   KERNEL bool advance(double* c, double time) {
@@ -55,11 +41,25 @@ class Reactor {
   }
 
  private:
-  static constexpr double relative_error = 1e-5, absolute_error = 1e-12, rounding = 2e-16;
+  static constexpr double relative_error = 1e-4, absolute_error = 1e-10, rounding = 2e-16;
 
   KERNEL static double power(double c, double order) {
     if (order == 0 || order == 1 || order == 2) return order == 0 ? 1 : order == 1 ? c : c * c;
     return c > 0 ? ::pow(c, order) : 0;
+  }
+
+  /// With `lowered`, the power of that member is one less.
+  [[nodiscard]] KERNEL double rate(int reaction, const double* c, int lowered = -1) const {
+    double product = constants_[reaction];
+    for (auto [i, end] = n_.rates[reaction].factors; i < end; ++i) {
+      const auto [member, order] = n_.factors[i];
+      product *= power(c[member], member == lowered ? order - 1 : order);
+    }
+    return product;
+  }
+
+  [[nodiscard]] KERNEL double change(int reaction, int member) const {
+    return n_.changes[reaction * n_.members + member];
   }
 
   /// One step into `next`. Returns its error over what is allowed.

@@ -61,6 +61,7 @@ struct Settings {
   std::vector<double> relaxation = {0};  ///< likewise; 0 is none, and even 1 makes the diagonal dominant
 
   std::vector<double> molar_masses = {};  ///< kg/kmol; needed for the species that react
+  /// They follow each step's transport. That would spoil the history of the backward scheme, and has no steady form.
   std::vector<Reaction> reactions = {};
 
   mesh::Ordering ordering = mesh::Ordering::downstream;

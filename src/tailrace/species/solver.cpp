@@ -25,6 +25,7 @@ Settings checked(Settings settings) {
   require(settings.inert >= Settings::no_inert && settings.inert < settings.species,
           "the inert species is none of them");
   require(settings.turbulent_schmidt > 0, "the turbulent Schmidt number must be positive");
+  require(settings.reactions.empty() || (settings.time == TimeScheme::euler && settings.mixture()), "reactions need a mixture and Euler's scheme");
   return settings;
 }
 

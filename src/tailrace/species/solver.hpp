@@ -28,6 +28,7 @@ struct Report {
     double initial_residual = 0, final_residual = 0;  ///< in the norm of Tolerance
     double iterations = 0;                            ///< may end in a half
     bool converged = true;
+    bool exact_at_start = false;  ///< to rounding; the norm cannot show that for a uniform field
   };
   std::vector<Solve> species;    ///< the inert one's is empty
   int unfinished_reactions = 0;  ///< cells in which they could not be followed to the end of the step

@@ -47,7 +47,7 @@ struct Solver::State {
   /// What the next solve will use, what the last one used, and those at the start of its step and of the one before.
   Buffer<double> next_density, density, density_before, density_earlier;
   Stored<Vec3> diffusive_flux, enthalpy_flux;
-  Buffer<double> heating, source, production, destruction, temperature, means, relaxation;
+  Buffer<double> heating, source, temperature, means, relaxation;
   std::optional<Chemistry> chemistry;
   std::optional<LinearSolver> linear;  ///< made for the first solve, when the mesh's geometry may be gone
 

@@ -21,7 +21,7 @@ bool needs_gradients(const Settings& settings) {
 /// Reactions end a step somewhere else than the transport does, so with them no guess is made from earlier steps.
 int history_depth(const Settings& settings) {
   if (settings.time == TimeScheme::steady) return 1;
-  return settings.reactions.empty() ? Extrapolate::depth : settings.time == TimeScheme::backward ? 3 : 2;
+  return settings.reactions.empty() ? Extrapolate::depth : 2;
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ Solver::State::State(const Device& device, const mesh::Geometry& geometry, Setti
       side_flux(device, layout.sides),
       eddy(layout, 1),
       means(device, layout.stride) {
-  const std::size_t cells = layout.cells, values = cells * layout.stride;
+  const std::size_t cells = layout.cells;
   for (Buffer<double>* array : {&link_flux, &kept, &carried}) *array = Buffer<double>(device, layout.links);
   if (settings.convection.kind == Convection::Kind::limited) limited_weights = Buffer<double>(device, layout.links);
   for (Buffer<double>* array : {&next_density, &density, &density_before, &density_earlier})
@@ -62,7 +62,7 @@ Solver::State::State(const Device& device, const mesh::Geometry& geometry, Setti
   if (!settings.reactions.empty()) {
     chemistry.emplace(device, settings);
     temperature = {device, cells};
-    if (settings.time == TimeScheme::steady) production = {device, values}, destruction = {device, values};
+    
   }
   std::vector<double> factors(layout.stride);
   for (int lane = 0; lane < settings.solved(); ++lane)
@@ -97,10 +97,7 @@ void Solver::State::find_explicit_terms() {
   if (settings.convection.kind == Convection::Kind::limited)
     launch(sweep, LimitWeights<Polyhedra>{layout.faces(), solved(), inert(), link_flux.data(),
                                           settings.convection.limiter, limited_weights.data()});
-  if (chemistry && settings.time == TimeScheme::steady)
-    chemistry->linearize(layout.cells, {solved(), inert(), density.data(), temperature.data()}, production.data(),
-                         destruction.data());
-}
+  }
 
 /// `age` is the level of the history at which the step starts. The backward scheme's first step is Euler's.
 TimeDerivative Solver::State::time_derivative(int age) {
@@ -129,7 +126,7 @@ std::vector<Residual> Solver::State::assemble(int age, std::vector<double>& norm
                                                     .diffusive_flux = diffusive_flux.read(),
                                                     .limited_weights = limited_weights.data(),
                                                     .time = time_derivative(age),
-                                                    .sources = {source.data(), production.data(), destruction.data()},
+                                                    .source = source.data(),
                                                     .convection = settings.convection,
                                                     .limit = settings.diffusion.correction,
                                                     .means = means.data(),
@@ -174,7 +171,7 @@ Report Solver::State::solve(bool first, const std::function<bool()>& go_on) {
   Report report{std::vector<Report::Solve>(settings.species)};
   std::vector<bool> still;
   for (int lane = 0; lane < settings.solved(); ++lane) {
-    report.species[settings.species_in(lane)].initial_residual = residuals[lane].value / norms[lane];
+    report.species[settings.species_in(lane)] = {.initial_residual = residuals[lane].value / norms[lane], .exact_at_start = residuals[lane].near_rounding()};
     still.push_back(!residuals[lane].wants_more() || chemistry);
   }
   if (first && !steady) history.advance(step, still);
@@ -186,7 +183,7 @@ Report Solver::State::solve(bool first, const std::function<bool()>& go_on) {
   }
 
   close();
-  if (chemistry && !steady && report.finite()) {
+  if (chemistry && report.finite()) {
     report.unfinished_reactions =
         chemistry->react(layout.cells, {solved(), inert(), density.data(), temperature.data()}, step);
     close();

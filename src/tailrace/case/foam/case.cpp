@@ -21,6 +21,11 @@ std::span<const Token> in_brackets(const Entry& entry) {
   return {open + 1, std::find_if(open, entry.tokens.end(), [](const Token& token) { return token.is(']'); })};
 }
 
+std::string with_unit(std::string number, std::span<const Token> unit) {
+  for (const Token& token : unit) number += ' ' + token.text;
+  return number;
+}
+
 /// `DT 0.01`, with a name, dimensions or a unit before or after the number.
 double read_diffusivity(const Entry& entry) {
   require_dimensions(entry, 0, 2, -1);
@@ -35,9 +40,7 @@ double read_diffusivity(const Entry& entry) {
   }
   if (bare.number() < 0) entry.fail("it is negative; give a diffusivity from 0 on");
   if (std::ranges::none_of(unit, &Token::is_name)) return bare.number();
-  std::string text = bare.text();
-  for (const Token& token : unit) text += ' ' + token.text;
-  return parse_quantity(text, {{.length = 2, .time = -1}, "a diffusivity", "0.01 [m^2/s]"}, entry.place.text());
+  return parse_quantity(with_unit(bare.text(), unit), {{.length = 2, .time = -1}, "a diffusivity", "0.01 [m^2/s]"}, entry.place.text());
 }
 
 int index_among(const Entry& entry, const std::vector<std::string>& names) {
@@ -52,8 +55,15 @@ int index_among(const Entry& entry, const std::vector<std::string>& names) {
 
 void require_dimensions(const Entry& entry, int mass, int length, int time) {
   const std::span<const Token> powers = in_brackets(entry);
-  if (powers.size() < 5 || std::ranges::any_of(powers, &Token::is_name)) return;
-  if (powers[0].number != mass || powers[1].number != length || powers[2].number != time)
+  const Dimension wanted{length, mass, time};
+  bool fits = powers.size() < 5 || (powers[0].number == mass && powers[1].number == length && powers[2].number == time);
+  if (std::ranges::any_of(powers, &Token::is_name)) {
+    // A field's values are not converted, so its unit must be the SI one.
+    const std::string one = with_unit("1", powers);
+    const std::optional<Dimension> found = dimension_of(one);
+    fits = !found || (*found == wanted && (entry.key != "dimensions" || parse_quantity(one, {wanted, "", ""}, "") == 1));
+  }
+  if (!fits)
     entry.fail(fmt::format("found {}, but this needs [{} {} {} 0 0 0 0]; convert the values", entry.text(), mass,
                            length, time));
 }
@@ -79,7 +89,8 @@ Case::Case(fs::path case_folder, bool from_latest) : folder(std::move(case_folde
 void Case::refuse_models() const {
   for (const char* file : {"constant/fvOptions", "system/fvOptions", "constant/fvModels", "system/fvConstraints"}) {
     if (!find_file(folder / file)) continue;
-    for (const Entry& entry : dictionary(file).entries) {
+    const Entry root = dictionary(file);
+    for (const Entry& entry : (root.find_exactly("options") != nullptr ? root.at("options") : root).entries) {
       if (entry.is_dictionary && !entry.entries.empty() && entry.flag_or("active", true)) {
         entry.fail(fmt::format("the source or constraint \"{}\" is not supported; remove it, or set \"active no\"",
                                entry.find("type") != nullptr ? entry.at("type").text() : entry.key));
@@ -96,7 +107,7 @@ void Case::read_scalar() {
     if (const Entry* entry = properties.find("DT")) return void(diffusivity = read_diffusivity(*entry));
   }
   throw InputError(fmt::format(
-      "{}: nothing says what to transport; give DT in transportProperties for the scalar T, or add speciesProperties",
+      "{}: nothing says what to transport (function objects such as scalarTransport are not run); give DT in transportProperties for the scalar T, or add speciesProperties",
       (folder / "constant").string()));
 }
 

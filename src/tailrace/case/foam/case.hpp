@@ -45,7 +45,7 @@ void read_reactions(Case& c, const Entry& properties);
 [[nodiscard]] std::vector<species::Condition> read_conditions(const FieldFile& file, const mesh::Mesh& mesh,
                                                               bool inert);
 
-/// Throws InputError unless the entry's [ ] are these powers of kg, m and s, or are in words.
+/// Throws InputError unless the entry's [ ] are these powers of kg, m and s, as far as that can be told.
 void require_dimensions(const Entry& entry, int mass, int length, int time);
 
 }  // namespace tailrace::foam

@@ -168,9 +168,11 @@ void read_residual_control(Case& c, const Entry& control) {
 void read_schemes(Case& c) {
   const Entry schemes = c.dictionary("system/fvSchemes");
   species::Settings& s = c.settings;
-  Scheme time(common_scheme(c, schemes.dictionary("ddtSchemes"), s.mixture() ? "ddt(rho,{})" : "ddt({})"));
+  const Entry& derivative = common_scheme(c, schemes.dictionary("ddtSchemes"), s.mixture() ? "ddt(rho,{})" : "ddt({})");
+  Scheme time(derivative);
   const std::string_view name = time.one_of({"Euler", "backward", "steadyState"});
   time.end();
+  if (!s.reactions.empty() && name != "Euler") derivative.fail(fmt::format("\"{}\" is not supported with reactions; use Euler, and for a steady state run until nothing changes", name));
   s.time = name == "Euler"      ? species::TimeScheme::euler
            : name == "backward" ? species::TimeScheme::backward
                                 : species::TimeScheme::steady;

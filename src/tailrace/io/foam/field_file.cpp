@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace tailrace::foam {
 namespace {
@@ -11,6 +12,13 @@ using Kind = mesh::Patch::Kind;
 
 bool is_constraint(std::string_view type) {
   return type == "empty" || type == "wedge" || type == "symmetry" || type == "symmetryPlane" || type == "cyclic";
+}
+
+/// The types for which OpenFOAM starts from the stored value. Others, such as partialSlip, ignore it.
+bool keeps_its_value(std::string_view type) {
+  constexpr std::array<std::string_view, 17> types{"fixedValue", "calculated", "extrapolatedCalculated", "uniformFixedValue", "inletOutlet", "outletInlet", "freestream", "freestreamVelocity",
+      "flowRateInletVelocity", "movingWallVelocity", "rotatingWallVelocity", "pressureInletVelocity", "pressureInletOutletVelocity", "timeVaryingMappedFixedValue", "turbulentInlet", "mapped", "totalTemperature"};
+  return type.ends_with("WallFunction") || std::ranges::count(types, type) > 0;
 }
 
 /// Tokens such as `3 ( 1 2 3 )` or `3 { 1 }`, which no `List<scalar>` announced.
@@ -88,6 +96,7 @@ FieldFile::FieldFile(const std::filesystem::path& path, const std::filesystem::p
   if (!file.type.empty() && file.type != type)
     file.header.fail(fmt::format("the class is {}, but this field must be a {}", file.type, type));
   root = file.dictionary();
+  if (const Entry* level = root.find_exactly("referenceLevel")) level->fail("this entry is not supported; add it to the values, and remove it");
 }
 
 const Entry* FieldFile::patch_entry(const mesh::Patch& patch) const {
@@ -121,6 +130,8 @@ std::vector<double> FieldFile::given_on(const mesh::Geometry& geometry, std::siz
   const bool slips = type == "slip" || patch.kind == Kind::symmetry,
              sloped = type == "fixedGradient" || type == "mixed";
   const bool follows = slips || sloped || patch.kind != Kind::plain || type == "zeroGradient";
+  if (!follows && boundary_matters && !keeps_its_value(type))
+    entry->at("type").place.fail(fmt::format(R"(the patch type "{}" is not supported; use fixedValue with the values that it gives{})", type, components == 3 ? ", or give phi" : ""));
   if (!follows && entry->find("value") != nullptr) return values_of(entry->at("value"), patch.size, components);
   if (type == "uniformFixedValue") return constant_values_of(*entry, patch.size, components);
   if (type == "fixedValue" || type == "calculated") static_cast<void>(entry->at("value"));

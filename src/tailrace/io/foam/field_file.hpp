@@ -24,6 +24,7 @@ class FieldFile {
 
   Entry root;
   int components = 1;
+  bool boundary_matters = true;  ///< if not, `as_given` takes the stored value of any type
 
  private:
   [[nodiscard]] std::vector<double> given_on(const mesh::Geometry& geometry, std::size_t index,

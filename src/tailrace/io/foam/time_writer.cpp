@@ -44,6 +44,7 @@ void TimeWriter::write(const std::string& name, const std::function<void(const f
       fs::remove(file.extension() == ".gz" ? (folder / file).replace_extension()
                                            : fs::path((folder / file).string() + ".gz"));
     }
+    written.files.clear();  // purging spares a folder that was there before
   } else {
     fs::rename(draft, folder);
   }
