@@ -28,7 +28,7 @@ bench: all
 	@if $(BUILD)/tailrace info | grep -q '^cuda:0'; then $(BUILD)/tailrace bench --device cuda; fi
 	$(VENV)/bin/python bench/lbmpy_flow2d.py $(BUILD)/tailrace
 	$(VENV)/bin/python bench/ndimage_stencil.py $(BUILD)/tailrace
-	$(BUILD)/tailrace bench poisson --device cpu
+	$(BUILD)/tailrace bench poisson species --device cpu
 
 configure:
 	@scripts/install-packages.sh $$(sed 's/#.*//' scripts/packages.txt)

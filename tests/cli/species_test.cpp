@@ -13,7 +13,8 @@ class SpeciesCommand : public Command {
   /// A fresh copy, in the folder "case".
   void use(const std::string& name) {
     fs::remove_all(folder);
-    name == "titration" ? fs::copy(source_path("examples/titration"), folder, fs::copy_options::recursive) : fs::rename(unpack(name, here), folder);
+    name == "titration" ? fs::copy(source_path("examples/titration"), folder, fs::copy_options::recursive)
+                        : fs::rename(unpack(name, here), folder);
     for (const foam::TimeFolder& time : foam::time_folders(folder)) {
       if (time.time > 0) fs::remove_all(folder / time.name);
     }
@@ -23,7 +24,9 @@ class SpeciesCommand : public Command {
     for (const foam::TimeFolder& time : foam::time_folders(folder)) names.push_back(time.name);
     return names;
   }
-  [[nodiscard]] std::vector<double> latest(const std::string& field) const { return stored_values(folder / times().back() / field, mesh_of(folder)); }
+  [[nodiscard]] std::vector<double> latest(const std::string& field) const {
+    return stored_values(folder / times().back() / field, mesh_of(folder));
+  }
 
   fs::path folder = here / "case";
 };
@@ -57,16 +60,19 @@ TEST_F(SpeciesCommand, WhatCannotBeRunIsRefusedBeforeAnyStep) {
     const char *file, *text, *message;
   };
   const std::vector<Fault> faults{
-      {"0/acid", "boundaryField { walls { type totalFlowRateAdvectiveDiffusive; } }", "\"totalFlowRateAdvectiveDiffusive\" is not supported"},
+      {"0/acid", "boundaryField { walls { type totalFlowRateAdvectiveDiffusive; } }",
+       "\"totalFlowRateAdvectiveDiffusive\" is not supported"},
       {"0/acid", "boundaryField { walls { type codedFixedValue; value uniform 0; } }", "codedFixedValue is code"},
       {"0/acid", "boundaryField { walls { type calculated; value uniform 0; } }", "only the inert species"},
-      {"0/acid", "boundaryField { walls { type uniformFixedValue; uniformValue table ((0 1)); } }", "the function \"table\""},
+      {"0/acid", "boundaryField { walls { type uniformFixedValue; uniformValue table ((0 1)); } }",
+       "the function \"table\""},
       {"0/acid", "boundaryField { walls { type wedge; } }", "does not suit the patch walls"},
       {"0/acid", "boundaryField { walls { type fixedValue; } }", "\"value\" is missing"},
       {"0/acid", "internalField nonuniform List<scalar> 2(0 0);", "holds 2 values, but the mesh needs 1536"},
       {"0/acid", "internalField #codeStream { };", "#codeStream"},
       {"0/U", "boundaryField { walls { type rotatingWallVelocity; } }", "\"rotatingWallVelocity\" is not supported"},
-      {"0/U", "boundaryField { walls { type partialSlip; value uniform (0 0 0); } }", "\"partialSlip\" is not supported"},
+      {"0/U", "boundaryField { walls { type partialSlip; value uniform (0 0 0); } }",
+       "\"partialSlip\" is not supported"},
       {"0/U", "dimensions [mm/s];", "convert the values"},
       {"0/acid", "referenceLevel 0.1;", "referenceLevel: this entry is not supported"},
       {"system/fvSchemes", "ddtSchemes { default backward; }", "not supported with reactions"},
@@ -82,11 +88,15 @@ TEST_F(SpeciesCommand, WhatCannotBeRunIsRefusedBeforeAnyStep) {
       {"system/controlDict", "startTime 3;", "no folder for the time 3"},
       {"system/controlDict", "deltaT 0;", "above 0"},
       {"system/controlDict", "writeControl runtime;", "did you mean \"runTime\""},
-      {"constant/fvOptions", "heater { type scalarSemiImplicitSource; }", "\"scalarSemiImplicitSource\" is not supported"},
+      {"constant/fvOptions", "heater { type scalarSemiImplicitSource; }",
+       "\"scalarSemiImplicitSource\" is not supported"},
       {"constant/speciesProperties", "inertSpecie watter;", "did you mean \"water\""},
-      {"constant/speciesProperties", "reactions { neutralization { reaction \"2acid + base = salt\"; } }", "turns 90 kg into 53.5 kg"},
-      {"constant/speciesProperties", "reactions { neutralization { reaction \"acid + bass = salt\"; } }", "did you mean \"base\""},
-      {"constant/speciesProperties", "reactions { neutralization { type reversibleArrhenius; } }", "\"reversibleArrhenius\" is not supported"},
+      {"constant/speciesProperties", "reactions { neutralization { reaction \"2acid + base = salt\"; } }",
+       "turns 90 kg into 53.5 kg"},
+      {"constant/speciesProperties", "reactions { neutralization { reaction \"acid + bass = salt\"; } }",
+       "did you mean \"base\""},
+      {"constant/speciesProperties", "reactions { neutralization { type reversibleArrhenius; } }",
+       "\"reversibleArrhenius\" is not supported"},
       {"constant/speciesProperties", "reactions { neutralization { Ea 5; } }", "Ea: this entry is not supported"}};
   for (const auto& [file, change, message] : faults) {
     use("titration");
@@ -118,22 +128,41 @@ TEST_F(SpeciesCommand, EarlierResultsStayUnlessOverwritten) {
   EXPECT_THAT(times(), ElementsAre("0", "0.001", "0.0012"));
   EXPECT_FALSE(fs::exists(folder / "0.001/H2.gz"));
   EXPECT_EQ(text("case/0.001/p"), "not ours");
-  EXPECT_LT(largest_difference(stored_values(folder / "0.001/H2", mesh_of(folder)), stored_values(folder / "expected/final/H2", mesh_of(folder))), 1e-10);
+  EXPECT_LT(largest_difference(stored_values(folder / "0.001/H2", mesh_of(folder)),
+                               stored_values(folder / "expected/final/H2", mesh_of(folder))),
+            1e-10);
 }
 
 TEST_F(SpeciesCommand, ARunInTwoPartsEqualsOneInOne) {
-  for (const auto& [name, field] : {std::pair{"scalar_backward", "T"}, {"species_backward", "H2"}, {"a_unityLewis", "O2"}}) {
+  for (const auto& [name, field] : {std::pair{"scalar_backward", "T"},
+                                    {"species_backward", "H2"},
+                                    {"species_symmetry", "H2"},
+                                    {"a_unityLewis", "O2"}}) {
     use(name);
     const foam::Entry control = foam::File(folder / "system/controlDict", folder).dictionary();
-    append(folder / "system/controlDict", fmt::format("writeControl timeStep; writeInterval 1; endTime {};", 2 * control.at("deltaT").number()));
+    append(folder / "system/controlDict",
+           fmt::format("writeControl timeStep; writeInterval 1; endTime {};", 2 * control.at("deltaT").number()));
     ASSERT_EQ(run("species case").status, 0);
     append(folder / "system/controlDict", fmt::format("endTime {};", control.at("endTime").number()));
     const Result r = run("species case --resume --json");
     ASSERT_EQ(r.status, 0) << r.err;
     EXPECT_GT(Json::parse(r.out)["run"]["start_time"], 0);
-    EXPECT_LT(largest_difference(latest(field), stored_values(folder / "expected/final" / field, mesh_of(folder))), 1e-10) << name;
+    EXPECT_LT(largest_difference(latest(field), stored_values(folder / "expected/final" / field, mesh_of(folder))),
+              1e-10)
+        << name;
   }
-  EXPECT_TRUE(fs::exists(here / "case.6.out/report.html"));
+  EXPECT_TRUE(fs::exists(here / "case.8.out/report.html"));
+}
+
+TEST_F(SpeciesCommand, TheFirstSummaryKeepsItsKeys) {
+  use("e_ascii");
+  const Json now = Json::parse(run("species case --json").out).flatten();
+  const Json stored = Json::parse(io::read_file(source_path("tests/formats/species-summary-1.json"))).flatten();
+  for (const auto& [key, value] : stored.items()) {
+    ASSERT_TRUE(now.contains(key)) << key;
+    EXPECT_EQ(now[key].is_number(), value.is_number()) << key;
+  }
+  EXPECT_NEAR(now["/species/O2/mean"].get<double>(), stored["/species/O2/mean"].get<double>(), 1e-12);
 }
 
 TEST_F(SpeciesCommand, AnInterruptionWritesTheTimeReached) {
@@ -154,24 +183,29 @@ TEST_F(SpeciesCommand, WhatDidNotConvergeSaysSo) {
     const Result r = run("species case --json --overwrite");
     return fmt::format("{} {} {}", r.status, Json::parse(r.out)["status"].get<std::string>(), r.err);
   };
-  EXPECT_THAT(outcome("e_ascii", "system/fvSolution", "solvers { Yi { maxIter 1; } }"), testing::AllOf(HasSubstr("3 not_converged"), HasSubstr("raise maxIter")));
-  EXPECT_THAT(outcome("scalar_steadyControl", "system/controlDict", "endTime 3;"), testing::AllOf(HasSubstr("3 not_converged"), HasSubstr("residualControl is not met")));
+  EXPECT_THAT(outcome("e_ascii", "system/fvSolution", "solvers { Yi { maxIter 1; } }"),
+              testing::AllOf(HasSubstr("3 not_converged"), HasSubstr("raise maxIter")));
+  EXPECT_THAT(outcome("scalar_steadyControl", "system/controlDict", "endTime 3;"),
+              testing::AllOf(HasSubstr("3 not_converged"), HasSubstr("residualControl is not met")));
   EXPECT_THAT(outcome("scalar_linear", "0/T", "internalField uniform 1e308;"), HasSubstr("3 diverged"));
   EXPECT_THAT(times(), ElementsAre("0"));
-  EXPECT_THAT(outcome("e_ascii", "system/controlDict", "writeInterval 3; functions { #includeFunc residuals(p, U) }"),
-              testing::AllOf(HasSubstr("0 ok"), HasSubstr("was not written"), HasSubstr("function objects are not run")));
+  EXPECT_THAT(
+      outcome("e_ascii", "system/controlDict", "writeInterval 3; functions { #includeFunc residuals(p, U) }"),
+      testing::AllOf(HasSubstr("0 ok"), HasSubstr("was not written"), HasSubstr("function objects are not run")));
 }
 
 TEST_F(SpeciesCommand, TheScalarsCaseMayBeWrittenInOtherWays) {
   std::vector<double> first;
-  for (const auto& [diffusivity, value] : {std::pair{"DT 0.02;", "fixedValue; value uniform 1"},
-                                           {"DT DT [0 2 -1 0 0 0 0] 0.02;", "uniformFixedValue; uniformValue constant 1"},
-                                           {"DT 200 [cm^2/s];", "uniformFixedValue; uniformValue { type constant; value 1.0; }"},
-                                           {"DT [m^2 s^-1] 0.02;", "uniformFixedValue; uniformValue 1"}}) {
+  for (const auto& [diffusivity, value] :
+       {std::pair{"DT 0.02;", "fixedValue; value uniform 1"},
+        {"DT DT [0 2 -1 0 0 0 0] 0.02;", "uniformFixedValue; uniformValue constant 1"},
+        {"DT 200 [cm^2/s];", "uniformFixedValue; uniformValue { type constant; value 1.0; }"},
+        {"DT [m^2 s^-1] 0.02;", "uniformFixedValue; uniformValue 1"}}) {
     use("scalar_linear");
     fs::remove(folder / "constant/transportProperties");
     append(folder / "constant/physicalProperties", diffusivity);
-    append(folder / "0/T", fmt::format("boundaryField {{ {} {{ type {}; }} }}", mesh_of(folder).patches[0].name, value));
+    append(folder / "0/T",
+           fmt::format("boundaryField {{ {} {{ type {}; }} }}", mesh_of(folder).patches[0].name, value));
     const Result r = run("species case");
     ASSERT_EQ(r.status, 0) << r.err;
     if (first.empty()) first = latest("T");

@@ -37,7 +37,9 @@ TEST_F(FoamFiles, MacrosReachEveryScopeInBothLinesSyntax) {
   std::string found;
   for (const foam::Entry& entry : root.at("outer").at("inner").entries) found += entry.text();
   EXPECT_EQ(found, "3322111");
-  EXPECT_EQ(root.at("deep").text() + root.at("path").text() + root.at("whole").at("a").text() + root.at("alias").at("a").text(), "3242");
+  EXPECT_EQ(root.at("deep").text() + root.at("path").text() + root.at("whole").at("a").text() +
+                root.at("alias").at("a").text(),
+            "3242");
   EXPECT_EQ(root.at("key").at("x").number() + root.at("UFinal").at("tolerance").number(), 11);
 }
 
@@ -47,11 +49,16 @@ TEST_F(FoamFiles, RepeatedEntriesFollowTheInputMode) {
   EXPECT_EQ(parse("#inputMode overwrite\n" + twice).at("d").find("b"), nullptr);
   EXPECT_EQ(parse("#inputMode protect\n" + twice).at("d").at("a").number(), 1);
   EXPECT_EQ(parse("a 1; b1 2; b2 3; c 4;\n#remove (a \"b.*\")\n").entries.size(), 1U);
-  EXPECT_EQ(parse("\xef\xbb\xbf" "FoamFile{note \"a; b\"; meta { x 1; }}\r\na\t1e-400;// c\r\n").at("a").number(), 0);
+  EXPECT_EQ(parse("\xef\xbb\xbf"
+                  "FoamFile{note \"a; b\"; meta { x 1; }}\r\na\t1e-400;// c\r\n")
+                .at("a")
+                .number(),
+            0);
 }
 
 TEST_F(FoamFiles, ListsComeInEveryForm) {
-  for (const char* list : {"uniform 2", "nonuniform List<scalar> 3(2 2. +2e0)", "nonuniform List<scalar> 3{2}", "nonuniform List<scalar> (2 /**/ 2 2)", "nonuniform 3(2 2 2)"})
+  for (const char* list : {"uniform 2", "nonuniform List<scalar> 3(2 2. +2e0)", "nonuniform List<scalar> 3{2}",
+                           "nonuniform List<scalar> (2 /**/ 2 2)", "nonuniform 3(2 2 2)"})
     EXPECT_THAT(values_of(parse(fmt::format("v {};", list)).at("v"), 3), ElementsAre(2, 2, 2)) << list;
   for (const char* list : {"nonuniform 0()", "nonuniform 0", "nonuniform List<scalar> 0"})
     EXPECT_TRUE(values_of(parse(fmt::format("FoamFile {{ format binary; }} v {};", list)).at("v"), 0).empty()) << list;
@@ -101,37 +108,47 @@ template <class Label, class Scalar>
 void write_binary_mesh(const fs::path& folder, const mesh::Mesh& mesh, bool swapped, bool compact) {
   fs::create_directories(folder);
   const auto write = [&](const char* name, const char* type, const std::string& body) {
-    io::write_file(folder / name, fmt::format(R"(FoamFile {{ format binary; arch "{};label={};scalar={}"; class {}; }}{})", swapped ? "MSB" : "LSB", 8 * sizeof(Label), 8 * sizeof(Scalar), type, body));
+    io::write_file(folder / name,
+                   fmt::format(R"(FoamFile {{ format binary; arch "{};label={};scalar={}"; class {}; }}{})",
+                               swapped ? "MSB" : "LSB", 8 * sizeof(Label), 8 * sizeof(Scalar), type, body));
   };
   write("points", "vectorField", binary_list<Scalar>(std::span(&mesh.points[0].x, 3 * mesh.points.size()), swapped, 3));
   std::string faces = fmt::format("{}(", mesh.faces()), patches;
   for (int face = 0; face < mesh.faces(); ++face) faces += binary_list<Label>(mesh.points_of(face), swapped);
-  compact ? write("faces", "faceCompactList", binary_list<Label>(mesh.face_starts, swapped) + binary_list<Label>(mesh.face_points, swapped)) : write("faces", "faceList", faces + ')');
-  write("owner", "labelList", binary_list<Label>(mesh.owner, swapped)), write("neighbour", "labelList", binary_list<Label>(mesh.neighbor, swapped));
-  for (const mesh::Patch& patch : mesh.patches) patches += fmt::format("{} {{ type wall; inGroups List<word> 1(all); startFace {}; nFaces {}; }}", patch.name, patch.start, patch.size);
+  compact ? write("faces", "faceCompactList",
+                  binary_list<Label>(mesh.face_starts, swapped) + binary_list<Label>(mesh.face_points, swapped))
+          : write("faces", "faceList", faces + ')');
+  write("owner", "labelList", binary_list<Label>(mesh.owner, swapped)),
+      write("neighbour", "labelList", binary_list<Label>(mesh.neighbor, swapped));
+  for (const mesh::Patch& patch : mesh.patches)
+    patches += fmt::format("{} {{ type wall; inGroups List<word> 1(all); startFace {}; nFaces {}; }}", patch.name,
+                           patch.start, patch.size);
   write("boundary", "polyBoundaryMesh", "6(" + patches + ')');
 }
 
 TEST_F(FoamFiles, BinaryMeshesOfEveryWidthAndByteOrder) {
   const mesh::Mesh box = mesh::make_box({4, 2, 2}, {{0, 0, 0}, {1, 1, 1}});
   for (int form = 0; form < 16; ++form) {
-    const std::array writers{write_binary_mesh<std::int32_t, double>, write_binary_mesh<std::int64_t, double>, write_binary_mesh<std::int32_t, float>, write_binary_mesh<std::int64_t, float>};
+    const std::array writers{write_binary_mesh<std::int32_t, double>, write_binary_mesh<std::int64_t, double>,
+                             write_binary_mesh<std::int32_t, float>, write_binary_mesh<std::int64_t, float>};
     writers[form % 4](here / "constant/polyMesh", box, form / 4 % 2 == 1, form / 8 == 1);
     const mesh::Mesh read = mesh_of(here);
-    EXPECT_TRUE(read.points == box.points && read.face_starts == box.face_starts && read.face_points == box.face_points) << form;
+    EXPECT_TRUE(read.points == box.points && read.face_starts == box.face_starts && read.face_points == box.face_points)
+        << form;
     EXPECT_TRUE(read.owner == box.owner && read.neighbor == box.neighbor && read.cells == 16) << form;
     EXPECT_THAT(read.patches[5].groups, ElementsAre("all", "wall"));
   }
 }
 
 TEST_F(FoamFiles, BadLabelsAreNamed) {
-  const auto fault_of = [&](std::vector<int> mesh::Mesh::*labels, int value) {
+  const auto fault_of = [&](std::vector<int> mesh::Mesh::* labels, int value) {
     mesh::Mesh box = mesh::make_box({4, 2, 2}, {{0, 0, 0}, {1, 1, 1}});
     (box.*labels)[3] = value;
     write_binary_mesh<std::int32_t, double>(here / "constant/polyMesh", box, false, true);
     return refusal([&] { mesh_of(here); });
   };
-  EXPECT_THAT(fault_of(&mesh::Mesh::face_points, 45), HasSubstr("faces: the label 45 (number 3 in the file) is out of range for 45 points"));
+  EXPECT_THAT(fault_of(&mesh::Mesh::face_points, 45),
+              HasSubstr("faces: the label 45 (number 3 in the file) is out of range for 45 points"));
   EXPECT_THAT(fault_of(&mesh::Mesh::owner, -2), HasSubstr("owner: the label -2"));
   EXPECT_THAT(fault_of(&mesh::Mesh::neighbor, 16), HasSubstr("neighbour: the label 16"));
   EXPECT_THAT(fault_of(&mesh::Mesh::neighbor, 2000000000), HasSubstr("neighbour: the label 2000000000"));
@@ -143,7 +160,8 @@ TEST_F(FoamFiles, AFileThatIsCutShortIsRefusedByName) {
   for (const char* name : {"e_ascii", "e_binary", "e_gzip"}) {
     const fs::path folder = unpack(name, here);
     check_property(40, [&] {
-      const std::array files{"constant/polyMesh/points", "constant/polyMesh/faces", "constant/polyMesh/owner", "constant/polyMesh/neighbour", "constant/polyMesh/boundary", "0/H2"};
+      const std::array files{"constant/polyMesh/points",    "constant/polyMesh/faces",    "constant/polyMesh/owner",
+                             "constant/polyMesh/neighbour", "constant/polyMesh/boundary", "0/H2"};
       const fs::path path = foam::find_file(folder / files[pick(0, 5)]).value_or("");
       const std::string whole = io::read_file(path);
       io::write_file(path, whole.substr(0, pick(0, static_cast<int>(whole.size()) - 120)));
@@ -158,7 +176,9 @@ TEST_F(FoamFiles, WhatIsWrittenReadsBack) {
   const mesh::Mesh box = mesh::make_box({3, 2, 1}, {{0, 0, 0}, {1, 1, 1}});
   std::vector<double> values(3 * std::size_t(box.cells + box.boundary_faces()));
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::pow(-1.7, i) / 3e9;
-  const std::vector<foam::Entry> entries = field_entries(box, foam::text_entry("dimensions", "[0 1 -1 0 0 0 0]"), std::span(values).first(18), std::span(values).subspan(18), 3, false);
+  const std::vector<foam::Entry> entries =
+      field_entries(box, foam::text_entry("dimensions", "[0 1 -1 0 0 0 0]"), std::span(values).first(18),
+                    std::span(values).subspan(18), 3, false);
   for (const foam::Format format : {foam::Format{.binary = true}, {.digits = 17}, {.compressed = true, .digits = 17}}) {
     const fs::path path = here / (format.compressed ? "zipped" : "plain");
     write_object(path, "volVectorField", "0", entries, format);

@@ -13,7 +13,9 @@ using Vector = std::valarray<double>;
 struct Line {
   static Vector times_matrix(const Vector& u) { return u - 0.6 * u.shift(-1) - 0.1 * u.shift(1); }
 
-  [[nodiscard]] std::vector<linalg::Products> products(const Vector& y) const { return {{(r0 * y).sum(), (y * y).sum(), (r * y).sum(), (r * r).sum(), (r0 * r).sum()}}; }
+  [[nodiscard]] std::vector<linalg::Products> products(const Vector& y) const {
+    return {{(r0 * y).sum(), (y * y).sum(), (r * y).sum(), (r * r).sum(), (r0 * r).sum()}};
+  }
   std::vector<linalg::Products> turn(std::span<const linalg::Steps> s, bool /*first*/) {
     finish(s);
     r -= s[0].omega * t;

@@ -32,12 +32,14 @@ TEST(Mesh, BrokenCellsAreNamed) {
     for (Vec3& p : box.points) p.x = p.x == 0.5 ? 0.1 : p.x;
   };
   EXPECT_THAT(fault(move_plane), HasSubstr("cell 1 at (0.175 0.5 0.5) is inverted"));
-  EXPECT_THAT(fault([](mesh::Mesh& box) { std::swap(box.face_points[9], box.face_points[11]); }), HasSubstr("is not closed"));
+  EXPECT_THAT(fault([](mesh::Mesh& box) { std::swap(box.face_points[9], box.face_points[11]); }),
+              HasSubstr("is not closed"));
   const auto pair_wrongly = [](mesh::Mesh& box) {
     for (const int p : {2, 3}) box.patches[p].kind = mesh::Patch::Kind::cyclic, box.patches[p].partner = 5 - p;
     const int first = box.patches[2].start;
     std::swap(box.owner[first], box.owner[first + 3]);
-    std::swap_ranges(&box.face_points[box.face_starts[first]], &box.face_points[box.face_starts[first + 1]], &box.face_points[box.face_starts[first + 3]]);
+    std::swap_ranges(&box.face_points[box.face_starts[first]], &box.face_points[box.face_starts[first + 1]],
+                     &box.face_points[box.face_starts[first + 3]]);
   };
   EXPECT_THAT(fault(pair_wrongly), HasSubstr("does not match"));
 }
@@ -56,7 +58,8 @@ TEST(Mesh, NeighboursAreNeverSweptAtOnce) {
       for (int stage = 0; stage + 1 < std::ssize(numbering.stage_starts); ++stage) {
         for (int t = numbering.stage_starts[stage]; t < numbering.stage_starts[stage + 1]; ++t) {
           const Tile tile = numbering.tiles[t];
-          RC_ASSERT(tile.begin == numbering.level_starts[tile.first_level] && tile.end == numbering.level_starts[tile.end_level]);
+          RC_ASSERT(tile.begin == numbering.level_starts[tile.first_level] &&
+                    tile.end == numbering.level_starts[tile.end_level]);
           for (int level = tile.first_level; level < tile.end_level; ++level) {
             for (int i = numbering.level_starts[level]; i < numbering.level_starts[level + 1]; ++i) {
               const int cell = numbering.old_cells[i];

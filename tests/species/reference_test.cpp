@@ -47,7 +47,8 @@ class AgainstOpenFoam : public OnBackend {
       const fs::path folder = unpack(name, scratch.path()), expected = folder / "expected";
       if (folder.empty()) GTEST_SKIP() << name << " is not under TAILRACE_TEST_DATA";
       const bool terms = fs::exists(expected / "step1");
-      const report::SpeciesSummary summary = jobs::run_job({.folder = folder, .terms = terms}, device, {scratch.path() / "out"});
+      const report::SpeciesSummary summary =
+          jobs::run_job({.folder = folder, .terms = terms}, device, {scratch.path() / "out"});
       ASSERT_EQ(summary.status, report::Status::ok) << name << ": " << summary.failure;
       EXPECT_EQ(summary.device, tailrace::name(device));
       if (fs::exists(expected / "times")) {
@@ -58,8 +59,10 @@ class AgainstOpenFoam : public OnBackend {
       for (const fs::directory_entry& entry : fs::recursive_directory_iterator(expected)) {
         const fs::path file = entry.path().filename(), stage = entry.path().parent_path().filename();
         if (stage == "expected") continue;
-        const bool is_species = std::ranges::count(summary.species, file.string(), &report::SpeciesSummary::Species::name) > 0;
-        compare(folder / (stage == "final" ? summary.written.back() : summary.written.front()) / file, entry.path(), mesh, is_species);
+        const bool is_species =
+            std::ranges::count(summary.species, file.string(), &report::SpeciesSummary::Species::name) > 0;
+        compare(folder / (stage == "final" ? summary.written.back() : summary.written.front()) / file, entry.path(),
+                mesh, is_species);
         ++compared;
       }
       EXPECT_GE(compared, std::ssize(summary.species)) << name;
@@ -74,9 +77,13 @@ TEST_P(AgainstOpenFoam, FormsOfFiles) { check({"e_ascii", "e_binary", "e_gzip", 
 TEST_P(AgainstOpenFoam, SchemesForAScalar) { check({"scalar_linear", "scalar_vanLeer", "scalar_limited01"}); }
 TEST_P(AgainstOpenFoam, SchemesForSpecies) { check({"species_limited01", "species_vanLeer", "species_many"}); }
 TEST_P(AgainstOpenFoam, SteadyAndRelaxed) { check({"scalar_steady", "scalar_steadyControl", "scalar_relaxLinear"}); }
-TEST_P(AgainstOpenFoam, TimeSchemesAndFolders) { check({"scalar_backward", "scalar_backwardRestart", "species_backward", "scalar_times"}); }
+TEST_P(AgainstOpenFoam, TimeSchemesAndFolders) {
+  check({"scalar_backward", "scalar_backwardRestart", "species_backward", "scalar_times"});
+}
 TEST_P(AgainstOpenFoam, WedgesAndSymmetry) { check({"scalar_wedge", "species_wedge", "species_symmetry"}); }
-TEST_P(AgainstOpenFoam, TurnedAndThinCyclics) { check({"scalar_rotational", "scalar_rotationalLimited", "species_rotational", "scalar_thinCyclic"}); }
+TEST_P(AgainstOpenFoam, TurnedAndThinCyclics) {
+  check({"scalar_rotational", "scalar_rotationalLimited", "species_rotational", "scalar_thinCyclic"});
+}
 
 INSTANTIATE_TEST_SUITE_P(, AgainstOpenFoam, each_backend, backend_name);
 

@@ -16,14 +16,20 @@ using Species = OnBackend;
 
 constexpr std::array orderings{mesh::Ordering::downstream, mesh::Ordering::colors};
 
-double most_iterations(const species::Report& report) { return std::ranges::max(report.species, {}, &species::Report::Solve::iterations).iterations; }
+double most_iterations(const species::Report& report) {
+  return std::ranges::max(report.species, {}, &species::Report::Solve::iterations).iterations;
+}
 
-/// Smith & Hutton (1982), at a Péclet number of 10.
+/// Smith & Hutton (1982), at a Péclet number of 10. The corner between inlet and outlet is singular, so it takes a fine
+/// grid.
 TEST_P(Species, SmithAndHuttonsOutletProfile) {
-  constexpr int across = 160;
+  constexpr int across = 400;
   Vessel vessel({across, across / 2, 1}, {{-1, 0, 0}, {1, 1, 1}});
   vessel.stir([](Vec3 p) { return -(1 - p.x * p.x) * (1 - p.y * p.y); });
-  Solver solver(device, vessel.geometry, {.time = TimeScheme::steady, .convection = {Convection::Kind::linear}, .tolerances = {{.absolute = 1e-9}}}, vessel.flux);
+  Solver solver(
+      device, vessel.geometry,
+      {.time = TimeScheme::steady, .convection = {Convection::Kind::linear}, .tolerances = {{.absolute = 1e-9}}},
+      vessel.flux);
   solver.set_diffusivity(0, vessel.uniform(0.1));
   solver.set_conditions(0, vessel.fixed([](Vec3 p) {
     if (std::abs(p.z - 0.5) > 0.1 || (p.y == 0 && p.x > 0)) return open_face;
@@ -49,8 +55,10 @@ TEST_P(Species, TheTimeSchemesHaveTheirOrders) {
     solver.set_diffusivity(0, vessel.uniform(1));
     solver.set_values(0, vessel.field([](Vec3 p) { return std::cos(pi * p.x); }).cells);
     // Uneven steps.
-    for (int step = 0; step < steps; ++step) EXPECT_TRUE(solver.advance((step % 2 == 0 ? 0.16 : 0.24) / steps).converged());
-    return largest_difference(solver.values(0).cells, vessel.field([&](Vec3 p) { return std::cos(pi * p.x) * std::exp(-0.2 * rate); }).cells);
+    for (int step = 0; step < steps; ++step)
+      EXPECT_TRUE(solver.advance((step % 2 == 0 ? 0.16 : 0.24) / steps).converged());
+    return largest_difference(solver.values(0).cells,
+                              vessel.field([&](Vec3 p) { return std::cos(pi * p.x) * std::exp(-0.2 * rate); }).cells);
   };
   EXPECT_NEAR(std::log2(error(TimeScheme::euler, 64) / error(TimeScheme::euler, 128)), 1, 0.02);
   EXPECT_NEAR(std::log2(error(TimeScheme::backward, 64) / error(TimeScheme::backward, 128)), 2, 0.1);
@@ -62,7 +70,10 @@ struct Channel {
   Solver solver;
 
   Channel(const Device& device, mesh::Mesh mesh, int count, TimeScheme time, mesh::Ordering ordering)
-      : vessel(std::move(mesh)), solver(device, vessel.geometry, {.species = count, .time = time, .tolerances = {{.absolute = 1e-11}}, .ordering = ordering}, stirred(vessel)) {
+      : vessel(std::move(mesh)),
+        solver(device, vessel.geometry,
+               {.species = count, .time = time, .tolerances = {{.absolute = 1e-11}}, .ordering = ordering},
+               stirred(vessel)) {
     for (int i = 0; i < count; ++i) {
       solver.set_diffusivity(i, vessel.uniform(std::pow(10, -1 - i % 6)));
       solver.set_conditions(i, vessel.fixed([](Vec3 p) { return p.x == 0 ? 1 + p.y : open_face; }));
@@ -97,7 +108,8 @@ TEST_P(Species, ConvergesAtACourantNumberOf100AndInSteadyState) {
 TEST_P(Species, CarriesAValueDownAVeryLongChannel) {
   Vessel vessel({6000, 32, 1}, {{0, 0, 0}, {200, 1, 1}});
   vessel.stir([](Vec3 p) { return p.y * p.y * (3 - 2 * p.y); });
-  Solver solver(device, vessel.geometry, {.time = TimeScheme::steady, .tolerances = {{.absolute = 1e-10}}}, vessel.flux);
+  Solver solver(device, vessel.geometry, {.time = TimeScheme::steady, .tolerances = {{.absolute = 1e-10}}},
+                vessel.flux);
   solver.set_diffusivity(0, vessel.uniform(1e-4));
   solver.set_conditions(0, vessel.fixed([](Vec3 p) { return p.x == 0 ? 1 : open_face; }));
   const species::Report report = solver.advance(1);
@@ -120,7 +132,9 @@ TEST_P(Species, NeitherTheCellsOrderNorTheOtherSpeciesMatter) {
   const std::vector<double> alone = run(plain, 1, 0, mesh::Ordering::downstream);
   EXPECT_GT(alone.back(), 1.5);
   for (const int count : {2, 8, 11, 133}) {
-    for (const mesh::Ordering ordering : orderings) EXPECT_LT(largest_difference(run(shuffled(plain, count), count, (count - 1) / 6 * 6, ordering), alone), 1e-9) << count;
+    for (const mesh::Ordering ordering : orderings)
+      EXPECT_LT(largest_difference(run(shuffled(plain, count), count, (count - 1) / 6 * 6, ordering), alone), 1e-9)
+          << count;
   }
 }
 
@@ -166,19 +180,24 @@ TEST_P(Species, AMissedToleranceIsReportedAndAnImpossibleOneIsNot) {
 /// As a combustion code would: a solver whose fields are replaced must do what a new one does.
 TEST_P(Species, EveryFieldCanBeReplacedBetweenSteps) {
   Vessel vessel({12, 10, 3});
-  const species::Settings settings{.species = 3, .inert = 1, .enthalpies = true, .turbulent_schmidt = 0.7, .tolerances = {{.absolute = 1e-13}}};
-  const auto wave = [&](double mean, double phase) { return vessel.field([=](Vec3 p) { return mean * (1 + 0.5 * std::sin(3 * p.x + 2 * p.y + p.z + phase)); }); };
+  const species::Settings settings{
+      .species = 3, .inert = 1, .enthalpies = true, .turbulent_schmidt = 0.7, .tolerances = {{.absolute = 1e-13}}};
+  const auto wave = [&](double mean, double phase) {
+    return vessel.field([=](Vec3 p) { return mean * (1 + 0.5 * std::sin(3 * p.x + 2 * p.y + p.z + phase)); });
+  };
   const auto supply = [&](Solver& solver, double phase) {
     vessel.stir([=](Vec3 p) { return phase * std::sin(pi * p.x) * std::sin(pi * p.y); });
     solver.set_flux(vessel.flux);
     const Buffer<double> on_device(device, wave(1, phase).cells);
     solver.set_density({on_device.data(), on_device.size()});
     solver.set_thermal_diffusivity(wave(0.02, phase)), solver.set_turbulent_viscosity(wave(0.01, 2 * phase));
-    for (int i = 0; i < 3; ++i) solver.set_diffusivity(i, wave(0.01 * (i + 1), phase + i)), solver.set_enthalpy(i, wave(1e6, phase - i));
+    for (int i = 0; i < 3; ++i)
+      solver.set_diffusivity(i, wave(0.01 * (i + 1), phase + i)), solver.set_enthalpy(i, wave(1e6, phase - i));
     solver.set_source(2, wave(0.3, phase).cells);
   };
   Solver used(device, vessel.geometry, settings, vessel.flux);
-  used.set_values(0, wave(0.2, 0).cells), used.set_values(1, wave(0.5, pi).cells), used.set_values(2, wave(0.3, 0).cells);
+  used.set_values(0, wave(0.2, 0).cells), used.set_values(1, wave(0.5, pi).cells),
+      used.set_values(2, wave(0.3, 0).cells);
   supply(used, 0.1);
   for (int step = 0; step < 5; ++step) ASSERT_TRUE(used.advance(0.01).converged());
 

@@ -16,7 +16,7 @@ namespace tailrace::test {
 /// Returns the case's folder, or nothing if it is one of the large ones and those are not here.
 inline fs::path unpack(const std::string& name, const fs::path& into) {
   fs::path archive = source_path("tests/species/cases/" + name + ".tar.gz");
-  if (!fs::exists(archive)) archive = outside_path("../openfoam/cases/" + name + ".tar.gz");
+  if (!fs::exists(archive)) archive = outside_path("openfoam/cases/" + name + ".tar.gz");
   if (!fs::exists(archive)) return {};
   // NOLINTNEXTLINE(bugprone-command-processor)
   EXPECT_EQ(std::system(fmt::format("tar -xzf '{}' -C '{}'", archive.string(), into.string()).c_str()), 0);
@@ -24,7 +24,9 @@ inline fs::path unpack(const std::string& name, const fs::path& into) {
 }
 
 /// A later entry replaces an earlier one, and a later dictionary is merged into it.
-inline void append(const fs::path& file, const std::string& text) { std::ofstream(file, std::ios::app) << '\n' << text << '\n'; }
+inline void append(const fs::path& file, const std::string& text) {
+  std::ofstream(file, std::ios::app) << '\n' << text << '\n';
+}
 
 inline mesh::Mesh mesh_of(const fs::path& folder) {
   return foam::read_mesh(folder, [&](const char* name) { return folder / "constant/polyMesh" / name; });
@@ -34,7 +36,8 @@ inline mesh::Mesh mesh_of(const fs::path& folder) {
 inline std::vector<double> stored_values(const fs::path& path, const mesh::Mesh& mesh, bool with_patches = true) {
   const std::string type = foam::File(path, {}).type;
   const foam::FieldFile file(path, path.parent_path().parent_path(), type);
-  std::vector<double> all = values_of(file.root.at("internalField"), type.starts_with("vol") ? mesh.cells : mesh.inner_faces(), file.components);
+  std::vector<double> all = values_of(file.root.at("internalField"),
+                                      type.starts_with("vol") ? mesh.cells : mesh.inner_faces(), file.components);
   for (const mesh::Patch& patch : mesh.patches) {
     if (!with_patches || patch.kind != mesh::Patch::Kind::plain) continue;
     const foam::Entry& entry = *file.patch_entry(patch);

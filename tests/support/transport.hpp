@@ -30,7 +30,8 @@ class Vessel {
   [[nodiscard]] mesh::Field field(const Function& value) const {
     mesh::Field result;
     for (const Vec3 center : geometry.centers) result.cells.push_back(value(center));
-    for (int face = mesh.inner_faces(); face < mesh.faces(); ++face) result.boundary.push_back(value(geometry.face_centers[face]));
+    for (int face = mesh.inner_faces(); face < mesh.faces(); ++face)
+      result.boundary.push_back(value(geometry.face_centers[face]));
     return result;
   }
   [[nodiscard]] mesh::Field uniform(double value) const {
@@ -41,7 +42,8 @@ class Vessel {
   [[nodiscard]] std::vector<species::Condition> fixed(const Function& value) const {
     std::vector<species::Condition> conditions;
     for (const double given : field(value).boundary)
-      conditions.push_back(std::isnan(given) ? species::Condition{} : species::Condition{species::Condition::Kind::mixed, given});
+      conditions.push_back(std::isnan(given) ? species::Condition{}
+                                             : species::Condition{species::Condition::Kind::mixed, given});
     return conditions;
   }
 

@@ -41,11 +41,12 @@ mesh::Field checked(const FieldFile& file, const mesh::Geometry& geometry, Dimen
   return field;
 }
 
-/// As in OpenFOAM's solver for one scalar, inletOutlet starts from its stored value. NaN has a face evaluated.
-std::vector<double> stored_boundary(const FieldFile& file, const mesh::Mesh& mesh, std::span<const double> cells) {
+/// The stored values of the patches of one type, or else those of their cells. The rest is NaN, which has it evaluated.
+std::vector<double> stored_boundary(const FieldFile& file, const mesh::Mesh& mesh, std::span<const double> cells,
+                                    std::string_view type) {
   std::vector<double> boundary(mesh.boundary_faces(), std::nan(""));
   for (const mesh::Patch& patch : mesh.patches) {
-    if (patch.kind != mesh::Patch::Kind::plain || type_of(*file.patch_entry(patch)) != "inletOutlet") continue;
+    if (patch.kind != mesh::Patch::Kind::plain || type_of(*file.patch_entry(patch)) != type) continue;
     const auto first = boundary.begin() + (patch.start - mesh.inner_faces());
     for (int j = 0; j < patch.size; ++j) first[j] = cells[mesh.owner[patch.start + j]];
     if (const foam::Entry* value = file.patch_entry(patch)->find("value"))
@@ -141,15 +142,21 @@ double SpeciesInput::find_courant(const mesh::Field& density) {
 }
 
 void SpeciesInput::read_species() {
+  const bool continued = case_.settings.mixture() && case_.clock.index > 0;
   std::vector<double> sums(mesh.cells);
   for (int i = 0; i < case_.settings.species; ++i) {
     const FieldFile file(case_.at_start(case_.names[i]), case_.folder, "volScalarField");
     const std::vector<double> cells = values_of(file.root.at("internalField"), mesh.cells);
     solver->set_conditions(i, read_conditions(file, mesh, i == case_.settings.inert));
-    solver->set_values(i, cells, case_.settings.mixture() ? std::vector<double>() : stored_boundary(file, mesh, cells));
+    // OpenFOAM starts the one scalar's inletOutlet from its stored value, and never updates an inert species' mixed.
+    const char* stored = !case_.settings.mixture()                ? "inletOutlet"
+                         : continued && i == case_.settings.inert ? "mixed"
+                                                                  : "";
+    solver->set_values(i, cells, stored_boundary(file, mesh, cells, stored));
     forms.push_back(form_of(file));
     std::ranges::transform(sums, cells, sums.begin(), std::plus());
   }
+  if (continued) solver->close();
   const auto worst = std::ranges::max_element(sums, {}, [](double sum) { return std::abs(sum - 1); });
   if (case_.settings.mixture() && std::abs(*worst - 1) > 1e-3) {
     warnings.push_back(fmt::format(

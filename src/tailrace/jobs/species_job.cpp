@@ -165,7 +165,7 @@ class Run {
   const simulation::Observer& observer_;
   Stopwatch watch_;
   std::size_t held_before_ = buffer_bytes;
-  bool exact_ = false;  ///< whether the last step began at the solution, to rounding
+  bool exact_ = false;     ///< whether the last step began at the solution, to rounding
   std::string shortfall_;  ///< the first solve that missed its tolerance
 
  public:
@@ -231,7 +231,9 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
     run.add_statistics();
   }
   if (const foam::TimeFolder last = foam::time_folders(c.folder).back(); last.time > c.clock.time + 0.6 * c.clock.step)
-    run.warn(fmt::format("the time folder {} is from an earlier run, and latestTime would pick it; remove it if it is stale", last.name));
+    run.warn(
+        fmt::format("the time folder {} is from an earlier run, and latestTime would pick it; remove it if it is stale",
+                    last.name));
   summary.written = times.names(), summary.seconds = run.seconds();
   files.write_summary(summary);
   return summary;

@@ -9,10 +9,10 @@ struct SpeciesOptions {
   std::filesystem::path folder;  ///< of an OpenFOAM case
   bool terms = false, vtu = false;
   bool from_latest = false;  ///< whatever startFrom says
-  bool any_device = false;  ///< lets a small case leave a GPU for the CPU
+  bool any_device = false;   ///< lets a small case leave a GPU for the CPU
 };
 
-/// Writes time folders into the case, and the report into the destination. 
+/// Writes time folders into the case, and the report into the destination.
 [[nodiscard]] report::SpeciesSummary run_job(const SpeciesOptions& options, const Device& device,
                                              const Destination& destination, const simulation::Observer& observer = {});
 

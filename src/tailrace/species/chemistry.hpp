@@ -43,7 +43,7 @@ class Chemistry {
   /// Lets every cell react for a time. Returns the number of cells in which that could not be followed to its end.
   [[nodiscard]] int react(int cells, const Mixture& mixture, double time) const;
 
-  private:
+ private:
   Device device_;
   Buffer<Network::Member> members_;
   Buffer<Network::Rate> rates_;

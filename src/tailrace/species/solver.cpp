@@ -25,7 +25,8 @@ Settings checked(Settings settings) {
   require(settings.inert >= Settings::no_inert && settings.inert < settings.species,
           "the inert species is none of them");
   require(settings.turbulent_schmidt > 0, "the turbulent Schmidt number must be positive");
-  require(settings.reactions.empty() || (settings.time == TimeScheme::euler && settings.mixture()), "reactions need a mixture and Euler's scheme");
+  require(settings.reactions.empty() || (settings.time == TimeScheme::euler && settings.mixture()),
+          "reactions need a mixture and Euler's scheme");
   return settings;
 }
 
@@ -138,6 +139,8 @@ void Solver::set_values(int species, std::span<const double> cells, std::span<co
       {cells, boundary.empty() ? unknown : boundary});
   s.history.forget(), s.prepared = false;
 }
+
+void Solver::close() { state_->prepare(), state_->close(); }
 
 void Solver::continue_after(double step) {
   State& s = *state_;

@@ -83,6 +83,9 @@ class Solver {
   /// The boundary follows from the conditions, but for the values of `boundary` that are not NaN. It may be empty.
   void set_values(int species, std::span<const double> cells, std::span<const double> boundary = {});
 
+  /// Clips the values and gives the inert species the rest, as the end of a step does. For values that a step has left.
+  void close();
+
   /// Lets the backward scheme go on from an earlier run, whose last step was this long. Call it once the values are
   /// set; what is not then given as earlier is taken to be as it is now.
   void continue_after(double step);

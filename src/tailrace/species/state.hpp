@@ -32,6 +32,7 @@ struct Solver::State {
   /// Brings the sides up to date with what has been set.
   void prepare();
   void begin_step(double length);
+  void close();
   [[nodiscard]] Report solve(bool first, const std::function<bool()>& go_on);
   void read_terms(int species, Terms& to);
   /// In the mesh's order.
@@ -59,7 +60,6 @@ struct Solver::State {
   void find_explicit_terms();
   [[nodiscard]] TimeDerivative time_derivative(int age);
   [[nodiscard]] std::vector<Residual> assemble(int age, std::vector<double>& norms);
-  void close();
 };
 
 }  // namespace tailrace::species

@@ -62,7 +62,6 @@ Solver::State::State(const Device& device, const mesh::Geometry& geometry, Setti
   if (!settings.reactions.empty()) {
     chemistry.emplace(device, settings);
     temperature = {device, cells};
-    
   }
   std::vector<double> factors(layout.stride);
   for (int lane = 0; lane < settings.solved(); ++lane)
@@ -97,7 +96,7 @@ void Solver::State::find_explicit_terms() {
   if (settings.convection.kind == Convection::Kind::limited)
     launch(sweep, LimitWeights<Polyhedra>{layout.faces(), solved(), inert(), link_flux.data(),
                                           settings.convection.limiter, limited_weights.data()});
-  }
+}
 
 /// `age` is the level of the history at which the step starts. The backward scheme's first step is Euler's.
 TimeDerivative Solver::State::time_derivative(int age) {
@@ -171,7 +170,8 @@ Report Solver::State::solve(bool first, const std::function<bool()>& go_on) {
   Report report{std::vector<Report::Solve>(settings.species)};
   std::vector<bool> still;
   for (int lane = 0; lane < settings.solved(); ++lane) {
-    report.species[settings.species_in(lane)] = {.initial_residual = residuals[lane].value / norms[lane], .exact_at_start = residuals[lane].near_rounding()};
+    report.species[settings.species_in(lane)] = {.initial_residual = residuals[lane].value / norms[lane],
+                                                 .exact_at_start = residuals[lane].near_rounding()};
     still.push_back(!residuals[lane].wants_more() || chemistry);
   }
   if (first && !steady) history.advance(step, still);

@@ -40,7 +40,8 @@ double read_diffusivity(const Entry& entry) {
   }
   if (bare.number() < 0) entry.fail("it is negative; give a diffusivity from 0 on");
   if (std::ranges::none_of(unit, &Token::is_name)) return bare.number();
-  return parse_quantity(with_unit(bare.text(), unit), {{.length = 2, .time = -1}, "a diffusivity", "0.01 [m^2/s]"}, entry.place.text());
+  return parse_quantity(with_unit(bare.text(), unit), {{.length = 2, .time = -1}, "a diffusivity", "0.01 [m^2/s]"},
+                        entry.place.text());
 }
 
 int index_among(const Entry& entry, const std::vector<std::string>& names) {
@@ -61,7 +62,8 @@ void require_dimensions(const Entry& entry, int mass, int length, int time) {
     // A field's values are not converted, so its unit must be the SI one.
     const std::string one = with_unit("1", powers);
     const std::optional<Dimension> found = dimension_of(one);
-    fits = !found || (*found == wanted && (entry.key != "dimensions" || parse_quantity(one, {wanted, "", ""}, "") == 1));
+    fits =
+        !found || (*found == wanted && (entry.key != "dimensions" || parse_quantity(one, {wanted, "", ""}, "") == 1));
   }
   if (!fits)
     entry.fail(fmt::format("found {}, but this needs [{} {} {} 0 0 0 0]; convert the values", entry.text(), mass,
@@ -106,9 +108,10 @@ void Case::read_scalar() {
     const Entry properties = dictionary(file);
     if (const Entry* entry = properties.find("DT")) return void(diffusivity = read_diffusivity(*entry));
   }
-  throw InputError(fmt::format(
-      "{}: nothing says what to transport (function objects such as scalarTransport are not run); give DT in transportProperties for the scalar T, or add speciesProperties",
-      (folder / "constant").string()));
+  throw InputError(
+      fmt::format("{}: nothing says what to transport (function objects such as scalarTransport are not run); give DT "
+                  "in transportProperties for the scalar T, or add speciesProperties",
+                  (folder / "constant").string()));
 }
 
 void Case::read_mixture() {

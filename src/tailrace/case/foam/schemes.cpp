@@ -172,7 +172,9 @@ void read_schemes(Case& c) {
   Scheme time(derivative);
   const std::string_view name = time.one_of({"Euler", "backward", "steadyState"});
   time.end();
-  if (!s.reactions.empty() && name != "Euler") derivative.fail(fmt::format("\"{}\" is not supported with reactions; use Euler, and for a steady state run until nothing changes", name));
+  if (!s.reactions.empty() && name != "Euler")
+    derivative.fail(fmt::format(
+        "\"{}\" is not supported with reactions; use Euler, and for a steady state run until nothing changes", name));
   s.time = name == "Euler"      ? species::TimeScheme::euler
            : name == "backward" ? species::TimeScheme::backward
                                 : species::TimeScheme::steady;

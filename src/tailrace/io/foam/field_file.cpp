@@ -16,8 +16,23 @@ bool is_constraint(std::string_view type) {
 
 /// The types for which OpenFOAM starts from the stored value. Others, such as partialSlip, ignore it.
 bool keeps_its_value(std::string_view type) {
-  constexpr std::array<std::string_view, 17> types{"fixedValue", "calculated", "extrapolatedCalculated", "uniformFixedValue", "inletOutlet", "outletInlet", "freestream", "freestreamVelocity",
-      "flowRateInletVelocity", "movingWallVelocity", "rotatingWallVelocity", "pressureInletVelocity", "pressureInletOutletVelocity", "timeVaryingMappedFixedValue", "turbulentInlet", "mapped", "totalTemperature"};
+  constexpr std::array<std::string_view, 17> types{"fixedValue",
+                                                   "calculated",
+                                                   "extrapolatedCalculated",
+                                                   "uniformFixedValue",
+                                                   "inletOutlet",
+                                                   "outletInlet",
+                                                   "freestream",
+                                                   "freestreamVelocity",
+                                                   "flowRateInletVelocity",
+                                                   "movingWallVelocity",
+                                                   "rotatingWallVelocity",
+                                                   "pressureInletVelocity",
+                                                   "pressureInletOutletVelocity",
+                                                   "timeVaryingMappedFixedValue",
+                                                   "turbulentInlet",
+                                                   "mapped",
+                                                   "totalTemperature"};
   return type.ends_with("WallFunction") || std::ranges::count(types, type) > 0;
 }
 
@@ -96,7 +111,8 @@ FieldFile::FieldFile(const std::filesystem::path& path, const std::filesystem::p
   if (!file.type.empty() && file.type != type)
     file.header.fail(fmt::format("the class is {}, but this field must be a {}", file.type, type));
   root = file.dictionary();
-  if (const Entry* level = root.find_exactly("referenceLevel")) level->fail("this entry is not supported; add it to the values, and remove it");
+  if (const Entry* level = root.find_exactly("referenceLevel"))
+    level->fail("this entry is not supported; add it to the values, and remove it");
 }
 
 const Entry* FieldFile::patch_entry(const mesh::Patch& patch) const {
@@ -131,7 +147,9 @@ std::vector<double> FieldFile::given_on(const mesh::Geometry& geometry, std::siz
              sloped = type == "fixedGradient" || type == "mixed";
   const bool follows = slips || sloped || patch.kind != Kind::plain || type == "zeroGradient";
   if (!follows && boundary_matters && !keeps_its_value(type))
-    entry->at("type").place.fail(fmt::format(R"(the patch type "{}" is not supported; use fixedValue with the values that it gives{})", type, components == 3 ? ", or give phi" : ""));
+    entry->at("type").place.fail(
+        fmt::format(R"(the patch type "{}" is not supported; use fixedValue with the values that it gives{})", type,
+                    components == 3 ? ", or give phi" : ""));
   if (!follows && entry->find("value") != nullptr) return values_of(entry->at("value"), patch.size, components);
   if (type == "uniformFixedValue") return constant_values_of(*entry, patch.size, components);
   if (type == "fixedValue" || type == "calculated") static_cast<void>(entry->at("value"));
