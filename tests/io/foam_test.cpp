@@ -174,7 +174,7 @@ TEST_F(FoamFiles, AFileThatIsCutShortIsRefusedByName) {
 
 TEST_F(FoamFiles, WhatIsWrittenReadsBack) {
   const mesh::Mesh box = mesh::make_box({3, 2, 1}, {{0, 0, 0}, {1, 1, 1}});
-  std::vector<double> values(3 * std::size_t(box.cells + box.boundary_faces()));
+  std::vector<double> values(3 * static_cast<std::size_t>(box.cells + box.boundary_faces()));
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::pow(-1.7, i) / 3e9;
   const std::vector<foam::Entry> entries =
       field_entries(box, foam::text_entry("dimensions", "[0 1 -1 0 0 0 0]"), std::span(values).first(18),

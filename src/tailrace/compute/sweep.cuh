@@ -32,16 +32,17 @@ __global__ void __launch_bounds__(sweep_threads, 3) sweep_across(Sweep s, Kernel
 template <int N, class Sum>
 __device__ void add_up(const Pack<Sum, N>& sum, int stride, double* row) {
   __shared__ double warps[sweep_warps][32 * N];
-  const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x, value = blockIdx.y * blockDim.x * N + thread;
+  const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
+  const int value = static_cast<int>(blockIdx.y * blockDim.x * N + thread);
   UNROLLED
   for (int i = 0; i < N; ++i) {
     Sum total = sum[i];
-    for (int offset = 16; offset >= static_cast<int>(blockDim.x); offset /= 2)
-      total += __shfl_xor_sync(~0U, total, offset);
+    for (unsigned offset = 16; offset >= blockDim.x; offset /= 2)
+      total += __shfl_xor_sync(~0U, total, static_cast<int>(offset));
     if (thread % 32 < blockDim.x) warps[thread / 32][threadIdx.x * N + i] = total;
   }
   __syncthreads();
-  if (thread < blockDim.x * N && value < static_cast<unsigned>(stride)) {
+  if (thread < blockDim.x * N && value < stride) {
     double total = row[value];
     for (const auto& warp : warps) total += warp[thread];
     row[value] = total;

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <memory>
 #include <numbers>
-#include <optional>
 
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/compute/buffer.hpp"
@@ -53,19 +53,20 @@ mesh::Field wave(const mesh::Geometry& geometry, double side, double mean, doubl
   return field;
 }
 
-void set_up(std::optional<species::Solver>& solver, const Device& device, int n, bool shuffle) {
+std::unique_ptr<species::Solver> set_up(const Device& device, int n, bool shuffle) {
   const double side = n * cell_size;
   mesh::Mesh box = mesh::make_box({n, n, n}, {{}, Vec3::all(side)});
   if (shuffle) box = shuffled(box, 1);
   const mesh::Geometry geometry(box, device.threads);
-  solver.emplace(device, geometry,
-                 species::Settings{.species = species_count,
-                                   .inert = species_count - 1,
-                                   .enthalpies = true,
-                                   .turbulent_schmidt = 0.7,
-                                   .tolerances = {{.absolute = 1e-9}},
-                                   .ordering = best_ordering(device, species::TimeScheme::euler, 0.5)},
-                 swirl(geometry, side));
+  auto solver = std::make_unique<species::Solver>(
+      device, geometry,
+      species::Settings{.species = species_count,
+                        .inert = species_count - 1,
+                        .enthalpies = true,
+                        .turbulent_schmidt = 0.7,
+                        .tolerances = {{.absolute = 1e-9}},
+                        .ordering = best_ordering(device, species::TimeScheme::euler, 0.5)},
+      swirl(geometry, side));
   solver->set_density(wave(geometry, side, 0.8, 0.3, 20).cells);
   solver->set_thermal_diffusivity(wave(geometry, side, 1.4e-4, 0.5, 21));
   solver->set_turbulent_viscosity(wave(geometry, side, 4e-5, 0.9, 22));
@@ -82,6 +83,7 @@ void set_up(std::optional<species::Solver>& solver, const Device& device, int n,
     solver->set_conditions(i, conditions);
     solver->set_values(i, y.cells);
   }
+  return solver;
 }
 
 void measure(const BenchSettings& settings, const Bench& bench, int n, bool shuffle) {
@@ -89,8 +91,7 @@ void measure(const BenchSettings& settings, const Bench& bench, int n, bool shuf
   if (2000 * cells > static_cast<double>(free_memory(bench.device)))
     return settings.note(fmt::format("{}\u00b3 does not fit in memory, and is left out", n));
   const std::size_t before = buffer_bytes;
-  std::optional<species::Solver> solver;
-  set_up(solver, bench.device, n, shuffle);
+  const std::unique_ptr<species::Solver> solver = set_up(bench.device, n, shuffle);
   synchronize(bench.device);
 
   const Stopwatch watch;

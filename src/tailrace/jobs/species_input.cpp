@@ -86,7 +86,7 @@ SpeciesInput::SpeciesInput(const foam::Case& c, const Device& offered, bool requ
   read_flux(geometry, density);
   species::Settings settings = c.settings;
   settings.ordering = best_ordering(device, settings.time, find_courant(density));
-  solver.emplace(device, geometry, std::move(settings), flux);
+  solver = std::make_unique<species::Solver>(device, geometry, std::move(settings), flux);
   solver->set_density(density.cells);
   boundary_density = std::move(density.boundary);
   read_species();

@@ -29,7 +29,7 @@ class SpeciesInput {
   std::vector<Form> forms;  ///< of the species
   Form velocity_form, density_form;
   std::vector<std::string> warnings;
-  std::optional<species::Solver> solver;
+  std::unique_ptr<species::Solver> solver;
 
  private:
   [[nodiscard]] foam::FieldFile open_frozen(const std::string& name, const char* type = "volScalarField") const;

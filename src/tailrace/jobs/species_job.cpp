@@ -211,7 +211,8 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
     if (summary.status == Status::diverged) break;
     const bool settled = run.residual_control_met(), interrupted = observer.should_stop();
     more = c.clock.running() && !settled && !interrupted;
-    if ((written = due || settled || interrupted)) {
+    written = due || settled || interrupted;
+    if (written) {
       times.write(c.clock.name(), [&](const std::filesystem::path& folder) {
         write_time(folder, c, run.input, with_terms ? &terms : nullptr);
       });

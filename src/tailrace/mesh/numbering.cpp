@@ -1,9 +1,11 @@
 #include "tailrace/mesh/numbering.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
-#include <numeric>
+
 #include <queue>
+#include <tuple>
 
 namespace tailrace::mesh {
 namespace {
@@ -15,9 +17,10 @@ struct Placed {
   int cell;
 };
 
-/// Halves the cells across their longest extent until at most `most` are together.
+/// Halves the cells across their longest extent until at most `most` are together, and sorts those row by row.
 void bisect(std::span<Placed> cells, std::size_t most) {
-  if (cells.size() <= most) return;
+  if (cells.size() <= most)
+    return void(std::ranges::sort(cells, {}, [](const Placed& p) { return std::tuple(p.at[2], p.at[1], p.at[0]); }));
   Box3 box;
   for (const Placed& p : cells) box.include({p.at[0], p.at[1], p.at[2]});
   int axis = 2;
@@ -146,8 +149,11 @@ Numbering arrange(std::vector<int> cells, std::span<const int> bounds, std::span
   Numbering result;
   std::vector<std::vector<Tile>> stages;
   for (std::size_t group = 0; group + 1 < bounds.size(); ++group) {
-    std::ranges::stable_sort(cells.begin() + bounds[group], cells.begin() + bounds[group + 1], {},
-                             [&](int c) { return level_of[c]; });
+    std::vector<std::array<int, 3>> sorted;
+    for (int i = bounds[group]; i < bounds[group + 1]; ++i) sorted.push_back({level_of[cells[i]], i, cells[i]});
+    std::ranges::sort(sorted);
+    std::ranges::transform(sorted, cells.begin() + bounds[group],
+                           [](const std::array<int, 3>& each) { return each[2]; });
     for (int i = bounds[group]; i < bounds[group + 1]; ++i) {
       const std::size_t stage = stage_of(group, level_of[cells[i]]);
       if (stage >= stages.size()) stages.resize(stage + 1);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "tailrace/report/frame.hpp"
 
@@ -32,7 +33,6 @@ int axis_across(const mesh::Mesh& mesh, Vec3 size) {
 struct Crossing {
   int cell, row;
   double x;
-  auto operator<=>(const Crossing&) const = default;
 };
 
 /// `ends` are where the face's edges meet the plane, in pixels.
@@ -75,7 +75,7 @@ Section::Section(const mesh::Mesh& mesh) {
     }
     add_crossings(mesh, face, ends, pixels.y, crossings);
   }
-  std::sort(crossings.begin(), crossings.end());
+  std::ranges::sort(crossings, {}, [](const Crossing& c) { return std::tuple(c.cell, c.row, c.x); });
   cells_.assign(pixels.count(), -1);
   for (std::size_t i = 0; i + 1 < crossings.size(); i += 2) {
     const Crossing &from = crossings[i], &to = crossings[i + 1];

@@ -164,7 +164,7 @@ struct LimitWeights {
                                     ? group.gradient(at, cell).along(faces.span(link))
                                     : group.gradient(at, neighbor).along(faces.beyond(link, faces.span(link)));
     const double direction = faces.flipped(link) ? -1 : 1;
-    const Values<N> r = gradient_ratio<Values<N>>(direction * predicted, direction * (other - own));
+    const auto r = gradient_ratio<Values<N>>(direction * predicted, direction * (other - own));
     if (!limiter.unit_range || flux[link] == 0) return r;
     const Values<N> upwind = flux[link] > 0 ? own : other, downwind = flux[link] > 0 ? other : own;
     return if_less(upwind, 0, 0, if_less(1, downwind, 0, r));

@@ -21,12 +21,11 @@ struct Krylov {
 
   /// w = u − U w, or with `forward` u − L w, in one cell.
   template <bool Forward, int N, class T>
-  KERNEL Pack<T, N> substitute(Slice<N, T> at, int cell, Pack<T, N> u) const {
+  KERNEL void substitute(Slice<N, T> at, int cell, Pack<T, N> u) const {
     const int* starts = Forward ? pattern.lower_starts : pattern.upper_starts;
     for (int i = starts[cell], end = starts[cell + 1]; i < end; ++i)
       u -= at(Forward ? lower : upper, i) * at(w, (Forward ? pattern.lower : pattern.upper)[i]);
     at.put(w, cell, u);
-    return u;
   }
 };
 
@@ -152,7 +151,8 @@ struct Multiply {
   KERNEL void run(int cell, int first, Pack<Real, N>* sum) const {
     const Slice<N, Real> at{k.stride, first};
     const Pack<Real, N> w = at(k.w, cell), r = at(k.r, cell), r0 = at(k.r0, cell);
-    const Pack<Real, N> product = w + k.template substitute<true>(at, cell, at(u, cell) + at(k.excess, cell) * w);
+    k.template substitute<true>(at, cell, at(u, cell) + at(k.excess, cell) * w);
+    const Pack<Real, N> product = w + at(k.w, cell);
     at.put(y, cell, product);
     sum[0] += r0 * product, sum[1] += product * product, sum[2] += r * product, sum[3] += r * r, sum[4] += r0 * r;
   }

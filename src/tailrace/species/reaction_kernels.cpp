@@ -20,7 +20,7 @@ struct React {
   }
 
   KERNEL int operator()(Cell at) const {
-    double c[Reactor::most];
+    double c[Reactor::most]{};
     for (int i = 0; i < network.members; ++i) c[i] = value(at.x, i) * pure(at.x, i);
     const bool finished = Reactor(network, mixture.temperature[at.x]).advance(c, time);
     for (int i = 0; i < network.members; ++i) value(at.x, i) = c[i] / pure(at.x, i);

@@ -65,7 +65,7 @@ class Reactor {
   /// One step into `next`. Returns its error over what is allowed.
   KERNEL double attempt(const double* c, double step, double total, double* next) {
     factorize(c, 2 / step);
-    double k1[most], k2[most], k3[most], k4[most], moved[most];
+    auto& [k1, k2, k3, k4, moved] = stages_;
     const int m = n_.directions;
     speeds(c, k1);
     for (int d = 0; d < m; ++d) k2[d] = k1[d];
@@ -159,7 +159,7 @@ class Reactor {
   }
 
   const Network& n_;
-  double constants_[Settings::most_reactions], matrix_[most * most];
+  double constants_[Settings::most_reactions], matrix_[most * most], stages_[5][most];
   int exchanges_[most];
 };
 

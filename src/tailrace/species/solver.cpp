@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "tailrace/species/state.hpp"
 
@@ -15,7 +16,7 @@ void require(bool holds, std::string_view what) {
 }
 
 void require_size(std::size_t size, int wanted, std::string_view each) {
-  if (size != static_cast<std::size_t>(wanted))
+  if (std::cmp_not_equal(size, wanted))
     require(false, fmt::format("{} values were given for {} {}", size, wanted, each));
 }
 

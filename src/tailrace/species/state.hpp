@@ -33,7 +33,7 @@ struct Solver::State {
   void prepare();
   void begin_step(double length);
   void close();
-  [[nodiscard]] Report solve(bool first, const std::function<bool()>& go_on);
+  [[nodiscard]] Report solve(bool first, const std::function<bool()>& wanted);
   void read_terms(int species, Terms& to);
   /// In the mesh's order.
   [[nodiscard]] mesh::Field download(OnMesh<Vec3> vectors) const;
@@ -50,7 +50,7 @@ struct Solver::State {
   Stored<Vec3> diffusive_flux, enthalpy_flux;
   Buffer<double> heating, source, temperature, means, relaxation;
   std::optional<Chemistry> chemistry;
-  std::optional<LinearSolver> linear;  ///< made for the first solve, when the mesh's geometry may be gone
+  std::unique_ptr<LinearSolver> linear;  ///< made for the first solve, when the mesh's geometry may be gone
 
   double step = 0, earlier_step = 0;  ///< 0 before there is one
   bool started = false, density_given = false, prepared = false;

@@ -150,12 +150,12 @@ void Solver::State::close() {
   if (settings.mixture()) close_inert_sides(layout, solved(), inert());
 }
 
-Report Solver::State::solve(bool first, const std::function<bool()>& go_on) {
+Report Solver::State::solve(bool first, const std::function<bool()>& wanted) {
   const bool steady = settings.time == TimeScheme::steady;
   if (!linear) {
     for (Buffer<double>* array : {&diagonal, &right_side})
       *array = {layout.device, static_cast<std::size_t>(layout.cells) * layout.stride};
-    linear.emplace(layout, steady ? Precision::float64 : Precision::float32);
+    linear = std::make_unique<LinearSolver>(layout, steady ? Precision::float64 : Precision::float32);
   }
   prepare();
   if (settings.continuity && !steady)
@@ -175,7 +175,7 @@ Report Solver::State::solve(bool first, const std::function<bool()>& go_on) {
     still.push_back(!residuals[lane].wants_more() || chemistry);
   }
   if (first && !steady) history.advance(step, still);
-  linear->solve(systems(), history.level(0), residuals, go_on);
+  linear->solve(systems(), history.level(0), residuals, wanted);
   for (int lane = 0; lane < settings.solved(); ++lane) {
     Report::Solve& entry = report.species[settings.species_in(lane)];
     entry.final_residual = residuals[lane].value / norms[lane];

@@ -15,7 +15,7 @@ std::vector<T> fetch(const Device& device, const T* from, int count) {
 /// Several links may join the same two cells.
 void sort_and_merge(std::vector<Terms::Entry>& entries) {
   const auto place = [](const Terms::Entry& e) { return std::pair(e.row, e.column); };
-  std::ranges::stable_sort(entries, {}, place);
+  std::ranges::sort(entries, {}, place);
   std::size_t kept = 0;
   for (const Terms::Entry& entry : entries) {
     if (kept > 0 && place(entries[kept - 1]) == place(entry)) {
@@ -30,8 +30,8 @@ void sort_and_merge(std::vector<Terms::Entry>& entries) {
 }  // namespace
 
 mesh::Field Solver::State::download(OnMesh<Vec3> vectors) const {
-  mesh::Field field{std::vector<double>(3 * std::size_t(layout.cells)),
-                    std::vector<double>(3 * std::size_t(layout.boundary_faces)), 3};
+  mesh::Field field{std::vector<double>(3 * static_cast<std::size_t>(layout.cells)),
+                    std::vector<double>(3 * static_cast<std::size_t>(layout.boundary_faces)), 3};
   for (int a = 0; a < 3; ++a) {
     scatter(layout.device, {field.cells.data() + a, 3}, {reinterpret_cast<double*>(vectors.cells) + a, 3},
             layout.old_cells);

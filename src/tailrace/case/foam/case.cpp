@@ -94,7 +94,7 @@ void Case::refuse_models() const {
     const Entry root = dictionary(file);
     for (const Entry& entry : (root.find_exactly("options") != nullptr ? root.at("options") : root).entries) {
       if (entry.is_dictionary && !entry.entries.empty() && entry.flag_or("active", true)) {
-        entry.fail(fmt::format("the source or constraint \"{}\" is not supported; remove it, or set \"active no\"",
+        entry.fail(fmt::format(R"(the source or constraint "{}" is not supported; remove it, or set "active no")",
                                entry.find("type") != nullptr ? entry.at("type").text() : entry.key));
       }
     }

@@ -54,9 +54,10 @@ const Entry* Entry::find_exactly(std::string_view name) const {
 
 const Entry* Entry::find(std::string_view name) const {
   if (const Entry* exact = find_exactly(name)) return exact;
-  const auto found =
-      std::find_if(entries.rbegin(), entries.rend(), [&](const Entry& entry) { return entry.matches(name); });
-  return found == entries.rend() ? nullptr : &*found;
+  for (std::size_t i = entries.size(); i-- > 0;) {
+    if (entries[i].matches(name)) return &entries[i];
+  }
+  return nullptr;
 }
 
 const Entry& Entry::at(std::string_view name) const {

@@ -136,6 +136,21 @@ const Entry* FieldFile::patch_entry(const mesh::Patch& patch) const {
   return patch.kind == Kind::empty ? nullptr : found;
 }
 
+/// Nothing for a type that takes its cells' values if it has none.
+std::optional<std::vector<double>> FieldFile::stored_on(const Entry& patch, int faces) const {
+  const std::string& type = type_of(patch);
+  const Place& place = patch.at("type").place;
+  if (boundary_matters && !keeps_its_value(type))
+    place.fail(fmt::format(R"(the patch type "{}" is not supported; use fixedValue with the values that it gives{})",
+                           type, components == 3 ? ", or give phi" : ""));
+  if (patch.find("value") != nullptr || type == "fixedValue" || type == "calculated")
+    return values_of(patch.at("value"), faces, components);
+  if (type == "uniformFixedValue") return constant_values_of(patch, faces, components);
+  if (type == "inletOutlet" || type == "extrapolatedCalculated" || !boundary_matters) return {};
+  place.fail(
+      fmt::format(R"(the patch type "{}" is not supported without a "value" entry; add one, or use fixedValue)", type));
+}
+
 std::vector<double> FieldFile::given_on(const mesh::Geometry& geometry, std::size_t index,
                                         std::span<const double> cells) const {
   const mesh::Patch& patch = geometry.mesh.patches[index];
@@ -146,16 +161,9 @@ std::vector<double> FieldFile::given_on(const mesh::Geometry& geometry, std::siz
   const bool slips = type == "slip" || patch.kind == Kind::symmetry,
              sloped = type == "fixedGradient" || type == "mixed";
   const bool follows = slips || sloped || patch.kind != Kind::plain || type == "zeroGradient";
-  if (!follows && boundary_matters && !keeps_its_value(type))
-    entry->at("type").place.fail(
-        fmt::format(R"(the patch type "{}" is not supported; use fixedValue with the values that it gives{})", type,
-                    components == 3 ? ", or give phi" : ""));
-  if (!follows && entry->find("value") != nullptr) return values_of(entry->at("value"), patch.size, components);
-  if (type == "uniformFixedValue") return constant_values_of(*entry, patch.size, components);
-  if (type == "fixedValue" || type == "calculated") static_cast<void>(entry->at("value"));
-  if (!follows && type != "inletOutlet" && type != "extrapolatedCalculated")
-    entry->at("type").place.fail(fmt::format(
-        "the patch type \"{}\" is not supported without a \"value\" entry; add one, or use fixedValue", type));
+  if (!follows) {
+    if (std::optional<std::vector<double>> stored = stored_on(*entry, patch.size)) return *stored;
+  }
 
   const auto list = [&](const char* key, int width) { return values_of(entry->at(key), patch.size, width); };
   const std::vector<double> slope = sloped ? list(type == "mixed" ? "refGradient" : "gradient", components) : values;

@@ -27,6 +27,7 @@ class FieldFile {
   bool boundary_matters = true;  ///< if not, `as_given` takes the stored value of any type
 
  private:
+  [[nodiscard]] std::optional<std::vector<double>> stored_on(const Entry& patch, int faces) const;
   [[nodiscard]] std::vector<double> given_on(const mesh::Geometry& geometry, std::size_t index,
                                              std::span<const double> cells) const;
 };

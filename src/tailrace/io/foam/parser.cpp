@@ -216,7 +216,7 @@ class Parser {
     const std::string folder = fs::absolute(case_folder_).string();
     for (const std::string tag : {"case", "system", "constant"}) {
       if (text.starts_with('<' + tag + '>'))
-        return folder + (tag == "case" ? "" : '/' + tag) + text.substr(tag.size() + 2);
+        return fmt::format("{}/{}{}", folder, tag == "case" ? "." : tag, text.substr(tag.size() + 2));
     }
     for (std::size_t at = text.find('$'); at != std::string::npos; at = text.find('$', at)) {
       const bool braced = text[at + 1] == '{';
@@ -291,7 +291,8 @@ class Parser {
     for (std::size_t i = scopes_.size(); alone && entry == nullptr && i-- > 0;) entry = scopes_[i]->find(path);
     if (entry == nullptr)
       macro.place.fail(fmt::format("the macro {} is not defined; define it before this line", macro.quoted()));
-    if ((copies_ += size_of(*entry)) > most_copies)
+    copies_ += size_of(*entry);
+    if (copies_ > most_copies)
       macro.place.fail(fmt::format("macros expand to more than {} words; use fewer", most_copies));
     return *entry;
   }

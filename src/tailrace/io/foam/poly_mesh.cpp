@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "tailrace/io/foam/dictionary.hpp"
 
@@ -17,7 +19,7 @@ Place whole(const File& file) { return {file.header.file}; }
 
 void require_labels(const File& file, std::span<const int> labels, std::size_t limit, std::string_view what) {
   const auto bad =
-      std::ranges::find_if(labels, [&](int label) { return label < 0 || static_cast<std::size_t>(label) >= limit; });
+      std::ranges::find_if(labels, [&](int label) { return label < 0 || std::cmp_greater_equal(label, limit); });
   if (bad != labels.end())
     whole(file).fail(fmt::format("the label {} (number {} in the file) is out of range for {} {}; {}", *bad,
                                  bad - labels.begin(), limit, what, remedy));

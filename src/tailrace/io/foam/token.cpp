@@ -76,6 +76,18 @@ bool decode(const char* bytes, bool swapped, std::span<T> to) {
   return fits;
 }
 
+/// A word may hold brackets, as div(phi,T) does, unless it is `bare`, as a number is.
+std::size_t end_of_word(const std::string& text, std::size_t at, bool bare) {
+  for (int depth = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (is_blank(c) || c == '"' || c == 0 || (c == '/' && (text[at + 1] == '/' || text[at + 1] == '*'))) break;
+    const bool inside = !bare && (c == '(' || (depth > 0 && (c == ')' || c == ',')));
+    if (is_punctuation(c) && !inside) break;
+    depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+  }
+  return at;
+}
+
 int components_of(std::string_view type) {
   if (type == "scalar" || type == "label" || type == "sphericalTensor") return 1;
   return type == "vector" ? 3 : type == "symmTensor" ? 6 : type == "tensor" ? 9 : 0;
@@ -119,7 +131,7 @@ char Lexer::peek() {
       line_ += static_cast<int>(std::count(text_.data() + at_, text_.data() + end, '\n'));
       at_ = end + 1;
     } else if (c == 0) {
-      place().fail("there is binary data here, where text should be; check \"format\" and \"arch\" in the header");
+      place().fail(R"(there is binary data here, where text should be; check "format" and "arch" in the header)");
     } else if (!is_blank(c)) {
       return c;
     }
@@ -171,7 +183,6 @@ Token Lexer::string() {
   token.place.fail("this string never ends; close it with \"");
 }
 
-/// A word may hold brackets, as div(phi,T) does, but a number never does.
 Token Lexer::word() {
   const char first = peek();
   Token token{Token::Kind::word, "", 0, {}, place()};
@@ -189,13 +200,7 @@ Token Lexer::word() {
     return token;
   }
   const bool bare = is_digit(first) || first == '-' || first == '+' || first == '.' || first == '$' || first == '#';
-  for (int depth = 0; at_ < text_.size(); ++at_) {
-    const char c = text_[at_];
-    if (is_blank(c) || c == '"' || c == 0 || (c == '/' && (text_[at_ + 1] == '/' || text_[at_ + 1] == '*'))) break;
-    const bool inside = !bare && (c == '(' || (depth > 0 && (c == ')' || c == ',')));
-    if (is_punctuation(c) && !inside) break;
-    depth += c == '(' ? 1 : c == ')' ? -1 : 0;
-  }
+  at_ = end_of_word(text_, at_, bare);
   token.text = text_.substr(begin, at_ - begin);
   if (bare && parse(text_.data() + begin, text_.data() + at_, token.number) == text_.data() + at_)
     token.kind = Token::Kind::number;
@@ -241,7 +246,7 @@ void Lexer::binary_values(std::vector<T>& to, std::size_t count) {
   }
   at_ += count * bytes;
   if (text_[at_++] != ')')
-    place().fail("this binary list does not end where its length says; check \"format\" and \"arch\" in the header");
+    place().fail(R"(this binary list does not end where its length says; check "format" and "arch" in the header)");
 }
 
 std::optional<std::size_t> Lexer::length() {
