@@ -29,7 +29,7 @@ class Reactor {
     double step = time;
     for (int tries = 0; tries < 20000 && time > 0 && total > 0; ++tries) {
       step = step < time ? step : time;
-      double next[most];
+      double next[most]{};
       const double error = attempt(c, step, total, next);
       if (error <= 1) {
         for (int i = 0; i < n_.members; ++i) c[i] = next[i] > 0 ? next[i] : 0;
@@ -159,8 +159,8 @@ class Reactor {
   }
 
   const Network& n_;
-  double constants_[Settings::most_reactions], matrix_[most * most], stages_[5][most];
-  int exchanges_[most];
+  double constants_[Settings::most_reactions], matrix_[most * most], stages_[5][most]{};
+  int exchanges_[most]{};
 };
 
 }  // namespace tailrace::species
