@@ -115,7 +115,8 @@ class Reactor {
   /// LU of shift·I − ∂speeds/∂directions, with row exchanges.
   KERNEL void factorize(const double* c, double shift) {
     const int m = n_.directions;
-    for (int i = 0; i < m * m; ++i) matrix_[i] = i % (m + 1) == 0 ? shift : 0;
+    for (int i = 0; i < m; ++i)
+      for (int j = 0; j < m; ++j) entry(i, j) = i == j ? shift : 0;
     for (int r = 0; r < n_.reactions; ++r) {
       for (auto [i, end] = n_.rates[r].factors; i < end; ++i) {
         const auto [member, order] = n_.factors[i];
