@@ -19,6 +19,8 @@ find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+target_include_directories(tailrace_flags SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
 find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
 
 add_subdirectory(src)

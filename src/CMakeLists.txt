@@ -14,6 +14,16 @@ tailrace_module(compute
 tailrace_module(grid KERNELS field_kernels.cpp USES compute)
 tailrace_module(linalg USES compute)
 tailrace_module(mesh SOURCES box.cpp geometry.cpp mesh.cpp numbering.cpp USES compute)
+tailrace_module(random
+  SOURCES equidistribution.cpp period.cpp search.cpp table.cpp
+  KERNELS source_kernels.cpp
+  SIMD cpu/fill.cpp
+  CUDA cuda/fill.cu
+  USES compute
+  LINKS OpenMP::OpenMP_CXX)
+set(mt607_table ${CMAKE_CURRENT_SOURCE_DIR}/tailrace/random/mt607.dat)
+set_source_files_properties(tailrace/random/table.cpp PROPERTIES
+  COMPILE_DEFINITIONS TAILRACE_MT607_TABLE="${mt607_table}" OBJECT_DEPENDS ${mt607_table})
 
 tailrace_module(geometry
   SOURCES developed_profile.cpp interpolation.cpp mending.cpp outline.cpp polyhedron.cpp ports.cpp primitives.cpp
@@ -41,6 +51,12 @@ tailrace_module(species
   SIMD cpu/launch.cpp
   CUDA cuda/launch.cu
   USES linalg mesh)
+tailrace_module(particles
+  SOURCES chemistry.cpp cloud.cpp radii.cpp site.cpp terrain.cpp
+  KERNELS census_kernels.cpp decay_kernels.cpp encounter_kernels.cpp site_kernels.cpp store_kernels.cpp
+  SIMD cpu/move.cpp
+  CUDA cuda/move.cu
+  USES geometry random)
 tailrace_module(io
   SOURCES airfoil.cpp checkpoint.cpp csv.cpp file.cpp gif.cpp jpeg.cpp mp4.cpp npy.cpp picture.cpp png.cpp
           result_folder.cpp stl.cpp vtk.cpp vtu.cpp foam/dictionary.cpp foam/field_file.cpp foam/parser.cpp
@@ -49,29 +65,32 @@ tailrace_module(io
   LINKS GIF::GIF JPEG::JPEG PNG::PNG Threads::Threads ZLIB::ZLIB)
 
 tailrace_module(case
-  SOURCES expression.cpp poisson_file.cpp poisson_rules.cpp read_case.cpp read_geometry.cpp solid.cpp table.cpp
-          write_case.cpp foam/case.cpp foam/clock.cpp foam/conditions.cpp foam/reactions.cpp foam/schemes.cpp
-  USES flow io poisson species
+  SOURCES equation.cpp expression.cpp poisson_file.cpp poisson_rules.cpp read_case.cpp read_geometry.cpp
+          read_particles.cpp solid.cpp table.cpp write_case.cpp write_particles.cpp foam/case.cpp foam/clock.cpp
+          foam/conditions.cpp foam/reactions.cpp foam/schemes.cpp
+  USES flow io particles poisson species
   LINKS muparser::muparser tomlplusplus::tomlplusplus)
 tailrace_module(report
-  SOURCES color.cpp film.cpp frame.cpp json.cpp page.cpp plot.cpp poisson_summary.cpp scene.cpp section.cpp
-          species_summary.cpp summary.cpp text.cpp
+  SOURCES color.cpp film.cpp frame.cpp json.cpp page.cpp particle_summary.cpp plot.cpp poisson_summary.cpp scene.cpp
+          section.cpp species_summary.cpp summary.cpp text.cpp
   USES geometry io
   LINKS nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(tailrace_report SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 
 tailrace_module(simulation
-  SOURCES averages.cpp choices.cpp domain.cpp drive.cpp figures.cpp history.cpp lattice_units.cpp pictures.cpp
-          recorder.cpp restart.cpp run.cpp simulation.cpp slice.cpp spectrum.cpp steadiness.cpp tables.cpp
+  SOURCES averages.cpp choices.cpp domain.cpp drive.cpp face_flow.cpp figures.cpp history.cpp lattice_units.cpp
+          particle_history.cpp particle_pictures.cpp particle_recorder.cpp particle_setup.cpp particle_simulation.cpp
+          pictures.cpp recorder.cpp restart.cpp run.cpp simulation.cpp slice.cpp spectrum.cpp steadiness.cpp tables.cpp
   USES case report)
 
 tailrace_module(jobs
-  SOURCES bench.cpp bench_flow.cpp bench_poisson.cpp bench_species.cpp bench_stencil.cpp case_job.cpp job.cpp job_page.cpp
+  SOURCES bench.cpp bench_flow.cpp bench_particles.cpp bench_poisson.cpp bench_random.cpp bench_species.cpp
+          bench_stencil.cpp case_job.cpp job.cpp job_page.cpp particle_figures.cpp particle_job.cpp particle_page.cpp
           poisson_files.cpp poisson_input.cpp poisson_job.cpp poisson_pictures.cpp species_files.cpp
           species_input.cpp species_job.cpp species_times.cpp tunnel_body.cpp tunnel_doubts.cpp
           tunnel_layout.cpp tunnel_options.cpp
   USES simulation)
 
-add_executable(tailrace cli/commands.cpp cli/console.cpp cli/main.cpp)
+add_executable(tailrace cli/commands.cpp cli/console.cpp cli/main.cpp cli/random_commands.cpp)
 target_link_libraries(tailrace PRIVATE tailrace_jobs CLI11::CLI11 fmt::fmt)
 set_target_properties(tailrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -13,6 +13,7 @@
 #include "tailrace/base/version.hpp"
 #include "tailrace/io/movie.hpp"
 #include "tailrace/jobs/bench.hpp"
+#include "tailrace/jobs/particle_job.hpp"
 #include "tailrace/jobs/poisson_job.hpp"
 #include "tailrace/report/text.hpp"
 #include "tailrace/simulation/recorder.hpp"
@@ -55,6 +56,7 @@ void print_summary(const Summary& summary, const std::filesystem::path& folder) 
 void print_measurement(const report::Measurement& m) {
   std::string extra;
   if (m.bytes_per_cell) extra = fmt::format("  {:.1f} bytes a cell", *m.bytes_per_cell);
+  if (m.bytes_per_particle) extra = fmt::format("  {:.1f} bytes a particle", *m.bytes_per_particle);
   if (m.seconds) extra += fmt::format("  {:.3g} s, {} iterations", *m.seconds, m.iterations);
   if (m.kernel_ratio) extra = fmt::format("  {:.0f}% of the kernel's rate", 100 * *m.kernel_ratio);
   fmt::print("{}  {:<57} {:#7.4g} {}  {:.2f} \u00d7 the copy limit{}\n", m.name, m.case_name, m.rate, m.unit,
@@ -123,7 +125,9 @@ int run(const std::filesystem::path& file, jobs::RunOptions options, Shared shar
     shared.out = file.has_parent_path() ? file.parent_path() : ".";
   }
   const Device device = open_device(shared.device, shared.threads);
-  return carry_out(plan_case(file, options), device, file, shared);
+  const jobs::Job job = plan_case(file, options);
+  return job.description.particles ? carry_out(jobs::ParticleJob{job}, device, file, shared)
+                                   : carry_out(job, device, file, shared);
 }
 
 int bench(std::vector<std::string> names, const Shared& shared) {

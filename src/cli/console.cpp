@@ -43,8 +43,9 @@ void Console::show(const simulation::Progress& progress) {
     return;
   }
   const double done = static_cast<double>(progress.steps) / static_cast<double>(progress.planned_steps);
-  const std::string figures = fmt::format("{:3.0f}%  step {}  {:.3g} GLUPS  {} left", 100 * done, progress.steps,
-                                          progress.updates_per_second / 1e9, format_duration(progress.seconds_left));
+  const std::string figures =
+      fmt::format("{:3.0f}%  step {}  {:.3g} {}  {} left", 100 * done, progress.steps,
+                  progress.updates_per_second / 1e9, progress.unit, format_duration(progress.seconds_left));
   if (!terminal_) {
     say(figures + '\n');
     return;

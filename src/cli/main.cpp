@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/random_commands.hpp"
 #include "tailrace/base/error.hpp"
 #include "tailrace/base/units.hpp"
 #include "tailrace/base/version.hpp"
@@ -193,6 +194,25 @@ void add_species_options(CLI::App& app, jobs::SpeciesOptions& o, Shared& s) {
   add_machine_options(app, s, "double");
 }
 
+void add_random_options(CLI::App& app, RandomOptions& o, Shared& s) {
+  app.require_subcommand(1);
+  CLI::App* make = app.add_subcommand("make", "Search for parameter sets, and write them as a MersenneTwister.dat");
+  CLI::App* check = app.add_subcommand("check", "Prove the period of each set in such a file, and rate its masks");
+  for (CLI::App* command : {make, check}) {
+    add_value(*command, "file", "FILE", o.table, parse_word, "The table");
+    command->get_option("file")->required();
+    add_value(*command, "--threads", "N", s.threads, parse_threads, "CPU threads (default: all)");
+  }
+  add_value(*make, "--streams", "N", o.streams, parse_count, "How many sets (default: 32768)");
+  make->add_flag("--overwrite", s.overwrite, "Replace the file");
+
+  CLI::App* words = app.add_subcommand("words", "Write raw 32-bit words to standard output, from each stream in turn");
+  add_value(*words, "--generator", "NAME", o.generator, parse_word, "philox (default) or mt607");
+  add_value(*words, "--streams", "N", o.streams, parse_count, "How many to interleave (default: 32768)");
+  add_value(*words, "--seed", "N", o.seed, parse_count, "Default: 0");
+  add_value(*words, "--count", "N", o.count, parse_count, "How many words (default: until the reader stops)");
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Tailrace: from a shape to its flow.", "tailrace");
   app.set_version_flag("--version", fmt::format("tailrace {}", version()));
@@ -211,6 +231,8 @@ int dispatch(int argc, char** argv) {
 
   add_run_options(*tunnel_command, tunnel_options);
   add_run_options(*run_command, run_options);
+  add_value(*run_command, "--seed", "N", run_options.seed, parse_count,
+            "Of the molecules' random numbers (default: 0)");
   for (CLI::App* command : {tunnel_command, run_command}) {
     add_output_options(*command, shared);
     add_machine_options(*command, shared);
@@ -227,10 +249,15 @@ int dispatch(int argc, char** argv) {
   CLI::App* species_command = app.add_subcommand("species", "Transport the species or the scalar of an OpenFOAM case");
   add_species_options(*species_command, species_options, shared);
 
+  RandomOptions random_options;
+  CLI::App* random_command = app.add_subcommand("random", "Make or check tables for MT607, or write out random words");
+  add_random_options(*random_command, random_options, shared);
+
   std::vector<std::string> bench_names;
   CLI::App* bench_command = app.add_subcommand("bench", "Measure the solvers' speed on this machine");
   bench_command
-      ->add_option("names", bench_names, "Which to measure: flow2d, flow3d, stencil, poisson, species (default: all)")
+      ->add_option("names", bench_names,
+                   "Which to measure: flow2d, flow3d, stencil, poisson, species, random, particles (default: all)")
       ->type_name("NAME");
   add_machine_options(*bench_command, shared);
 
@@ -249,9 +276,12 @@ int dispatch(int argc, char** argv) {
   if (run_command->parsed()) return run(case_file, run_options, shared);
   if (poisson_command->parsed()) return solve_poisson(problem, shared);
   if (species_command->parsed()) return transport_species(species_options, shared);
+  if (random_command->got_subcommand("make")) return make_table(random_options, shared);
+  if (random_command->got_subcommand("check")) return check_table(random_options, shared);
+  if (random_command->got_subcommand("words")) return write_words(random_options);
   if (bench_command->parsed()) return bench(bench_names, shared);
   if (info_command->parsed()) return info();
-  throw InputError("name a command: tunnel, poisson, species, run, bench or info; see `tailrace --help`");
+  throw InputError("name a command: tunnel, poisson, species, run, random, bench or info; see `tailrace --help`");
 }
 
 }  // namespace

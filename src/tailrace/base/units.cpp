@@ -49,6 +49,8 @@ constexpr std::array symbols{
     Symbol{"Pas", {1, {-1, 1, -1}}, true},
     Symbol{"P", {0.1, {-1, 1, -1}}, true},
     Symbol{"St", {1e-4, {2, 0, -1}}, true},
+    Symbol{"mol", {1, {0, 0, 0, 1}}, true},
+    Symbol{"M", {1e3, {-3, 0, 0, 1}}, true},
     Symbol{"rad", {1, {}}},
     Symbol{"deg", {turn / 360, {}}},
     Symbol{"rev", {turn, {}}},
@@ -56,15 +58,16 @@ constexpr std::array symbols{
 };
 
 // The micro sign and the Greek letter mu look alike, and keyboards give either.
-constexpr std::array<std::pair<std::string_view, double>, 9> prefixes{{{"n", 1e-9},
-                                                                       {"u", 1e-6},
-                                                                       {"\u00b5", 1e-6},
-                                                                       {"\u03bc", 1e-6},
-                                                                       {"m", 1e-3},
-                                                                       {"c", 1e-2},
-                                                                       {"h", 1e2},
-                                                                       {"k", 1e3},
-                                                                       {"M", 1e6}}};
+constexpr std::array<std::pair<std::string_view, double>, 10> prefixes{{{"p", 1e-12},
+                                                                        {"n", 1e-9},
+                                                                        {"u", 1e-6},
+                                                                        {"\u00b5", 1e-6},
+                                                                        {"\u03bc", 1e-6},
+                                                                        {"m", 1e-3},
+                                                                        {"c", 1e-2},
+                                                                        {"h", 1e2},
+                                                                        {"k", 1e3},
+                                                                        {"M", 1e6}}};
 
 std::optional<Unit> find_unit(std::string_view word) {
   for (const Symbol& symbol : symbols) {
@@ -124,6 +127,7 @@ std::optional<Unit> parse_unit(std::string_view text) {
     product.dimension.length += power * unit->dimension.length;
     product.dimension.mass += power * unit->dimension.mass;
     product.dimension.time += power * unit->dimension.time;
+    product.dimension.amount += power * unit->dimension.amount;
   }
   return product;
 }

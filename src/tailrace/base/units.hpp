@@ -7,9 +7,9 @@
 
 namespace tailrace {
 
-/// Powers of the metre, the kilogram and the second.
+/// Powers of the metre, the kilogram, the second and the mole.
 struct Dimension {
-  int length = 0, mass = 0, time = 0;
+  int length = 0, mass = 0, time = 0, amount = 0;
   friend bool operator==(Dimension, Dimension) = default;
 };
 
@@ -32,6 +32,7 @@ inline constexpr QuantityKind pressure{{.length = -1, .mass = 1, .time = -2}, "a
 inline constexpr QuantityKind flow_rate{{.length = 3, .time = -1}, "a volume per time", "0.5uL/min or 2e-3m^3/s"};
 inline constexpr QuantityKind plane_flow_rate{
     {.length = 2, .time = -1}, "a flow per depth, as the case is 2D", "2mm^2/s"};
+inline constexpr QuantityKind diffusivity{{.length = 2, .time = -1}, "a diffusivity", "4e-10m^2/s or 100um^2/s"};
 inline constexpr QuantityKind kinematic_viscosity{{.length = 2, .time = -1}, "a viscosity", "1e-6m^2/s or 1mPa s"};
 inline constexpr QuantityKind dynamic_viscosity{{.length = -1, .mass = 1, .time = -1}, "a viscosity", "1mPa s"};
 }  // namespace quantity

@@ -11,6 +11,7 @@
 #include "tailrace/case/fluid.hpp"
 #include "tailrace/case/solid.hpp"
 #include "tailrace/flow/settings.hpp"
+#include "tailrace/particles/settings.hpp"
 
 namespace tailrace {
 
@@ -24,6 +25,7 @@ struct Case {
     std::optional<VectorExpression> velocity = {};
     Expression pressure = {}, rate = {};
     std::string place = {};  ///< where it was written, for messages
+    Absorption absorption = {};
 
     [[nodiscard]] std::string_view type_name() const { return type_names[static_cast<std::size_t>(type)]; }
     [[nodiscard]] bool uses_time() const {
@@ -94,8 +96,24 @@ struct Case {
     bool kinetic_energy = true;     ///< at every sample
   };
 
+  /// With these, `time` and `output` are about the molecules.
+  struct Particles {
+    enum class Carrier : std::uint8_t {
+      steady,    ///< the flow is solved first, and frozen
+      unsteady,  ///< it is stepped beside them
+      none
+    };
+    static constexpr std::array<std::string_view, 2> carrier_names{"steady", "unsteady"};
+
+    particles::Settings settings;       ///< without the step, and without the molecules of `initial`
+    std::vector<std::int64_t> initial;  ///< of each species, spread over the fluid
+    Carrier carrier = Carrier::none;
+    std::optional<double> lattice_step;
+  };
+
   std::string name;
   Grid grid;
+  std::optional<Vec3> plain_size;  ///< of a box without solids or fluid, whose grid is one cell that covers it
   std::vector<Solid> solids;
   Fluid fluid;
   std::vector<Boundary> boundaries;  ///< the rest are walls
@@ -105,12 +123,14 @@ struct Case {
   std::vector<Probe> probes;
   std::vector<Line> lines;
   Output output;
+  std::optional<Particles> particles;
 
   /// The first solid that stands in the flow, as opposed to holding it.
   [[nodiscard]] const Solid* obstacle() const {
     const auto found = std::ranges::find_if(solids, [](const Solid& s) { return !s.holds_fluid && s.name != "walls"; });
     return found == solids.end() ? nullptr : &*found;
   }
+  [[nodiscard]] bool flows() const { return !particles || particles->carrier != Particles::Carrier::none; }
   /// Whether a boundary or the force depends on the time.
   [[nodiscard]] bool varies() const {
     return flow.acceleration.uses_time() || std::ranges::any_of(boundaries, &Boundary::uses_time);

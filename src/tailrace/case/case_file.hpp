@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 
 #include "tailrace/case/case.hpp"
@@ -9,6 +10,8 @@
 namespace tailrace {
 
 inline constexpr int case_format = 1;
+/// Every whole number up to here survives as a double, in TOML and in JSON.
+inline constexpr double most_seed = 9e15;
 
 class Value;
 
@@ -24,13 +27,18 @@ class Value;
 /// Reading this gives the same numbers again. It names each solid's file by `copy_name`.
 [[nodiscard]] std::string to_toml(const Case& c);
 
-/// The name for the copy of a solid's file that lies beside a written case.
+/// The name for the copy of a solid's file that lies beside a written case, and for that of a table for MT607.
 [[nodiscard]] std::string copy_name(const Solid& solid, const Solid::File& file);
+inline constexpr const char* table_copy_name = "mt607.dat";
+
+/// The bytes of all those copies, by their names.
+[[nodiscard]] std::map<std::string, std::string> copies_of(const Case& c);
 
 /// The parts of that text which a checkpoint must agree with, to `digits` significant digits.
 [[nodiscard]] std::string solids_toml(const Case& c, int digits);
 [[nodiscard]] std::string boundaries_toml(const Case& c, int digits);
 [[nodiscard]] std::string forcing_toml(const Case& c, int digits);
 [[nodiscard]] std::string probes_toml(const Case& c, int digits);
+[[nodiscard]] std::string particles_toml(const Case& c, int digits);
 
 }  // namespace tailrace

@@ -5,6 +5,7 @@
 #include "tailrace/base/spelling.hpp"
 #include "tailrace/case/case_file.hpp"
 #include "tailrace/case/read_geometry.hpp"
+#include "tailrace/case/read_particles.hpp"
 #include "tailrace/flow/solver.hpp"
 #include "tailrace/io/file.hpp"
 
@@ -41,18 +42,29 @@ Fluid read_fluid(const Value& table) {
   return {density, read_viscosity(table.need("viscosity", "\"1 mPa s\""), density)};
 }
 
+/// Two more words stand for walls, by what they do to molecules.
+void read_type(const Value& word, Case::Boundary& b) {
+  Words types(Case::Boundary::type_names.begin(), Case::Boundary::type_names.end());
+  types.insert(types.end(), {"reflecting", "absorbing"});
+  const std::size_t type = word.choice(types);
+  b.type = type < Case::Boundary::type_names.size() ? static_cast<Type>(type) : Type::wall;
+  if (types[type] == "absorbing") b.absorption = {{{"", infinity}}, word.place()};
+}
+
 Case::Boundary read_boundary(const Value& entry, int dimensions) {
-  const Words types(Case::Boundary::type_names.begin(), Case::Boundary::type_names.end());
   Case::Boundary b{.where = entry.key(), .place = entry.place()};
   if (entry.is_text()) {
-    b.type = static_cast<Type>(entry.choice(types));
+    read_type(entry, b);
     if (b.type != Type::velocity && b.type != Type::flow_rate && b.type != Type::equilibrium) return b;
     throw entry.error(fmt::format("needs a value too; write {{ type = \"{}\", {} = ... }}", b.type_name(),
                                   b.type == Type::flow_rate ? "flow_rate" : "velocity"));
   }
-  entry.allow({"type", "velocity", "pressure", "flow_rate"});
-  b.type = static_cast<Type>(entry.need("type", "\"velocity\"").choice(types));
-  const std::string reason = fmt::format("contradicts the type \"{}\"", b.type_name());
+  entry.allow({"type", "velocity", "pressure", "flow_rate", "absorb"});
+  const Value type = entry.need("type", entry.find("absorb") ? "\"wall\"" : "\"velocity\"");
+  read_type(type, b);
+  const std::string reason = fmt::format("contradicts the type \"{}\"", type.text());
+  if (b.type == Type::periodic || type.text() == "reflecting") entry.forbid({"absorb"}, reason);
+  if (const auto absorb = entry.find("absorb")) b.absorption = read_absorption(*absorb);
   if (!b.sets_pressure()) entry.forbid({"pressure"}, reason);
   if (b.type != Type::flow_rate) entry.forbid({"flow_rate"}, reason);
   if (b.type == Type::velocity || b.type == Type::equilibrium) {
@@ -141,7 +153,12 @@ void read_model(const Value& table, int dimensions, Case::Flow& flow) {
 
 void read_flow(const Value& table, Case& c) {
   const int dimensions = c.grid.dimensions;
-  table.allow({"reference", "acceleration", "collision", "lattice", "precision", "sponge"});
+  table.allow({"reference", "acceleration", "collision", "lattice", "precision", "sponge", "step"});
+  if (c.particles) {
+    read_positive(table, "step", quantity::time, c.particles->lattice_step);
+  } else {
+    table.forbid({"step"}, "belongs in [time], unless there are molecules with a step of their own");
+  }
   read_model(table, dimensions, c.flow);
   if (const auto reference = table.find("reference")) {
     reference->allow({"length", "speed", "area"});
@@ -174,7 +191,8 @@ Case::Initial read_initial(const Value& table, int dimensions) {
   return initial;
 }
 
-Case::Time read_time(const Value& table) {
+/// With `molecules`, the limit is that of their flow.
+Case::Time read_time(const Value& table, bool molecules) {
   table.allow({"end", "steps", "step", "limit", "tolerance", "settling"});
   Case::Time time;
   time.place = table.place();
@@ -191,7 +209,7 @@ Case::Time read_time(const Value& table) {
       time.end = End::fixed;
     }
   }
-  if (time.end == End::fixed)
+  if (time.end == End::fixed && !molecules)
     table.forbid({"limit"}, "is for a run that stops by itself, and this one has a fixed end");
   read_positive(table, "step", quantity::time, time.step);
   read_positive(table, "limit", quantity::time, time.limit);
@@ -257,8 +275,8 @@ Value open_case_file(const std::filesystem::path& path) {
 Case read_case(const std::filesystem::path& path, Remarks& remarks) {
   const Value root = open_case_file(path);
   if (const auto solid = root.find("solid")) throw solid->error("belongs to the geometry; write [[geometry.solid]]");
-  root.allow(
-      {"format", "title", "geometry", "fluid", "boundary", "flow", "initial", "time", "probe", "line", "output"});
+  root.allow({"format", "title", "geometry", "fluid", "boundary", "flow", "initial", "time", "probe", "line", "output",
+              "species", "reaction", "release", "particles"});
   const auto section = [&](std::string_view key, std::string_view content) {
     if (const auto table = root.find(key)) return *table;
     throw root.error(fmt::format("has no [{}]; add it, with {}", key, content));
@@ -271,13 +289,19 @@ Case read_case(const std::filesystem::path& path, Remarks& remarks) {
   Case c;
   const std::optional<Value> title = root.find("title");
   c.name = title ? title->text() : path.filename().string();
-  read_geometry(section("geometry", "a size or a file"), path.parent_path(), c, remarks);
-  c.fluid = read_fluid(section("fluid", "name = \"water\", or a density and a viscosity"));
+  if (has_particles(root)) c.particles.emplace();
+  const bool fluid = !c.particles || root.find("fluid");
+  read_geometry(section("geometry", "a size or a file"), path.parent_path(), fluid, c, remarks);
+  if (fluid) {
+    c.fluid = read_fluid(section("fluid", "name = \"water\", or a density and a viscosity"));
+  } else {
+    root.forbid({"flow", "initial", "probe", "line"}, "is about a flow, and without [fluid] nothing flows");
+  }
   if (const auto table = root.find("boundary")) c.boundaries = read_boundaries(*table, c.grid.dimensions);
   if (const auto table = root.find("flow")) read_flow(*table, c);
   if (const auto table = root.find("initial")) c.initial = read_initial(*table, c.grid.dimensions);
   c.time.place = root.place();
-  if (const auto table = root.find("time")) c.time = read_time(*table);
+  if (const auto table = root.find("time")) c.time = read_time(*table, c.particles.has_value());
   for (const Value& table : each("probe")) {
     table.allow({"at"});
     const Value at = table.need("at", "[0.15, 0.2]");
@@ -285,6 +309,7 @@ Case read_case(const std::filesystem::path& path, Remarks& remarks) {
   }
   for (const Value& table : each("line")) c.lines.push_back(read_line(table, c));
   if (const auto table = root.find("output")) c.output = read_output(*table, c);
+  read_particles(root, path.parent_path(), c);
   return c;
 }
 

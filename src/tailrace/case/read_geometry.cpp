@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "tailrace/case/read_particles.hpp"
 #include "tailrace/io/file.hpp"
 #include "tailrace/io/picture.hpp"
 #include "tailrace/io/stl.hpp"
@@ -114,6 +115,7 @@ Vec3 read_about_axes(const Value& value, const QuantityKind& kind, int dimension
 /// The keys that every form has.
 void read_placing(const Value& table, int dimensions, Solid& solid) {
   solid.place = table.place();
+  if (const auto absorb = table.find("absorb")) solid.absorption = read_absorption(*absorb);
   if (dimensions == 2) table.forbid({"depth"}, "has no meaning in a 2D case");
   if (const auto depth = table.find("depth")) solid.depth = depth->positive(quantity::length);
   if (const auto center = table.find("center")) solid.center = center->vector(quantity::length, dimensions);
@@ -129,7 +131,7 @@ void read_placing(const Value& table, int dimensions, Solid& solid) {
 }
 
 Solid read_solid(const Value& table, const std::filesystem::path& folder, int dimensions) {
-  const Words common{"name", "shape", "center", "rotate", "fluid", "walls", "angular_velocity"};
+  const Words common{"name", "shape", "center", "rotate", "fluid", "walls", "angular_velocity", "absorb"};
   const Words shapes{"sphere", "box", "cylinder", "polygon", "file"};
   const std::array<Words, 5> own{
       {{"radius"}, {"size", "min", "max"}, {"radius", "axis", "length"}, {"points", "depth"}, file_keys()}};
@@ -214,8 +216,8 @@ std::string read_name(const Value& table, const std::string& fallback, const std
   return name;
 }
 
-void read_geometry(const Value& table, const std::filesystem::path& folder, Case& c, Remarks& remarks) {
-  const Words vessel_keys = joined(file_keys(), {"fluid", "rotate", "walls"});
+void read_geometry(const Value& table, const std::filesystem::path& folder, bool fluid, Case& c, Remarks& remarks) {
+  const Words vessel_keys = joined(file_keys(), {"fluid", "rotate", "walls", "absorb"});
   table.allow(joined({"size", "origin", "cell", "cells", "solid"}, vessel_keys));
   const std::optional<Value> size = table.find("size");
   int dimensions = size && size->is_list() ? static_cast<int>(size->items().size()) : 0;
@@ -241,9 +243,13 @@ void read_geometry(const Value& table, const std::filesystem::path& folder, Case
   } else {
     table.forbid({"origin"}, "places a box of a given size, and there is no size");
   }
-  c.grid = lay_out_grid(table, box, dimensions, remarks);
-
   const std::optional<Value> solids = table.find("solid");
+  if (size && !fluid && !solids && c.solids.empty()) {
+    c.plain_size = read_size(*size, dimensions);
+    c.grid = {{1, 1, 1}, largest(*c.plain_size), box.low, dimensions};
+    return;
+  }
+  c.grid = lay_out_grid(table, box, dimensions, remarks);
   for (const Value& entry : solids ? solids->tables() : std::vector<Value>{}) {
     Solid& solid = c.solids.emplace_back(read_solid(entry, folder, dimensions));
     solid.name = read_name(entry, fmt::format("solid{}", c.solids.size()), names);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +14,12 @@ namespace tailrace {
 /// What the user should know of how their input was understood.
 struct Remarks {
   std::vector<std::string> notes, warnings;
+};
+
+/// How fast a surface takes molecules, in m/s; infinity for all that touch it.
+struct Absorption {
+  std::map<std::string, double> speeds;  ///< by species; the empty name stands for every one
+  std::string place;
 };
 
 /// A body as the user describes it, in SI units.
@@ -50,6 +57,7 @@ struct Solid {
   geometry::Walls walls = geometry::Walls::exact;
   Vec3 angular_velocity = {};  ///< of its surface, about that middle
   std::string place = {};      ///< where it was written, for messages
+  Absorption absorption = {};
 
   /// These follow from the rest, by `build`.
   geometry::ShapePtr shape = {};

@@ -65,6 +65,7 @@ InputError Value::error(std::string_view complaint) const {
 }
 
 bool Value::is_text() const { return as_node(node_).is_string(); }
+bool Value::is_flag() const { return as_node(node_).is_boolean(); }
 bool Value::is_list() const { return as_node(node_).is_array(); }
 bool Value::is_table() const { return as_node(node_).is_table(); }
 
@@ -120,7 +121,7 @@ std::string Value::text() const {
 }
 
 bool Value::flag() const {
-  if (!as_node(node_).is_boolean()) throw error("must be true or false, without quotes");
+  if (!is_flag()) throw error("must be true or false, without quotes");
   return as_node(node_).as_boolean()->get();
 }
 

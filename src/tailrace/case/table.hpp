@@ -28,6 +28,7 @@ class Value {
   [[nodiscard]] InputError error(std::string_view complaint) const;
 
   [[nodiscard]] bool is_text() const;
+  [[nodiscard]] bool is_flag() const;
   [[nodiscard]] bool is_list() const;
   [[nodiscard]] bool is_table() const;
 

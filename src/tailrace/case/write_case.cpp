@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "tailrace/case/case_file.hpp"
+#include "tailrace/case/toml_writer.hpp"
 #include "tailrace/io/picture.hpp"
 #include "tailrace/io/stl.hpp"
 
@@ -23,48 +23,18 @@ std::size_t sequence_length(std::string_view text) {
   return length > 0 && length <= text.size() && std::ranges::all_of(text.substr(1, length - 1), follows) ? length : 0;
 }
 
-class Writer {
- public:
-  /// With 0 digits, numbers get as many as they need to be read back exactly.
-  Writer(int dimensions, int digits) : dimensions_(dimensions), digits_(digits) {}
-
-  [[nodiscard]] std::string of(double value) const {
-    return digits_ == 0 ? fmt::format("{}", value + 0.0) : fmt::format("{:.{}g}", value + 0.0, digits_);
+std::string absorption_toml(const TomlWriter& out, const Absorption& absorption) {
+  std::vector<std::string> entries;
+  for (const auto& [species, speed] : absorption.speeds) {
+    std::string value = std::isinf(speed) ? "true" : out.of(speed);
+    if (species.empty()) return value;
+    entries.push_back(fmt::format("{} = {}", toml_string(species), value));
   }
-  [[nodiscard]] std::string of(const Expression& e) const {
-    return e.is_constant() ? of(e({}, 0)) : toml_string(e.text());
-  }
-  [[nodiscard]] std::string of(const VectorExpression& v) const { return list(v.components, dimensions_); }
-  [[nodiscard]] std::string of(Vec3 v) const { return list(v, dimensions_); }
-  [[nodiscard]] static std::string of(const std::string& text) { return toml_string(text); }
-  [[nodiscard]] std::string viscosity(double kinematic) const { return toml_string(of(kinematic) + " m^2/s"); }
-  [[nodiscard]] std::string about_axes(Vec3 v) const { return dimensions_ == 2 ? of(v.z) : of(v); }
-
-  template <class Vector>
-  [[nodiscard]] std::string list(const Vector& v, int count) const {
-    return count == 2 ? fmt::format("[{}, {}]", of(v[0]), of(v[1]))
-                      : fmt::format("[{}, {}, {}]", of(v[0]), of(v[1]), of(v[2]));
-  }
-
-  void heading(std::string_view name) { text += fmt::format("\n{}\n", name); }
-  void raw(std::string_view key, std::string_view value) { text += fmt::format("{} = {}\n", key, value); }
-  template <class T>
-  void put(std::string_view key, const T& value) {
-    raw(key, of(value));
-  }
-  template <class T>
-  void put(std::string_view key, const std::optional<T>& value) {
-    if (value) put(key, *value);
-  }
-
-  std::string text;
-
- private:
-  int dimensions_, digits_;
-};
+  return fmt::format("{{ {} }}", fmt::join(entries, ", "));
+}
 
 struct FormWriter {
-  Writer& out;
+  TomlWriter& out;
   const Solid& solid;
   int dimensions;
 
@@ -104,22 +74,43 @@ struct FormWriter {
   }
 };
 
-void write_time(Writer& out, const Case::Time& time) {
+void write_flow(TomlWriter& out, const Case& c) {
+  out.heading("[fluid]");
+  out.put("density", c.fluid.density);
+  out.raw("viscosity", out.viscosity(c.fluid.viscosity));
+
+  out.heading("[flow]");
+  out.put("lattice", c.flow.lattice);
+  out.put("collision", c.flow.collision);
+  out.put("precision", std::string(name(c.flow.precision)));
+  if (c.particles) out.put("step", c.particles->lattice_step);
+  out.put("reference.length", c.flow.reference.length);
+  out.put("reference.speed", c.flow.reference.speed);
+  out.put("reference.area", c.flow.reference.area);
+  out.text += forcing_toml(c, 0);
+  if (!c.initial.velocity.is_zero() || c.initial.pressure) {
+    out.heading("[initial]");
+    out.put("velocity", c.initial.velocity);
+    out.put("pressure", c.initial.pressure);
+  }
+}
+
+void write_time(TomlWriter& out, const Case::Time& time, bool molecules) {
   out.heading("[time]");
   out.put("step", time.step);
   if (time.end != Case::Time::End::fixed) {
     out.raw("end", time.end == Case::Time::End::steady ? "\"steady\"" : "\"settled\"");
-    out.put("limit", time.limit);
   } else if (time.steps) {
     out.raw("steps", std::to_string(*time.steps));
   } else {
     out.put("end", time.duration);
   }
+  if (molecules || time.end != Case::Time::End::fixed) out.put("limit", time.limit);
   out.put("settling", time.settling);
   out.put("tolerance", time.tolerance);
 }
 
-void write_output(Writer& out, const Case::Output& output) {
+void write_output(TomlWriter& out, const Case::Output& output) {
   out.heading("[output]");
   if (output.frames) out.raw("frames", std::to_string(*output.frames));
   if (output.view)
@@ -152,8 +143,18 @@ std::string copy_name(const Solid& solid, const Solid::File& file) {
   return fmt::format("shapes/{}.{}", solid.name, kind);
 }
 
+std::map<std::string, std::string> copies_of(const Case& c) {
+  std::map<std::string, std::string> copies;
+  for (const Solid& solid : c.solids) {
+    if (const auto* source = std::get_if<Solid::File>(&solid.form)) copies[copy_name(solid, *source)] = *source->bytes;
+  }
+  if (c.particles && !c.particles->settings.noise.table.empty())
+    copies[table_copy_name] = random::encode_table(c.particles->settings.noise.table);
+  return copies;
+}
+
 std::string solids_toml(const Case& c, int digits) {
-  Writer out(c.grid.dimensions, digits);
+  TomlWriter out(c.grid.dimensions, digits);
   for (const Solid& solid : c.solids) {
     out.heading("[[geometry.solid]]");
     out.put("name", solid.name);
@@ -163,13 +164,14 @@ std::string solids_toml(const Case& c, int digits) {
     if (solid.angular_velocity != Vec3{}) out.raw("angular_velocity", out.about_axes(solid.angular_velocity));
     if (solid.holds_fluid) out.raw("fluid", "\"inside\"");
     if (solid.walls == geometry::Walls::staircase) out.raw("walls", "\"staircase\"");
+    if (!solid.absorption.speeds.empty()) out.raw("absorb", absorption_toml(out, solid.absorption));
     std::visit(FormWriter{out, solid, c.grid.dimensions}, solid.form);
   }
   return out.text;
 }
 
 std::string boundaries_toml(const Case& c, int digits) {
-  Writer out(c.grid.dimensions, digits);
+  TomlWriter out(c.grid.dimensions, digits);
   std::vector<Case::Boundary> all = c.boundaries;
   std::ranges::sort(all, {}, &Case::Boundary::where);
   for (const Case::Boundary& b : all) {
@@ -177,13 +179,14 @@ std::string boundaries_toml(const Case& c, int digits) {
     if (b.velocity) entry += ", velocity = " + out.of(*b.velocity);
     if (b.sets_pressure()) entry += ", pressure = " + out.of(b.pressure);
     if (b.type == Case::Boundary::Type::flow_rate) entry += ", flow_rate = " + out.of(b.rate);
+    if (!b.absorption.speeds.empty()) entry += ", absorb = " + absorption_toml(out, b.absorption);
     out.raw(b.where, entry + " }");
   }
   return out.text;
 }
 
 std::string forcing_toml(const Case& c, int digits) {
-  Writer out(c.grid.dimensions, digits);
+  TomlWriter out(c.grid.dimensions, digits);
   if (!c.flow.acceleration.is_zero()) out.put("acceleration", c.flow.acceleration);
   if (const Case::Sponge& s = c.flow.sponge; s.viscosity > 0) {
     out.raw("sponge",
@@ -194,7 +197,7 @@ std::string forcing_toml(const Case& c, int digits) {
 }
 
 std::string probes_toml(const Case& c, int digits) {
-  Writer out(c.grid.dimensions, digits);
+  TomlWriter out(c.grid.dimensions, digits);
   for (const Case::Probe& probe : c.probes) {
     out.heading("[[probe]]");
     out.put("at", probe.at);
@@ -203,35 +206,19 @@ std::string probes_toml(const Case& c, int digits) {
 }
 
 std::string to_toml(const Case& c) {
-  Writer out(c.grid.dimensions, 0);
+  TomlWriter out(c.grid.dimensions, 0);
   out.text = "# The case as it was run, in SI units. `tailrace run` repeats it.\n";
   out.raw("format", std::to_string(case_format));
   out.put("title", c.name);
   out.heading("[geometry]");
-  out.put("size", c.grid.cell_size * as_vector(c.grid.cells));
+  out.put("size", c.plain_size.value_or(c.grid.cell_size * as_vector(c.grid.cells)));
   out.put("origin", c.grid.origin);
-  out.put("cell", c.grid.cell_size);
+  if (!c.plain_size) out.put("cell", c.grid.cell_size);
 
-  out.heading("[fluid]");
-  out.put("density", c.fluid.density);
-  out.raw("viscosity", out.viscosity(c.fluid.viscosity));
   out.heading("[boundary]");
   out.text += boundaries_toml(c, 0);
-
-  out.heading("[flow]");
-  out.put("lattice", c.flow.lattice);
-  out.put("collision", c.flow.collision);
-  out.put("precision", std::string(name(c.flow.precision)));
-  out.put("reference.length", c.flow.reference.length);
-  out.put("reference.speed", c.flow.reference.speed);
-  out.put("reference.area", c.flow.reference.area);
-  out.text += forcing_toml(c, 0);
-  if (!c.initial.velocity.is_zero() || c.initial.pressure) {
-    out.heading("[initial]");
-    out.put("velocity", c.initial.velocity);
-    out.put("pressure", c.initial.pressure);
-  }
-  write_time(out, c.time);
+  if (c.flows()) write_flow(out, c);
+  write_time(out, c.time, c.particles.has_value());
   write_output(out, c.output);
   out.text += probes_toml(c, 0);
   for (const Case::Line& line : c.lines) {
@@ -241,7 +228,7 @@ std::string to_toml(const Case& c) {
     out.put("to", line.to);
     out.raw("points", std::to_string(line.points));
   }
-  return out.text + solids_toml(c, 0);
+  return out.text + particles_toml(c, 0) + solids_toml(c, 0);
 }
 
 }  // namespace tailrace

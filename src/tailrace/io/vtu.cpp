@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 
 #include "tailrace/io/file.hpp"
 
 namespace tailrace::io {
 namespace {
 
-constexpr std::uint8_t vtk_polyhedron = 42;
+constexpr std::uint8_t vtk_vertex = 1, vtk_polyhedron = 42;
 
 /// For each cell its points, and a stream of its faces, which VTK wants to face outwards.
 struct Polyhedra {
@@ -43,43 +44,79 @@ std::string escaped(std::string_view name) {
   return text;
 }
 
-}  // namespace
-
-void write_vtu(const std::filesystem::path& path, const mesh::Mesh& mesh, std::span<const CellArray> arrays) {
-  std::string text = fmt::format(R"(<?xml version="1.0"?>
+/// One piece, whose arrays follow the XML as raw bytes. They must last until it is written.
+class Piece {
+ public:
+  Piece(std::span<const Vec3> points, std::size_t cells)
+      : text_(fmt::format(R"(<?xml version="1.0"?>
 <VTKFile type="UnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64">
 <UnstructuredGrid>
 <Piece NumberOfPoints="{}" NumberOfCells="{}">
 <Points>
 )",
-                                 mesh.points.size(), mesh.cells);
-  std::vector<std::string_view> blocks;
-  std::uint64_t offset = 0;
-  const auto add = [&](const char* type, std::string_view name, const auto& values, int components = 1) {
-    text += fmt::format(R"(<DataArray type="{}" Name="{}" NumberOfComponents="{}" format="appended" offset="{}"/>)",
-                        type, escaped(name), components, offset) +
-            '\n';
-    blocks.emplace_back(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(values[0]));
-    offset += sizeof(offset) + blocks.back().size();
-  };
+                          points.size(), cells)) {
+    add("Float64", "points", points, 3);
+    text_ += "</Points>\n<Cells>\n";
+  }
+
+  template <class Values>
+  void add(const char* type, std::string_view name, const Values& values, int components = 1) {
+    text_ += fmt::format(R"(<DataArray type="{}" Name="{}" NumberOfComponents="{}" format="appended" offset="{}"/>)",
+                         type, escaped(name), components, offset_) +
+             '\n';
+    blocks_.emplace_back(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(values[0]));
+    offset_ += sizeof(offset_) + blocks_.back().size();
+  }
+
+  /// Ends the cells, and begins "CellData" or "PointData".
+  void begin_data(std::string_view kind, std::string_view first) {
+    kind_ = kind;
+    text_ += fmt::format("</Cells>\n<{} Scalars=\"{}\">\n", kind, escaped(first));
+  }
+
+  void write(const std::filesystem::path& path) const {
+    OutputFile file(path);
+    file.write(fmt::format("{}</{}>\n</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_", text_, kind_));
+    for (const std::string_view block : blocks_) {
+      const std::uint64_t size = block.size();
+      file.write({reinterpret_cast<const char*>(&size), sizeof(size)});
+      file.write(block);
+    }
+    file.write("\n</AppendedData>\n</VTKFile>\n");
+    file.commit();
+  }
+
+ private:
+  std::string text_, kind_;
+  std::vector<std::string_view> blocks_;
+  std::uint64_t offset_ = 0;
+};
+
+}  // namespace
+
+void write_vtu(const std::filesystem::path& path, const mesh::Mesh& mesh, std::span<const CellArray> arrays) {
   const Polyhedra cells(mesh);
   const std::vector<std::uint8_t> types(mesh.cells, vtk_polyhedron);
-  add("Float64", "points", mesh.points, 3);
-  text += "</Points>\n<Cells>\n";
-  add("Int32", "connectivity", cells.points), add("Int64", "offsets", cells.point_ends), add("UInt8", "types", types);
-  add("Int32", "faces", cells.faces), add("Int64", "faceoffsets", cells.face_ends);
-  text += fmt::format("</Cells>\n<CellData Scalars=\"{}\">\n", arrays.empty() ? "" : escaped(arrays[0].name));
-  for (const CellArray& array : arrays) add("Float64", array.name, array.values);
+  Piece piece(mesh.points, types.size());
+  piece.add("Int32", "connectivity", cells.points), piece.add("Int64", "offsets", cells.point_ends);
+  piece.add("UInt8", "types", types);
+  piece.add("Int32", "faces", cells.faces), piece.add("Int64", "faceoffsets", cells.face_ends);
+  piece.begin_data("CellData", arrays.empty() ? "" : arrays[0].name);
+  for (const CellArray& array : arrays) piece.add("Float64", array.name, array.values);
+  piece.write(path);
+}
 
-  OutputFile file(path);
-  file.write(text + "</CellData>\n</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_");
-  for (const std::string_view block : blocks) {
-    const std::uint64_t size = block.size();
-    file.write({reinterpret_cast<const char*>(&size), sizeof(size)});
-    file.write(block);
-  }
-  file.write("\n</AppendedData>\n</VTKFile>\n");
-  file.commit();
+void write_vtu(const std::filesystem::path& path, const PointCloud& cloud) {
+  std::vector<std::int32_t> numbers(cloud.positions.size() + 1);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const std::vector<std::uint8_t> types(cloud.positions.size(), vtk_vertex);
+  Piece piece(cloud.positions, types.size());
+  piece.add("Int32", "connectivity", std::span(numbers).first(types.size()));
+  piece.add("Int32", "offsets", std::span(numbers).subspan(1)), piece.add("UInt8", "types", types);
+  piece.begin_data("PointData", "species");
+  piece.add("UInt8", "species", cloud.species), piece.add("UInt64", "id", cloud.ids),
+      piece.add("Float32", "age", cloud.ages);
+  piece.write(path);
 }
 
 }  // namespace tailrace::io

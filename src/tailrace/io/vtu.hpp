@@ -1,4 +1,4 @@
-// Fields on polyhedra, for ParaView.
+// Fields on polyhedra, and molecules, for ParaView.
 #pragma once
 
 #include <filesystem>
@@ -16,5 +16,16 @@ struct CellArray {
 
 /// Every cell is written as a polyhedron, so that its faces are the mesh's own.
 void write_vtu(const std::filesystem::path& path, const mesh::Mesh& mesh, std::span<const CellArray> arrays);
+
+/// The lists are equally long.
+struct PointCloud {
+  std::vector<Vec3> positions;
+  std::vector<std::uint8_t> species;
+  std::vector<std::uint64_t> ids;
+  std::vector<float> ages;
+};
+
+/// Each point is a cell of its own, so that ParaView draws it.
+void write_vtu(const std::filesystem::path& path, const PointCloud& cloud);
 
 }  // namespace tailrace::io

@@ -12,9 +12,15 @@ Bench::Bench(const BenchSettings& settings, const Device& on) : device(on), copy
 
 report::Measurement Bench::measurement(std::string_view benchmark, Extent n, std::string_view what,
                                        double updates_per_second, double bytes_per_update) const {
+  return measurement(benchmark, fmt::format("{}x{}{} {}", n.x, n.y, n.z == 1 ? "" : fmt::format("x{}", n.z), what),
+                     updates_per_second, bytes_per_update);
+}
+
+report::Measurement Bench::measurement(std::string_view benchmark, std::string_view what, double updates_per_second,
+                                       double bytes_per_update) const {
   report::Measurement result;
   result.name = benchmark;
-  result.case_name = fmt::format("{}x{}{} {}", n.x, n.y, n.z == 1 ? "" : fmt::format("x{}", n.z), what);
+  result.case_name = what;
   if (!device.is_gpu())
     result.case_name += fmt::format(", {} thread{}", device.threads, device.threads == 1 ? "" : "s");
   result.device = name(device);

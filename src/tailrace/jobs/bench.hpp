@@ -29,6 +29,8 @@ struct Bench {
   Bench(const BenchSettings& settings, const Device& on);
   [[nodiscard]] report::Measurement measurement(std::string_view benchmark, Extent n, std::string_view what,
                                                 double updates_per_second, double bytes_per_update) const;
+  [[nodiscard]] report::Measurement measurement(std::string_view benchmark, std::string_view what,
+                                                double updates_per_second, double bytes_per_update) const;
 };
 
 /// The device of the settings; before it, if that has several cores, one of them.
@@ -44,9 +46,12 @@ void bench_flow3d(const BenchSettings& settings);
 void bench_stencil(const BenchSettings& settings);
 void bench_poisson(const BenchSettings& settings);
 void bench_species(const BenchSettings& settings);
+void bench_random(const BenchSettings& settings);
+void bench_particles(const BenchSettings& settings);
 
-inline constexpr std::array benchmarks{Benchmark{"flow2d", bench_flow2d}, Benchmark{"flow3d", bench_flow3d},
-                                       Benchmark{"stencil", bench_stencil}, Benchmark{"poisson", bench_poisson},
-                                       Benchmark{"species", bench_species}};
+inline constexpr std::array benchmarks{Benchmark{"flow2d", bench_flow2d},      Benchmark{"flow3d", bench_flow3d},
+                                       Benchmark{"stencil", bench_stencil},    Benchmark{"poisson", bench_poisson},
+                                       Benchmark{"species", bench_species},    Benchmark{"random", bench_random},
+                                       Benchmark{"particles", bench_particles}};
 
 }  // namespace tailrace::jobs

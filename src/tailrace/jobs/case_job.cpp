@@ -10,6 +10,7 @@ void RunOptions::check() const {
   require_within(time, "--time", 1e-15, 1e15);
   require_within(frames, "--frames", 0, 100000);
   require_within(checkpoint_every, "--checkpoint-every", 0, 1e15);
+  require_within(seed, "--seed", 0, most_seed);
   require_among(collision, "--collision", flow::collision_names());
   if (steps && time) throw InputError("--steps and --time both say when to stop; give one of them");
 }
@@ -23,6 +24,7 @@ void RunOptions::apply(Case& c) const {
     if (c.flow.lattice && !flow::works_on(*collision, *c.flow.lattice)) c.flow.lattice.reset();
     c.flow.collision = collision;
   }
+  if (seed && c.particles) c.particles->settings.noise.seed = *seed;
   if (precision) c.flow.precision = *precision;
   if (frames) c.output.frames = static_cast<int>(*frames);
   if (checkpoint_every) c.output.checkpoint_every = *checkpoint_every;

@@ -157,7 +157,7 @@ void resume(io::Checkpoint& checkpoint, Simulation& simulation, simulation::Reco
 }  // namespace
 
 Summary run_job(const Job& job, const Device& device, const Destination& destination,
-                const simulation::Observer& observer) {
+                const simulation::Observer& observer, const std::function<void(Simulation&)>& afterwards) {
   const Stopwatch watch;
   const std::filesystem::path saved = destination.folder / simulation::file::checkpoint;
   io::ResultFolder::check(destination.folder, destination.overwrite || destination.resume);
@@ -197,6 +197,7 @@ Summary run_job(const Job& job, const Device& device, const Destination& destina
   io::write_file(folder.claim(simulation::file::report), job_page({job, summary, simulation, record.history, averages,
                                                                    recorder.stills(), folder.path(), movie}));
   io::write_file(folder.claim(simulation::file::summary), to_json(summary));
+  if (afterwards && summary.status == Status::ok) afterwards(simulation);
   return summary;
 }
 

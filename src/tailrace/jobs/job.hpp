@@ -24,7 +24,7 @@ struct Job {
 struct RunOptions {
   std::optional<std::string> collision;
   std::optional<Precision> precision;
-  std::optional<std::int64_t> steps, frames;
+  std::optional<std::int64_t> steps, frames, seed;
   std::optional<double> time, checkpoint_every;
 
   /// Both throw InputError.
@@ -40,9 +40,11 @@ struct Destination {
 /// Reads a case file. Throws InputError.
 [[nodiscard]] Job plan_case(const std::filesystem::path& file, const RunOptions& options = {});
 
-/// Writes all results, also of a run that is interrupted or diverges.
+/// Writes all results, also of a run that is interrupted or diverges. Only one that has ended well is handed to
+/// `afterwards`.
 [[nodiscard]] report::Summary run_job(const Job& job, const Device& device, const Destination& destination,
-                                      const simulation::Observer& observer = {});
+                                      const simulation::Observer& observer = {},
+                                      const std::function<void(simulation::Simulation&)>& afterwards = {});
 
 /// Draws the geometry and estimates the cost from a few steps. Earlier results stay.
 [[nodiscard]] report::Summary preview_job(const Job& job, const Device& device, const std::filesystem::path& folder,

@@ -59,6 +59,7 @@ FramePainter::FramePainter(const Style& style)
   fill(blank_, {620, stage.y + 1}, {size.x, size.y}, paper);  // cuts off a title that is too long
   draw_ruler();
   if (!style.quantity.empty()) draw_color_scale();
+  draw_legend();
 }
 
 void FramePainter::set_solid(std::span<const float> coverage) { solid_.assign(coverage.begin(), coverage.end()); }
@@ -105,6 +106,16 @@ void FramePainter::draw_ruler() {
   const int width = static_cast<int>(std::lround(length / pixels_.cell_size));
   fill(blank_, {middle - width / 2, bar_top + 7}, {width, 4}, ink);
   draw_text(blank_, length_label(length), {middle, lower_line}, label_height, Align::center);
+}
+
+void FramePainter::draw_legend() {
+  constexpr int columns = 3, left = 850, width = 140, swatch = 14;
+  for (int i = 0; i < std::min<int>(static_cast<int>(style_.legend.size()), 2 * columns); ++i) {
+    const Cell at{left + i % columns * width, (i < columns ? upper_line + 12 : lower_line - 6)};
+    fill(blank_, {at.x - 4, at.y - 24}, {size.x, 32}, paper);  // cuts off a name that is too long
+    fill(blank_, {at.x, at.y - swatch}, {swatch, swatch}, style_.colors(static_cast<float>(i + 1)));
+    draw_text(blank_, style_.legend[i], {at.x + swatch + 6, at.y}, label_height + 2);
+  }
 }
 
 void FramePainter::draw_color_scale() {

@@ -22,6 +22,7 @@ class FramePainter {
     double range = 1;      ///< from the middle of the scale to either end
     double middle = 0;
     Color (*colors)(float) = diverging;
+    std::vector<std::string> legend = {};  ///< in place of a scale: what the values from 1 on stand for
   };
 
   explicit FramePainter(const Style& style);
@@ -45,6 +46,7 @@ class FramePainter {
   [[nodiscard]] Cell on_frame(Cell pixel) const;
   void draw_ruler();
   void draw_color_scale();
+  void draw_legend();
 
   Style style_;
   Grid pixels_;

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tailrace/base/version.hpp"
+#include "tailrace/report/particle_summary.hpp"
 #include "tailrace/report/poisson_summary.hpp"
 #include "tailrace/report/species_summary.hpp"
 
@@ -83,6 +84,15 @@ Json heading(const AnySummary& s) {
           {"run", {{"device", s.device}, {"hardware", s.hardware}}}};
 }
 
+template <class AnySummary>
+Json geometry_of(const AnySummary& s) {
+  return {{"cells", {s.grid.cells.x, s.grid.cells.y, s.grid.cells.z}},
+          {"solid_cells", s.solid_cells},
+          {"cell_size", s.grid.cell_size},
+          {"fluid_volume", s.fluid_volume},
+          {"origin", vector(s.grid.origin, s.grid)}};
+}
+
 /// A file's name need not be UTF-8, but JSON must be.
 std::string printed(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
@@ -101,12 +111,7 @@ std::string to_json(const Summary& s) {
                       {"seconds", s.dry_run ? 0 : s.seconds},
                       {"updates_per_second", s.updates_per_second},
                       {"memory_bytes", static_cast<std::int64_t>(s.memory_bytes)}});
-  json.update({{"geometry",
-                {{"cells", {s.grid.cells.x, s.grid.cells.y, s.grid.cells.z}},
-                 {"solid_cells", s.solid_cells},
-                 {"cell_size", s.grid.cell_size},
-                 {"fluid_volume", s.fluid_volume},
-                 {"origin", vector(s.grid.origin, s.grid)}}},
+  json.update({{"geometry", geometry_of(s)},
                {"flow",
                 {{"reynolds", or_null(s.reynolds())},
                  {"reference_length", s.reference_length},
@@ -190,6 +195,48 @@ std::string to_json(const SpeciesSummary& s) {
   return printed(json);
 }
 
+std::string to_json(const ParticleSummary& s) {
+  Json json = heading(s);
+  json["run"].update({{"steps", s.dry_run ? 0 : s.steps},
+                      {"time_step", s.time_step},
+                      {"time", s.dry_run ? 0 : s.time()},
+                      {"resumed_from", s.resumed_from ? Json(*s.resumed_from) : Json()},
+                      {"seconds", s.dry_run ? 0 : s.seconds},
+                      {"updates_per_second", s.updates_per_second},
+                      {"memory_bytes", static_cast<std::int64_t>(s.memory_bytes)}});
+  json["geometry"] = geometry_of(s);
+  if (s.flow) json["flow"] = Json::parse(to_json(*s.flow))["flow"];
+  if (s.dry_run) json["estimate"] = {{"steps", s.steps}, {"seconds", s.seconds}};
+  Json particles{{"generator", s.generator},
+                 {"seed", s.seed},
+                 {"counts", Json::object()},
+                 {"mean_residence_time", or_null(s.mean_age(false))},
+                 {"mean_first_passage_time", or_null(s.mean_age(true))},
+                 {"exits", Json::array()},
+                 {"reactions", Json::array()}};
+  for (const ParticleSummary::Species& each : s.species) {
+    particles["counts"][each.name] = each.count;
+    particles["released"][each.name] = each.released;
+    particles["mean_displacement"][each.name] = each.count > 0 ? vector(each.mean_displacement, s.grid) : Json();
+    particles["mean_square_displacement"][each.name] = each.count > 0 ? Json(each.mean_square_displacement) : Json();
+  }
+  for (const ParticleSummary::Exit& exit : s.exits) {
+    particles["exits"].push_back({{"surface", exit.surface},
+                                  {"species", exit.species},
+                                  {"absorbed", exit.absorbed},
+                                  {"count", exit.count},
+                                  {"mean_age", exit.mean_age},
+                                  {"age_variance", exit.age_variance}});
+  }
+  for (const ParticleSummary::Reaction& reaction : s.reactions) {
+    particles["reactions"].push_back({{"equation", reaction.equation},
+                                      {"binding_radius", or_null(reaction.binding_radius)},
+                                      {"unbinding_radius", or_null(reaction.unbinding_radius)}});
+  }
+  json["particles"] = particles;
+  return printed(json);
+}
+
 std::string to_json(std::span<const Measurement> measurements) {
   Json list = Json::array();
   for (const Measurement& m : measurements) {
@@ -202,6 +249,7 @@ std::string to_json(std::span<const Measurement> measurements) {
     if (m.kernel_ratio) list.back()["kernel_ratio"] = *m.kernel_ratio;
     if (m.seconds) list.back().update({{"seconds", *m.seconds}, {"iterations", m.iterations}});
     if (m.bytes_per_cell) list.back()["bytes_per_cell"] = *m.bytes_per_cell;
+    if (m.bytes_per_particle) list.back()["bytes_per_particle"] = *m.bytes_per_particle;
   }
   return printed(list);
 }

@@ -24,6 +24,7 @@ th, td { padding: .3rem .8rem .3rem 0; border-bottom: 1px solid #e6e8ec; text-al
 th { color: #545b69; font-weight: normal }
 .plot { display: block; width: 100%; font-size: 14px; text-anchor: middle; fill: #545b69 }
 .plot .y { text-anchor: end; dominant-baseline: middle }
+.plot .name { stroke: none; font-weight: 600; text-anchor: start }
 .plot .grid { stroke: #e0e3e8 }
 .plot .axes { fill: none; stroke: #8a909c }
 .plot .shade { fill: #f1f4f8 }

@@ -15,10 +15,16 @@ constexpr double left = 84, top = 10, width = 800, height = 200;
 
 Box2 axis_limits(const Plot& plot) {
   Box2 box;
-  for (std::size_t i = 0; i < plot.x.size(); ++i) {
+  for (std::size_t i = 0; i < plot.y.size(); ++i) {
     if (plot.x[i] >= plot.fit_from || i + 2 >= plot.x.size()) box.include({plot.x[i], plot.y[i]});
   }
-  const double padding = std::max({0.08 * box.size().y, 1e-3 * std::abs(box.center().y), 1e-9});
+  for (const Plot::Curve& curve : plot.curves) {
+    for (const double y : curve.y) box.include({0, std::isnan(y) ? 0 : y});
+    box.include({});
+  }
+  // A lone curve that is all rounding error stays flat.
+  const double least = plot.curves.empty() || box.size().y == 0 ? 1e-9 : 0;
+  const double padding = std::max({0.08 * box.size().y, 1e-3 * std::abs(box.center().y), least});
   return {{std::min(0.0, plot.x.front()), box.low.y - padding}, {plot.x.back(), box.high.y + padding}};
 }
 
@@ -71,6 +77,17 @@ std::string to_svg(const Plot& plot) {
   svg += fmt::format(
       R"(<svg width="{}" height="{}" stroke="{}"><polyline class="start" points="{}"/><polyline points="{}"/>)", width,
       height, plot.color, start, rest);
+  double legend = 10;
+  for (const Plot::Curve& curve : plot.curves) {
+    std::string points;
+    for (const std::size_t i : thinned(curve.y)) {
+      if (!std::isnan(curve.y[i])) points += fmt::format("{:.1f},{:.1f} ", px(plot.x[i]), py(curve.y[i]));
+    }
+    svg +=
+        fmt::format(R"(<polyline stroke="{0}" points="{1}"/><text class="name" fill="{0}" x="{2}" y="16">{3}</text>)",
+                    curve.color, points, legend, curve.name);
+    legend += 16 + 9.0 * static_cast<double>(curve.name.size());
+  }
   return svg + fmt::format(R"svg(</svg><rect class="axes" width="{}" height="{}"/><text x="{}" y="{}">{}</text>)svg"
                            R"svg(<text transform="translate(-68 {}) rotate(-90)">{}</text></g></svg>)svg",
                            width, height, width / 2, height + 44, plot.x_label, height / 2, plot.y_label);

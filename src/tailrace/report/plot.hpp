@@ -3,18 +3,25 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace tailrace::report {
 
-/// One curve, with x rising.
+/// A curve, with x rising, and perhaps named ones beside it.
 struct Plot {
+  struct Curve {
+    std::string name, color;
+    std::vector<double> y;  ///< NaN leaves a point out
+  };
+
   std::string x_label, y_label;
-  std::span<const double> x, y;
+  std::span<const double> x, y = {};
   std::string color = "#1a5ca8";
   /// The y axis fits the curve from this x on, so that a violent start, drawn pale, does not flatten the rest.
   double fit_from = 0;
-  std::optional<double> shade_from;  ///< shades the plot from this x to the end
-  std::optional<double> marker;      ///< a dashed line at this x
+  std::optional<double> shade_from = {};  ///< shades the plot from this x to the end
+  std::optional<double> marker = {};      ///< a dashed line at this x
+  std::vector<Curve> curves = {};         ///< with these, `y` may be empty, and the y axis holds 0
 };
 
 /// An SVG element, or nothing if there are fewer than two points.

@@ -113,7 +113,7 @@ struct Measurement {
   std::string unit;
   double copy_limit_ratio = 0;
   std::optional<double> kernel_ratio;  ///< for a whole run: its rate over that of its kernel alone
-  std::optional<double> bytes_per_cell;
+  std::optional<double> bytes_per_cell, bytes_per_particle;
   std::optional<double> seconds;  ///< of a whole solve, which took `iterations`
   std::int64_t iterations = 0;
 };

@@ -4,20 +4,12 @@
 #include <optional>
 
 #include "tailrace/simulation/drive.hpp"
+#include "tailrace/simulation/schedule.hpp"
 
 namespace tailrace::simulation {
 
 /// A number of steps that is whole passes on every device.
 inline constexpr int whole_passes = 48;
-
-/// When things happen, in steps.
-struct Schedule {
-  std::int64_t planned = 0;  ///< the whole of a fixed run; the first stretch of any other
-  std::int64_t limit = 0;
-  std::int64_t sample_every = 1;
-  std::optional<std::int64_t> fields_every, average_from;
-  int frames = 0;
-};
 
 /// What a run needs that a case may leave open.
 struct Choices {

@@ -31,10 +31,7 @@ Recorder::Recorder(Simulation& simulation, Record& record, io::ResultFolder& fol
       film_(pictures_.movie_painter(), folder, simulation.device().threads,
             static_cast<int>(record.frame_times.size())) {
   const Case& c = simulation.description();
-  std::map<std::string, std::string_view> shapes;
-  for (const Solid& solid : c.solids) {
-    if (const auto* source = std::get_if<Solid::File>(&solid.form)) shapes[copy_name(solid, *source)] = *source->bytes;
-  }
+  const std::map<std::string, std::string> shapes = copies_of(c);
   std::set<std::string> names{file::summary, file::report, file::description,
                               file::fields,  file::index,  file::checkpoint};
   for (const auto& [name, bytes] : shapes) names.insert(name);

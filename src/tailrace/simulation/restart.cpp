@@ -10,34 +10,23 @@ namespace tailrace::simulation {
 namespace {
 
 constexpr const char *step_trait = "time step", *sampling_trait = "time between samples",
-                     *collision_trait = "collision", *lattice_trait = "lattice";
+                     *collision_trait = "collision", *lattice_trait = "lattice",
+                     *lattice_step_trait = "time step of the flow";
 
-/// Stored checkpoints hold these texts: how one is worded must never change. Ten digits forgive a change of units.
+constexpr int digits = 10;
+
+std::string digest(std::string_view text, std::uint32_t sum = 0) {
+  return fmt::format("#{:08x}", io::checksum(text, sum));
+}
+
 io::Traits traits_of(const Simulation& simulation) {
-  constexpr int digits = 10;
-  const Case& c = simulation.description();
-  const auto digest = [](std::string_view text, std::uint32_t sum = 0) {
-    return fmt::format("#{:08x}", io::checksum(text, sum));
-  };
-  std::uint32_t files = 0;
-  for (const Solid& solid : c.solids) {
-    if (const auto* file = std::get_if<Solid::File>(&solid.form)) files = io::checksum(*file->bytes, files);
-  }
-  const Extent n = c.grid.cells;
-  return {{"cells", fmt::format("{} {} {}", n.x, n.y, n.z)},
-          {"cell size", fmt::format("{:.10g}", c.grid.cell_size)},
-          {"origin", report::format_vector(c.grid.origin, 3, digits)},
-          {"density", fmt::format("{:.10g}", c.fluid.density)},
-          {"viscosity", fmt::format("{:.10g}", c.fluid.viscosity)},
-          {"precision", std::string(name(c.flow.precision))},
-          {lattice_trait, simulation.choices().lattice},
-          {collision_trait, simulation.choices().collision},
-          {step_trait, fmt::format("{}", simulation.choices().step)},
-          {sampling_trait, fmt::format("{}", c.output.sample_every.value_or(0))},
-          {"solids", digest(solids_toml(c, digits), files)},
-          {"boundaries", digest(boundaries_toml(c, digits))},
-          {"force or sponge", digest(forcing_toml(c, digits))},
-          {"probes", digest(probes_toml(c, digits))}};
+  io::Traits traits = case_traits(simulation.description());
+  traits.insert({{lattice_trait, simulation.choices().lattice},
+                 {collision_trait, simulation.choices().collision},
+                 {step_trait, fmt::format("{}", simulation.choices().step)},
+                 {"precision", std::string(name(simulation.description().flow.precision))},
+                 {"probes", digest(probes_toml(simulation.description(), digits))}});
+  return traits;
 }
 
 void visit_state(Simulation& simulation, Record& record, const std::function<void(NamedState)>& visit) {
@@ -50,6 +39,42 @@ void visit_state(Simulation& simulation, Record& record, const std::function<voi
 
 }  // namespace
 
+// Stored checkpoints hold these texts: how one is worded must never change. Ten digits forgive a change of units.
+io::Traits case_traits(const Case& c) {
+  std::uint32_t files = 0;
+  for (const Solid& solid : c.solids) {
+    if (const auto* file = std::get_if<Solid::File>(&solid.form)) files = io::checksum(*file->bytes, files);
+  }
+  const Extent n = c.grid.cells;
+  io::Traits traits{{"cells", fmt::format("{} {} {}", n.x, n.y, n.z)},
+                    {"cell size", fmt::format("{:.10g}", c.grid.cell_size)},
+                    {"origin", report::format_vector(c.grid.origin, 3, digits)},
+                    {sampling_trait, fmt::format("{}", c.output.sample_every.value_or(0))},
+                    {"solids", digest(solids_toml(c, digits), files)},
+                    {"boundaries", digest(boundaries_toml(c, digits))}};
+  if (c.flows()) {
+    traits.insert({{"density", fmt::format("{:.10g}", c.fluid.density)},
+                   {"viscosity", fmt::format("{:.10g}", c.fluid.viscosity)},
+                   {"force or sponge", digest(forcing_toml(c, digits))}});
+  }
+  if (c.particles) {
+    const random::Settings& noise = c.particles->settings.noise;
+    traits.insert({{"size", report::format_vector(c.plain_size.value_or(c.grid.bounds().size()), 3, digits)},
+                   {step_trait, fmt::format("{}", c.time.step.value_or(0))},
+                   {"seed", std::to_string(noise.seed)},
+                   {"generator", fmt::format("{} {}", random::generator_names[static_cast<int>(noise.generator)],
+                                             digest(random::encode_table(noise.table)))},
+                   {"species, reactions or releases", digest(particles_toml(c, digits))}});
+  }
+  if (c.particles && c.particles->carrier == Case::Particles::Carrier::unsteady) {
+    traits.insert({{lattice_trait, c.flow.lattice.value_or("")},
+                   {collision_trait, c.flow.collision.value_or("")},
+                   {"precision", std::string(name(c.flow.precision))},
+                   {lattice_step_trait, fmt::format("{}", c.particles->lattice_step.value_or(0))}});
+  }
+  return traits;
+}
+
 void save_checkpoint(const std::filesystem::path& path, Simulation& simulation, Record& record) {
   std::vector<NamedState> states;
   visit_state(simulation, record, [&](NamedState state) { states.push_back(std::move(state)); });
@@ -60,6 +85,7 @@ void adopt_choices(const io::Checkpoint& checkpoint, Case& c) {
   io::Traits traits = checkpoint.traits();
   if (!c.time.step) c.time.step = parse_number(traits[step_trait]);
   if (!c.output.sample_every) c.output.sample_every = parse_number(traits[sampling_trait]);
+  if (c.particles && !c.particles->lattice_step) c.particles->lattice_step = parse_number(traits[lattice_step_trait]);
   const std::string collision = c.flow.collision.value_or(traits[collision_trait]);
   const std::string lattice = c.flow.lattice.value_or(traits[lattice_trait]);
   if (!flow::works_on(collision, lattice) || std::ranges::count(flow::lattice_names(c.grid.dimensions), lattice) == 0)

@@ -8,6 +8,9 @@
 
 namespace tailrace::simulation {
 
+/// What a checkpoint must agree with in a case whose choices have been made.
+[[nodiscard]] io::Traits case_traits(const Case& c);
+
 void save_checkpoint(const std::filesystem::path& path, Simulation& simulation, Record& record);
 
 /// Takes over the earlier run's choices, where `c` leaves them open.

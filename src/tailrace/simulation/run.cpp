@@ -1,7 +1,6 @@
 #include "tailrace/simulation/run.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/simulation/figures.hpp"
@@ -11,19 +10,6 @@ namespace {
 
 using report::Status;
 using End = Case::Time::End;
-
-constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
-
-std::int64_t next_multiple(std::int64_t now, std::optional<std::int64_t> every) {
-  return every ? (now / *every + 1) * *every : never;
-}
-
-/// The step of the first frame after `now`; the last frame shows the last planned step.
-std::int64_t next_frame(const Schedule& s, std::int64_t now) {
-  if (s.frames == 0 || now >= s.planned) return never;
-  const std::int64_t index = ((now + 1) * s.frames + s.planned - 1) / s.planned;
-  return index * s.planned / s.frames;
-}
 
 /// Where the run is next judged, from `now` on. It goes on by a quarter of its plan at a time.
 std::int64_t next_judgement(const Schedule& s, std::int64_t now) {

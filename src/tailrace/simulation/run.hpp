@@ -17,6 +17,7 @@ struct Progress {
   /// Set in place of a plan while a run waits for a steady flow: how much it still changes, over what it may.
   std::optional<double> unsteadiness;
   std::optional<double> residual = {};  ///< set in place of all but the steps by a linear solver
+  const char* unit = "GLUPS";           ///< of 10⁹ updates a second
 };
 
 /// How a run speaks to whoever started it. All are called on the caller's thread.

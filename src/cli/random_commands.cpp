@@ -1,0 +1,87 @@
+#include "cli/random_commands.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/console.hpp"
+#include "tailrace/case/case_file.hpp"
+#include "tailrace/io/file.hpp"
+#include "tailrace/jobs/option_checks.hpp"
+#include "tailrace/random/source.hpp"
+
+namespace tailrace::cli {
+namespace {
+
+void print_rating(std::span<const random::Parameters> table) {
+  std::vector<int> defects(table.size());
+  std::ranges::transform(table, defects.begin(), random::equidistribution_defect);
+  std::ranges::sort(defects);
+  print_table({{"Sets", fmt::format("{}, each with the period 2^607 - 1 and a polynomial of its own", table.size())},
+               {"Equidistribution defect",
+                fmt::format("{} to {}, median {}", defects.front(), defects.back(), defects[defects.size() / 2])}});
+}
+
+/// Takes a word from each generator in turn.
+template <class Generator>
+void interleave(std::vector<Generator> generators, std::optional<std::int64_t> count) {
+  std::vector<std::uint32_t> words(1 << 14);
+  std::size_t next = 0;
+  for (std::int64_t left = count.value_or(std::numeric_limits<std::int64_t>::max()); left > 0;
+       left -= std::ssize(words)) {
+    words.resize(std::min<std::int64_t>(left, std::ssize(words)));
+    for (std::uint32_t& word : words) {
+      word = generators[next]();
+      if (++next == generators.size()) next = 0;
+    }
+    if (std::fwrite(words.data(), sizeof(words[0]), words.size(), stdout) != words.size()) return;
+  }
+}
+
+}  // namespace
+
+int make_table(const RandomOptions& options, const Shared& shared) {
+  jobs::require_within(options.streams, "--streams", 1, random::most_sets);
+  std::error_code ignored;
+  if (!shared.overwrite && std::filesystem::exists(options.table, ignored))
+    throw InputError(options.table.string() + " exists; add --overwrite to replace it, or choose another name");
+  io::OutputFile file(options.table);
+  const std::vector<random::Parameters> table = random::search_parameters(
+      static_cast<int>(options.streams.value_or(random::Source::default_streams)), cpu_device(shared.threads).threads);
+  file.write(random::encode_table(table));
+  file.commit();
+  print_rating(table);
+  return exit_status::done;
+}
+
+int check_table(const RandomOptions& options, const Shared& shared) {
+  print_rating(
+      random::decode_table(io::read_file(options.table), options.table.string(), cpu_device(shared.threads).threads));
+  return exit_status::done;
+}
+
+int write_words(const RandomOptions& options) {
+  jobs::require_among(options.generator, "--generator",
+                      {random::generator_names.begin(), random::generator_names.end()});
+  jobs::require_within(options.streams, "--streams", 1, 1 << 22);
+  jobs::require_within(options.seed, "--seed", 0, most_seed);
+  jobs::require_within(options.count, "--count", 0, 1e18);
+  if (isatty(STDOUT_FILENO) != 0)
+    throw InputError("these words are raw bytes, not text; send them into a pipe or a file");
+  const std::uint64_t seed = options.seed.value_or(0),
+                      streams = options.streams.value_or(random::Source::default_streams);
+  const std::span<const random::Parameters> sets = random::standard_table();
+  std::vector<random::MT607> twisters;
+  std::vector<random::Philox> counters;
+  for (std::uint64_t i = 0; i < streams; ++i) {
+    if (options.generator == "mt607") {
+      twisters.push_back(random::MT607::stream(sets[i % sets.size()], seed, i));
+    } else {
+      counters.emplace_back(seed, i);
+    }
+  }
+  twisters.empty() ? interleave(std::move(counters), options.count) : interleave(std::move(twisters), options.count);
+  return exit_status::done;
+}
+
+}  // namespace tailrace::cli

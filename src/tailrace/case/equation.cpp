@@ -1,0 +1,91 @@
+#include "tailrace/case/equation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "tailrace/base/error.hpp"
+#include "tailrace/base/spelling.hpp"
+#include "tailrace/base/units.hpp"
+
+namespace tailrace {
+namespace {
+
+struct Arrow {
+  std::string_view text;
+  bool reversible;
+};
+
+/// Each comes before those that it holds.
+constexpr std::array<Arrow, 8> arrows{{{"<->", true},
+                                       {"<=>", true},
+                                       {"\u21cc", true},
+                                       {"\u2194", true},
+                                       {"-->", false},
+                                       {"->", false},
+                                       {"=>", false},
+                                       {"\u2192", false}}};
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+template <class Refuse>
+std::vector<int> parse_side(std::string_view text, std::span<const std::string> names, Refuse refuse) {
+  std::vector<int> molecules;
+  text = trimmed(text);
+  if (text.empty() || text == "0" || text == "\u2205") return molecules;
+  for (std::size_t at = 0, end = 0; at <= text.size(); at = end + 1) {
+    end = std::min(text.find('+', at), text.size());
+    const std::string_view term = trimmed(text.substr(at, end - at));
+    const std::size_t digits = std::min(term.find_first_not_of("0123456789."), term.size());
+    const std::string_view name = trimmed(term.substr(digits));
+    const double count = digits == 0 ? 1 : parse_number(term.substr(0, digits)).value_or(0);
+    if (!is_species_name(name) || count < 1 || count > 100 || count != static_cast<int>(count))
+      throw refuse(fmt::format(
+          R"(has the term "{}"; write each as a name, or a whole number and a name, as in "2 A + B")", term));
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) {
+      throw refuse(fmt::format("has the unknown species \"{}\"; add it to [species], or {}", name,
+                               suggest(name, std::vector<std::string_view>(names.begin(), names.end()))));
+    }
+    molecules.insert(molecules.end(), static_cast<std::size_t>(count), static_cast<int>(found - names.begin()));
+  }
+  return molecules;
+}
+
+}  // namespace
+
+bool is_species_name(std::string_view name) {
+  const auto fit = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !name.empty() && name.size() <= 100 && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+         std::ranges::all_of(name, fit);
+}
+
+Equation parse_equation(std::string_view text, std::span<const std::string> names, std::string_view place) {
+  const auto refuse = [&](std::string_view why) { return InputError(fmt::format("{}: \"{}\" {}", place, text, why)); };
+  for (const Arrow& arrow : arrows) {
+    const std::size_t at = text.find(arrow.text);
+    if (at == std::string_view::npos) continue;
+    Equation equation{parse_side(text.substr(0, at), names, refuse),
+                      parse_side(text.substr(at + arrow.text.size()), names, refuse), arrow.reversible};
+    if (std::ranges::is_permutation(equation.left, equation.right)) throw refuse("changes nothing; correct one side");
+    return equation;
+  }
+  throw refuse(R"(has no arrow; write it as in "A + B -> C", or with <-> if it is reversible)");
+}
+
+std::string to_text(const Equation& equation, std::span<const std::string> names) {
+  const auto side = [&](const std::vector<int>& molecules) {
+    std::string text;
+    for (const int species : molecules) text += (text.empty() ? "" : " + ") + names[species];
+    return text.empty() ? "0" : text;
+  };
+  return fmt::format("{} {} {}", side(equation.left), equation.reversible ? "<->" : "->", side(equation.right));
+}
+
+}  // namespace tailrace

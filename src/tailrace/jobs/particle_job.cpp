@@ -1,0 +1,208 @@
+#include "tailrace/jobs/particle_job.hpp"
+
+#include <fmt/format.h>
+
+#include "tailrace/base/stopwatch.hpp"
+#include "tailrace/io/file.hpp"
+#include "tailrace/jobs/particle_figures.hpp"
+#include "tailrace/simulation/particle_recorder.hpp"
+#include "tailrace/simulation/particle_setup.hpp"
+#include "tailrace/simulation/restart.hpp"
+
+namespace tailrace::jobs {
+namespace {
+
+namespace fs = std::filesystem;
+namespace file = simulation::file;
+using report::ParticleSummary;
+using report::Status;
+using simulation::Observer;
+using simulation::ParticleSimulation;
+
+bool has_steady_flow(const Case& c) { return simulation::particles_of(c).carrier == Case::Particles::Carrier::steady; }
+
+Job flow_job(const Job& job) {
+  Job flow = job;
+  flow.description = simulation::flow_case(job.description);
+  return flow;
+}
+
+std::unique_ptr<ParticleSimulation> start(const Case& c, const Device& device, const FaceVelocities* flow = nullptr) {
+  try {
+    return std::make_unique<ParticleSimulation>(c, device, flow);
+  } catch (const particles::Overcrowded& error) {
+    throw InputError(fmt::format("at the start {}; give fewer particles", error.what()));
+  }
+}
+
+/// A steady flow has already said what there is to say of the device and the geometry.
+void introduce(const Job& job, const ParticleSimulation& simulation, ParticleSummary& s, const Observer& observer) {
+  std::vector<std::string> said = s.flow ? s.flow->warnings : job.remarks.warnings;
+  if (!s.flow) {
+    observer.note(fmt::format("Device: {} ({})", s.device, s.hardware));
+    for (const std::string& note : job.remarks.notes) observer.note(note);
+    for (const std::string& warning : said) observer.warn(warning);
+  }
+  std::int64_t count = 0;
+  for (const ParticleSummary::Species& each : s.species) count += each.count;
+  observer.note(fmt::format("Molecules: {} of {} species, {} steps of {:g} s", count, s.species.size(),
+                            simulation.schedule().limit, s.time_step));
+  if (s.resumed_from) observer.note(fmt::format("Resuming at step {}", *s.resumed_from));
+  for (const std::string& warning : s.warnings) {
+    if (std::ranges::count(said, warning) > 0) continue;
+    observer.warn(warning);
+    said.push_back(warning);
+  }
+  s.warnings = said;
+}
+
+std::string explain(const simulation::Outcome& outcome, ParticleSimulation& simulation) {
+  const Case& c = simulation.description();
+  if (outcome.diverged_at) {
+    return fmt::format("the flow diverged by {:.4g} s near ({}) m; choose a smaller cell, or a smaller step in [flow]",
+                       simulation.cloud().time(), report::format_vector(*outcome.diverged_at, c.grid.dimensions, 3));
+  }
+  if (outcome.status != Status::interrupted) return {};
+  return fmt::format("interrupted at step {}; the results cover the run up to there{}", simulation.cloud().steps(),
+                     c.output.checkpoint_every > 0 ? ", and --resume goes on from it" : "");
+}
+
+class Run {
+ public:
+  Run(const Job& job, const Device& device, const Destination& destination, const Observer& observer)
+      : job_(job), device_(device), destination_(destination), observer_(observer), case_(job.description) {}
+
+  ParticleSummary carry_out() {
+    io::ResultFolder::check(destination_.folder, destination_.overwrite || destination_.resume);
+    const fs::path saved = destination_.folder / file::checkpoint;
+    // A run that was interrupted during its flow has only the flow's checkpoint.
+    if (destination_.resume &&
+        (fs::exists(saved) || !has_steady_flow(case_) || !fs::exists(flow_path() / file::checkpoint)))
+      simulation::adopt_choices(checkpoint_.emplace(saved), case_);
+    // Before a flow is solved or anything is removed, this finds the faults in the case and in the checkpoint.
+    prepare(nullptr);
+    io::ResultFolder folder(destination_.folder);
+    if (has_steady_flow(case_)) {
+      solve_flow(folder);
+    } else if (fs::is_directory(flow_path()) && fs::exists(flow_path() / file::description) && !destination_.resume) {
+      io::ResultFolder(flow_path()).remove_earlier_results();
+    }
+    checkpoint_.reset();
+    const std::string movie = summary_.status == Status::ok ? move_molecules(folder) : "";
+    if (!summary_.failure.empty()) summary_.warnings.insert(summary_.warnings.begin(), summary_.failure);
+    summary_.seconds = watch_.seconds();
+    io::write_file(folder.claim(file::report),
+                   particle_page(case_.name, summary_, history_, ages_, folder.path(), movie));
+    io::write_file(folder.claim(file::summary), to_json(summary_));
+    return summary_;
+  }
+
+ private:
+  [[nodiscard]] fs::path flow_path() const { return destination_.folder / flow_folder; }
+
+  void prepare(const FaceVelocities* flow) {
+    simulation_ = start(case_, device_, flow);
+    if (checkpoint_) load_checkpoint(*checkpoint_, *simulation_, history_);
+    summary_ = describe_particles(*simulation_);
+    if (checkpoint_) summary_.resumed_from = simulation_->cloud().steps();
+  }
+
+  void solve_flow(io::ResultFolder& folder) {
+    simulation_.reset();
+    std::optional<FaceVelocities> faces;
+    const bool resume = destination_.resume && fs::exists(flow_path() / file::checkpoint);
+    const report::Summary flow =
+        run_job(flow_job(job_), device_, {flow_path(), !resume, resume}, observer_,
+                [&](simulation::Simulation& steady) { faces = simulation::FaceFlow(steady.domain()).project(steady); });
+    if (faces) prepare(&*faces);
+    summary_.flow = flow, summary_.status = flow.status;
+    if (faces) return;
+    if (!destination_.resume) folder.remove_earlier_results();
+    summary_.failure =
+        flow.status != Status::not_converged
+            ? flow.failure + "; no molecule has moved"
+            : "the flow did not become steady, so no molecule has moved; if it is unsteady by nature set "
+              "flow = \"unsteady\" in [particles], and otherwise raise limit in [time] and add --resume";
+  }
+
+  /// Returns the movie's name.
+  std::string move_molecules(io::ResultFolder& folder) {
+    simulation::ParticleRecorder recorder(*simulation_, history_, folder);
+    introduce(job_, *simulation_, summary_, observer_);
+    try {
+      const simulation::Outcome outcome = recorder.run(observer_);
+      summary_.status = outcome.status, summary_.failure = explain(outcome, *simulation_);
+    } catch (const particles::Overcrowded& error) {
+      summary_.status = Status::diverged;
+      summary_.failure = fmt::format("at {:.4g} s {}; lower the rates that make molecules, or end sooner",
+                                     simulation_->cloud().time(), error.what());
+    }
+    std::vector<std::string> late;
+    std::string movie = recorder.finish(summary_.status != Status::diverged, late);
+    std::ranges::copy(add_particle_figures(summary_, *simulation_, history_), std::back_inserter(late));
+    for (const std::string& warning : late) observer_.warn(summary_.warnings.emplace_back(warning));
+    summary_.updates_per_second = recorder.updates_per_second();
+    ages_ = simulation::age_table(simulation_->cloud());
+    return movie;
+  }
+
+  const Job& job_;
+  Device device_;
+  const Destination& destination_;
+  const Observer& observer_;
+  Case case_;
+  Stopwatch watch_;
+  std::optional<io::Checkpoint> checkpoint_;
+  std::unique_ptr<ParticleSimulation> simulation_;
+  simulation::ParticleHistory history_;
+  std::vector<io::Column> ages_;
+  ParticleSummary summary_;
+};
+
+}  // namespace
+
+ParticleSummary run_job(const ParticleJob& job, const Device& device, const Destination& destination,
+                        const Observer& observer) {
+  return Run(job.job, device, destination, observer).carry_out();
+}
+
+ParticleSummary preview_job(const ParticleJob& job, const Device& device, const fs::path& folder,
+                            const Observer& observer) {
+  const Case& c = job.job.description;
+  io::ResultFolder::check(folder, true);
+  std::unique_ptr<ParticleSimulation> simulation = start(c, device);
+  ParticleSummary summary = describe_particles(*simulation);
+  if (has_steady_flow(c)) {
+    // The flow's picture names the ports. Its typical speed stands in for the one that will choose the step.
+    summary.flow = preview_job(flow_job(job.job), device, folder, observer);
+    Case guess = c;
+    static_cast<void>(simulation::schedule_particles(guess, 2 * summary.flow->reference_speed.value_or(0)));
+    simulation = nullptr;
+    simulation = start(guess, device);
+    summary.time_step = simulation->cloud().settings().step;
+  } else {
+    io::ResultFolder results(folder);
+    io::write_file(results.claim(std::string(io::ResultFolder::preview)),
+                   io::encode_png(simulation::ParticlePictures(*simulation).draw()));
+  }
+  introduce(job.job, *simulation, summary, observer);
+  summary.dry_run = true, summary.steps = simulation->schedule().limit;
+
+  const Stopwatch watch;
+  const particles::Cloud& cloud = simulation->cloud();
+  try {
+    for (std::int64_t steps = 1; watch.seconds() < 0.2 && cloud.steps() < summary.steps; steps *= 2) {
+      if (simulation->advance(std::min(steps, summary.steps - cloud.steps()))) break;
+      synchronize(device);
+    }
+  } catch (const particles::Overcrowded& error) {
+    observer.warn(summary.warnings.emplace_back(fmt::format("at {:.4g} s {}", cloud.time(), error.what())));
+  }
+  const double pace = watch.seconds() / static_cast<double>(std::max<std::int64_t>(cloud.steps(), 1));
+  summary.updates_per_second = cloud.load() / pace;
+  summary.seconds = pace * static_cast<double>(summary.steps) + (summary.flow ? summary.flow->seconds : 0);
+  summary.memory_bytes = std::max(static_cast<double>(buffer_bytes), summary.flow ? summary.flow->memory_bytes : 0);
+  return summary;
+}
+
+}  // namespace tailrace::jobs

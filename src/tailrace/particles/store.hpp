@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+
+#include "tailrace/grid/named_state.hpp"
+#include "tailrace/particles/molecules.hpp"
+#include "tailrace/particles/settings.hpp"
+
+namespace tailrace::particles {
+
+/// Owns the molecules' arrays, and makes room in them.
+class Store {
+ public:
+  /// What the search for pairs adds to each slot.
+  static constexpr int search_bytes = 12;
+
+  Store(const Device& device, const Settings& settings);
+
+  /// It lasts until the slots change.
+  [[nodiscard]] Molecules molecules();
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] std::size_t capacity() const { return kinds_.size(); }
+  [[nodiscard]] const Device& device() const { return device_; }
+
+  /// Waits for the kernels, and sets the events and births back to zero.
+  [[nodiscard]] Counters take_counters();
+
+  /// Makes room for `count` more molecules, and moves none. Throws Overcrowded.
+  void reserve(std::int64_t count);
+  /// Takes that many of the reserved slots into use.
+  void extend(std::int64_t count) { size_ += static_cast<int>(count); }
+  /// Fills the vacant slots from the end, if they are more than this share of all.
+  void compact(double share = 0.125);
+
+  void visit_state(const std::function<void(NamedState)>& visit);
+
+ private:
+  template <class Visit>
+  void for_each_array(Visit visit);
+
+  Device device_;
+  std::uint64_t seed_;
+  std::int64_t limit_;
+  bool searched_;
+  int size_ = 0;
+  Buffer<Spot> spots_;
+  Buffer<Origin> origins_;
+  Buffer<std::uint64_t> ids_;
+  Buffer<std::uint32_t> births_;
+  Buffer<std::uint8_t> kinds_;
+  Buffer<random::MT607> twisters_;
+  Buffer<random::Parameters> sets_;
+  Buffer<Counters> counters_;
+};
+
+}  // namespace tailrace::particles

@@ -1,0 +1,161 @@
+#include "tailrace/simulation/particle_recorder.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "tailrace/base/stopwatch.hpp"
+#include "tailrace/case/case_file.hpp"
+#include "tailrace/io/file.hpp"
+#include "tailrace/io/vtk.hpp"
+#include "tailrace/io/vtu.hpp"
+#include "tailrace/simulation/restart.hpp"
+
+namespace tailrace::simulation {
+namespace {
+
+using report::Film;
+using report::Status;
+
+std::string positions_name(std::size_t index) { return fmt::format("particles/{:05}.vtu", index); }
+
+}  // namespace
+
+void load_checkpoint(io::Checkpoint& checkpoint, ParticleSimulation& simulation, ParticleHistory& history) {
+  checkpoint.require(case_traits(simulation.description()));
+  const auto load = [&](const NamedState& state) { checkpoint.load(state); };
+  history.visit_state(load);
+  simulation.visit_state(load);
+  if (simulation.cloud().steps() <= simulation.schedule().limit) return;
+  throw InputError(fmt::format(
+      "the checkpoint is at step {} ({:g} s), past the end that is asked for; give a later one, counted from the start",
+      simulation.cloud().steps(), simulation.cloud().time()));
+}
+
+ParticleRecorder::ParticleRecorder(ParticleSimulation& simulation, ParticleHistory& history, io::ResultFolder& folder)
+    : simulation_(simulation),
+      history_(history),
+      folder_(folder),
+      pictures_(simulation),
+      film_(pictures_.painter(), folder, simulation.device().threads, static_cast<int>(history.frame_times.size())) {
+  const std::map<std::string, std::string> copies = copies_of(simulation.description());
+  std::set<std::string> kept{file::checkpoint, file::description};
+  for (const auto& [name, bytes] : copies) kept.insert(name);
+  for (int i = 0; i < std::ssize(history.frame_times); ++i) kept.insert(Film::frame_name(i));
+  for (std::size_t i = 0; i < history.position_times.size(); ++i) kept.insert(positions_name(i));
+
+  for (const std::string& name : kept) folder.require_free(name);
+  for (const char* name : {file::summary, file::report, file::counts, file::displacement, file::ages, file::positions,
+                           file::positions_index, file::still, file::fields, Film::mp4_name, Film::gif_name})
+    folder.require_free(name);
+  for (int i = 0; i < simulation.schedule().frames; ++i) folder.require_free(Film::frame_name(i));
+  folder.remove_earlier_results([&](const std::string& name) { return !history.times.empty() && kept.contains(name); });
+  for (const auto& [name, bytes] : copies) io::write_file(folder.claim(name), bytes);
+  io::write_file(folder.claim(file::description), to_toml(simulation.description()));
+}
+
+Outcome ParticleRecorder::run(const Observer& observer) {
+  particles::Cloud& cloud = simulation_.cloud();
+  const Schedule& s = simulation_.schedule();
+  const double checkpoint_every = simulation_.description().output.checkpoint_every;
+  const std::int64_t first = cloud.steps();
+  Stopwatch watch, since_checkpoint;
+  if (history_.times.empty()) history_.sample(cloud);
+  // Stretches grow until each takes about a fifth of a second, so that an interruption is heeded.
+  for (std::int64_t stretch = 1, before = first; before < s.limit; before = cloud.steps()) {
+    if (observer.should_stop()) return {Status::interrupted, {}};
+    const std::int64_t sampling = next_multiple(before, s.sample_every),
+                       writing = next_multiple(before, s.fields_every);
+    const std::int64_t framing = next_frame(s, before),
+                       now = std::min({sampling, writing, framing, s.limit, before + stretch});
+    const Stopwatch stepping;
+    const double load = cloud.load();
+    if (const std::optional<Vec3> place = simulation_.advance(now - before)) return {Status::diverged, place};
+    synchronize(simulation_.device());
+    const auto taken = static_cast<double>(now - before);
+    updates_ += taken * (load + cloud.load()) / 2, stepping_seconds_ += stepping.seconds();
+    stretch = std::llround(
+        std::clamp(0.2 * taken / stepping.seconds(), 1.0, 2.0 * static_cast<double>(std::min(stretch, s.limit))));
+
+    if (now == sampling) history_.sample(cloud);
+    if (now == framing) {
+      auto [values, caption] = pictures_.view();
+      film_.add(std::move(values), std::move(caption));
+      history_.frame_times.push_back(cloud.time());
+    }
+    if (now == writing && write_positions(positions_name(history_.position_times.size()))) {
+      history_.position_times.push_back(cloud.time());
+      write_index(false);
+    }
+    if (checkpoint_every > 0 && since_checkpoint.seconds() >= checkpoint_every) {
+      save_checkpoint();
+      since_checkpoint = {};
+    }
+    observer.progress(
+        {.steps = now,
+         .planned_steps = s.limit,
+         .updates_per_second = updates_per_second(),
+         .seconds_left = watch.seconds() * static_cast<double>(s.limit - now) / static_cast<double>(now - first),
+         .unsteadiness = {},
+         .unit = "billion particle-steps/s"});
+  }
+  return {};
+}
+
+bool ParticleRecorder::write_positions(const std::string& name) {
+  constexpr std::size_t bytes_each = sizeof(particles::Molecule) + 42;
+  if (bytes_each * simulation_.cloud().load() > free_memory(cpu_device())) return false;
+  io::PointCloud points;
+  const std::vector<particles::Molecule> molecules = simulation_.cloud().molecules();
+  const std::size_t count = molecules.size();
+  points.positions.reserve(count), points.species.reserve(count), points.ids.reserve(count), points.ages.reserve(count);
+  for (const particles::Molecule& molecule : molecules) {
+    points.positions.push_back(molecule.position),
+        points.species.push_back(static_cast<std::uint8_t>(molecule.species));
+    points.ids.push_back(molecule.id), points.ages.push_back(molecule.age);
+  }
+  io::write_vtu(folder_.claim(name), points);
+  return true;
+}
+
+void ParticleRecorder::write_index(bool with_last) const {
+  std::vector<io::TimedFile> files;
+  files.reserve(history_.position_times.size() + 1);
+  for (const double time : history_.position_times) files.push_back({time, positions_name(files.size())});
+  const double now = simulation_.cloud().time();
+  if (with_last && (files.empty() || files.back().time < now)) files.push_back({now, file::positions});
+  io::write_pvd(folder_.claim(file::positions_index), files);
+}
+
+void ParticleRecorder::save_checkpoint() {
+  film_.flush();
+  std::vector<NamedState> states;
+  const auto keep = [&](NamedState state) { states.push_back(std::move(state)); };
+  history_.visit_state(keep);
+  simulation_.visit_state(keep);
+  io::write_checkpoint(folder_.claim(file::checkpoint), case_traits(simulation_.description()), states);
+}
+
+std::string ParticleRecorder::finish(bool sound, std::vector<std::string>& warnings) {
+  const Case& c = simulation_.description();
+  particles::Cloud& cloud = simulation_.cloud();
+  if (sound && c.output.checkpoint_every > 0) save_checkpoint();
+  if (sound && history_.times.back() < cloud.time()) history_.sample(cloud);
+  const std::vector<std::string> names = cloud.settings().names();
+  io::write_csv(folder_.claim(file::counts), history_.count_table(names));
+  io::write_csv(folder_.claim(file::displacement), history_.displacement_table(names, c.grid.dimensions));
+  if (const std::vector<io::Column> ages = age_table(cloud); !ages.empty())
+    io::write_csv(folder_.claim(file::ages), ages);
+  if (sound) {
+    io::write_file(folder_.claim(file::still), io::encode_png(pictures_.draw()));
+    const bool written = write_positions(file::positions);
+    if (!written)
+      warnings.emplace_back("the host has too little memory to sort so many positions, so some are not written");
+    write_index(written);
+    if (Simulation* lattice = simulation_.lattice())
+      io::write_vti(folder_.claim(file::fields), lattice->device(), c.grid, lattice->fields());
+  }
+  return film_.finish(warnings);
+}
+
+}  // namespace tailrace::simulation

@@ -1,0 +1,48 @@
+// The time loop of a run with molecules, and the files that it writes.
+#pragma once
+
+#include "tailrace/io/checkpoint.hpp"
+#include "tailrace/simulation/particle_history.hpp"
+#include "tailrace/simulation/particle_pictures.hpp"
+#include "tailrace/simulation/run.hpp"
+
+namespace tailrace::simulation {
+
+namespace file {
+inline constexpr const char *counts = "counts.csv", *displacement = "displacement.csv", *ages = "ages.csv",
+                            *positions = "particles.vtu", *positions_index = "particles.pvd", *still = "particles.png";
+}
+
+/// Throws InputError if the checkpoint is damaged, belongs to another case, or lies past the end.
+void load_checkpoint(io::Checkpoint& checkpoint, ParticleSimulation& simulation, ParticleHistory& history);
+
+class ParticleRecorder {
+ public:
+  /// Removes from `folder` the results that `history` does not go on from, and writes the case.
+  ParticleRecorder(ParticleSimulation& simulation, ParticleHistory& history, io::ResultFolder& folder);
+
+  /// From where the simulation is to its end. Throws particles::Overcrowded.
+  [[nodiscard]] Outcome run(const Observer& observer);
+
+  /// Writes the tables; and if the molecules are `sound`, a checkpoint and the present state, which the history gains.
+  /// Returns the movie's name, or nothing; may add to `warnings`.
+  [[nodiscard]] std::string finish(bool sound, std::vector<std::string>& warnings);
+
+  /// Of molecules, in this run, and the time that they took without the output.
+  [[nodiscard]] double updates_per_second() const { return updates_ > 0 ? updates_ / stepping_seconds_ : 0; }
+
+ private:
+  /// False if the host has no room for them.
+  bool write_positions(const std::string& name);
+  void write_index(bool with_last) const;
+  void save_checkpoint();
+
+  ParticleSimulation& simulation_;
+  ParticleHistory& history_;
+  io::ResultFolder& folder_;
+  ParticlePictures pictures_;
+  report::Film film_;
+  double updates_ = 0, stepping_seconds_ = 0;
+};
+
+}  // namespace tailrace::simulation
