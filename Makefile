@@ -28,7 +28,9 @@ bench: all
 	@if $(BUILD)/tailrace info | grep -q '^cuda:0'; then $(BUILD)/tailrace bench --device cuda; fi
 	$(VENV)/bin/python bench/lbmpy_flow2d.py $(BUILD)/tailrace
 	$(VENV)/bin/python bench/ndimage_stencil.py $(BUILD)/tailrace
-	$(BUILD)/tailrace bench poisson species --device cpu
+	$(VENV)/bin/python bench/smoldyn_particles.py $(BUILD)/tailrace
+	$(VENV)/bin/python bench/curand_fills.py $(BUILD)/tailrace
+	$(BUILD)/tailrace bench poisson species random --device cpu
 
 configure:
 	@scripts/install-packages.sh $$(sed 's/#.*//' scripts/packages.txt)

@@ -8,6 +8,7 @@ venv=$1
 scripts/install-packages.sh python3-venv python3-dev $(sed 's/#.*//' scripts/packages.txt)
 [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv"
 "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "scripts/requirements-$2.txt"
+[[ $2 != validate ]] || scripts/install-packages.sh dieharder
 [[ $2 == lint ]] || exit 0
 
 # LLVM 22 comes from the distribution where that has it, and otherwise from PyPI.

@@ -5,7 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 flags=(-std=c++20 -Isrc -Itests -isystem /usr/include/stb -idirafter "$(g++ -print-file-name=include)"
-  -Wall -Wextra -Wshadow -DTAILRACE_HAS_CUDA=1 '-DTAILRACE_VERSION=""' '-DTAILRACE_SOURCE=""' '-DTAILRACE_PROGRAM=""')
+  -Wall -Wextra -Wshadow -DTAILRACE_HAS_CUDA=1 '-DTAILRACE_VERSION=""' '-DTAILRACE_SOURCE=""' '-DTAILRACE_PROGRAM=""'
+  '-DTAILRACE_MT607_TABLE="src/tailrace/random/mt607.dat"')
 
 # clang-tidy rejects the flags of nvcc and some of g++, so it is given its own.
 tidy() {

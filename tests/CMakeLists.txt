@@ -6,7 +6,7 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tailrace_tests ${test_sources})
 add_dependencies(tailrace_tests gray_scott tailrace)
 if(TAILRACE_HAS_CUDA)
-  set_source_files_properties(stencil/rule_kernels.cpp PROPERTIES LANGUAGE CUDA)
+  set_source_files_properties(random/draw_kernels.cpp stencil/rule_kernels.cpp PROPERTIES LANGUAGE CUDA)
 endif()
 target_include_directories(tailrace_tests PRIVATE .)
 target_link_libraries(tailrace_tests PRIVATE

@@ -3,35 +3,11 @@
 import bisect
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
+import particle_checks
+import stream_checks
+from findings import Finding, near, under
 from runner import ROOT, Run, Runner, Unavailable, outside_stl, reference
-
-
-@dataclass
-class Finding:
-    run: Run
-    quantity: str
-    result: str
-    reference: str
-    bound: str
-    within: bool
-
-    @property
-    def met(self) -> bool:
-        return self.within and self.run.summary["status"] == "ok"
-
-
-def near(run: Run, quantity: str, value: float | None, wanted: float, percent: float) -> Finding:
-    value = math.nan if value is None else value
-    error = 100 * (value / wanted - 1)
-    return Finding(
-        run, quantity, f"{value:.5g} ({error:+.2f}%)", f"{wanted:.5g}", f"{percent:g}%", abs(error) <= percent
-    )
-
-
-def under(run: Run, quantity: str, value: float, source: str, bound: float) -> Finding:
-    return Finding(run, quantity, f"{value:.2g}", source, f"{bound:g}", value <= bound)
 
 
 def published(case: str, quantity: str, column: str = "best") -> float:
@@ -167,4 +143,11 @@ CHECKS: dict[str, Callable[[Runner], list[Finding]]] = {
     "pipe": pipe,
     "couette": couette,
     "vtk_reader": vtk_reader,
+    "reaction": particle_checks.reaction,
+    "binding": particle_checks.binding,
+    "dispersion": particle_checks.dispersion,
+    "capture": particle_checks.capture,
+    "mt607_table": stream_checks.table,
+    "dieharder_philox": lambda runner: stream_checks.dieharder(runner, "philox"),
+    "dieharder_mt607": lambda runner: stream_checks.dieharder(runner, "mt607"),
 }

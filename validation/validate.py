@@ -9,7 +9,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from checks import CHECKS, Finding
+from checks import CHECKS
+from findings import Finding
 from runner import ROOT, Runner, Unavailable
 
 PAGE = ROOT / "docs/validation.md"

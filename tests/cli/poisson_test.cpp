@@ -171,6 +171,10 @@ TEST_P(SmallBenchmarks, ReportEveryCase) {
   ASSERT_EQ(all.size(), 8);
   for (const report::Measurement& m : all) EXPECT_TRUE(m.rate > 0 && m.copy_limit_ratio > 0) << m.case_name;
   EXPECT_THAT(all.back().iterations, AllOf(testing::Gt(4), testing::Lt(10)));
+
+  jobs::bench_random(settings), jobs::bench_particles(settings);
+  ASSERT_EQ(all.size(), 17);
+  for (const report::Measurement& m : all) EXPECT_TRUE(m.rate > 0 && m.copy_limit_ratio > 0) << m.case_name;
 }
 
 INSTANTIATE_TEST_SUITE_P(, SmallBenchmarks, each_device, backend_name);

@@ -1,0 +1,22 @@
+#include "support/molecules.hpp"
+
+#include "tailrace/simulation/particle_setup.hpp"
+
+namespace tailrace::test {
+
+particles::Cloud& MoleculeRunner::start(const std::string& text) {
+  jobs::Job job = plan(text);
+  const Case c = job.description;
+  std::optional<FaceVelocities> faces;
+  if (simulation::particles_of(c).carrier == Case::Particles::Carrier::steady) {
+    job.description = simulation::flow_case(c);
+    const report::Summary flow = run_job(job, device, {out, true}, {}, [&](simulation::Simulation& steady) {
+      faces = simulation::FaceFlow(steady.domain()).project(steady);
+    });
+    EXPECT_EQ(flow.status, report::Status::ok) << flow.failure;
+  }
+  simulation = std::make_unique<simulation::ParticleSimulation>(c, device, faces ? &*faces : nullptr);
+  return simulation->cloud();
+}
+
+}  // namespace tailrace::test
