@@ -35,7 +35,7 @@ def run_smoldyn(reacting: bool, steps: int) -> tuple[float, int]:
         path = Path(folder) / "model.txt"
         path.write_text(model(reacting, steps), encoding="utf-8")
         start = time.perf_counter()
-        subprocess.run([sys.executable, "-c", RUN, path], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([sys.executable, "-c", RUN, path], check=True, capture_output=True)
         seconds = time.perf_counter() - start
         counts = path.with_name("counts.txt").read_text(encoding="utf-8").split()[1:]
     return seconds, sum(map(int, counts))

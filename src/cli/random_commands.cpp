@@ -17,9 +17,10 @@ void print_rating(std::span<const random::Parameters> table) {
   std::vector<int> defects(table.size());
   std::ranges::transform(table, defects.begin(), random::equidistribution_defect);
   std::ranges::sort(defects);
-  print_table(std::vector<report::Row>{{"Sets", fmt::format("{}, each with the period 2^607 - 1 and a polynomial of its own", table.size())},
-               {"Equidistribution defect",
-                fmt::format("{} to {}, median {}", defects.front(), defects.back(), defects[defects.size() / 2])}});
+  print_table(std::vector<report::Row>{
+      {"Sets", fmt::format("{}, each with the period 2^607 - 1 and a polynomial of its own", table.size())},
+      {"Equidistribution defect",
+       fmt::format("{} to {}, median {}", defects.front(), defects.back(), defects[defects.size() / 2])}});
 }
 
 /// Takes a word from each generator in turn.

@@ -69,7 +69,7 @@ TEST_F(Molecules, ARestartOrTheWrittenCaseGivesTheSameResult) {
   for (const std::string& content : {channel, replaced(channel, "\"0.5\"", "\"0.5 + sin(3*t)/4\""),
                                      channel + R"(particles = { generator = "mt607", table = "own.dat", seed = 8 })"}) {
     ASSERT_EQ(run_case(content, "--out whole --overwrite --threads 2").status, 0);
-    ASSERT_EQ(run("run c.toml --steps 37 --overwrite --threads 2").status, 0);
+    ASSERT_EQ(run("run whole/case.toml --out c.out --steps 37 --overwrite --threads 2").status, 0);
     const Result r = run("run c.toml --resume --json --threads 1");
     ASSERT_EQ(r.status, 0) << r.err;
     EXPECT_EQ(Json::parse(r.out)["run"]["resumed_from"], 37);
@@ -87,11 +87,11 @@ TEST_F(Molecules, BadInputNamesThePlaceAndTheRemedy) {
            {"A + B -> C", "A + B = C", "has no arrow"},
            {"A + B -> C", "A + B + C -> A", "more than two reactants"},
            {"A + B -> C", "A + B <-> C", "reverse_rate"},
-           {"\"1 m^3/s\"", "-1", "c.toml:15: reaction.rate cannot be negative"},
+           {"\"1 m^3/s\"", "-1", "c.toml:15: rate cannot be negative"},
            {"1 m^3/s", "1 1/s", "a rate of second order"},
            {"1 m^3/s", "1e9 m^3/s", "too far for the box"},
            {"diffusivity = 1,", "diffusivity = -1,", "c.toml:9"},
-           {"particles = 1000", "particles = 1900000000", "give fewer particles"},
+           {"particles = 1000", "particles = 3000000000", "give fewer particles"},
            {"[20, 20, 20]", "[20, 20]", "give radius"},
            {"\"periodic\"", "{ type = \"wall\", absorb = { Z = true } }", "unknown species \"Z\""},
            {"\"periodic\"", "\"pressure\"", "without [fluid]"},
@@ -113,7 +113,7 @@ TEST_F(Molecules, APopulationThatOutgrowsItsRoomKeepsItsHistory) {
   EXPECT_THAT(limited.err, AllOf(HasSubstr("the limit is 50000"), HasSubstr("lower the rates")));
   EXPECT_GT(read_csv(here / "c.out/counts.csv")["A"].back(), 30000);
 
-  // With their twisters these need 260 GB.
+  if (free_memory(open_device("auto", 1)) > 250'000'000'000) GTEST_SKIP() << "this machine has room for the flood";
   const Result flooded = run_case(reaction + R"(
     [particles]
     generator = "mt607"
@@ -145,7 +145,8 @@ TEST_F(Molecules, Format1StillOpensWhole) {
   EXPECT_EQ(Json::parse(resumed.out)["run"]["resumed_from"], 25);
   ASSERT_EQ(run("run old/case.toml --out new --steps 60").status, 0);
   expect_same("old", "new");
-  const Json now = Json::parse(resumed.out).flatten(), then = Json::parse(io::read_file(sample / "summary.json")).flatten();
+  const Json now = Json::parse(resumed.out).flatten(),
+             then = Json::parse(io::read_file(sample / "summary.json")).flatten();
   for (const auto& [key, value] : then.items()) EXPECT_TRUE(now.contains(key)) << key;
 }
 

@@ -128,7 +128,7 @@ std::vector<double> variance_ratios(int seeds, int outputs, Make make) {
 TEST(Streams, AreIndependentFromTheirFirstOutput) {
   const std::span<const Parameters> table = random::standard_table();
   constexpr int seeds = 800, outputs = 40;
-  for (const std::vector<double>& ratios :
+  for (const std::vector<double>&ratios :
        {variance_ratios(seeds, outputs, [&](int seed, int i) { return MT607::stream(table[i], seed, i); }),
         variance_ratios(seeds, outputs, [&](int seed, int i) { return random::Philox(seed, i); })}) {
     expect_estimate(Moments(ratios).mean, 1, std::sqrt(2.0 / seeds / outputs));

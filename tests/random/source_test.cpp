@@ -44,7 +44,8 @@ using Fills = OnBackend;
 TEST_P(Fills, GiveTheWordsOfTheirStreams) {
   check_property(20, [&] {
     const int streams = pick(1, 600), size = pick(0, 60000), offset = pick(0, 3);
-    const std::vector<random::Parameters> table(random::standard_table().begin(), random::standard_table().begin() + 50);
+    const std::vector<random::Parameters> table(random::standard_table().begin(),
+                                                random::standard_table().begin() + 50);
     for (const Generator generator : generators) {
       Source source(device, {generator, 9, table}, streams);
       Buffer<std::uint32_t> padded(device, size + 8);
@@ -65,8 +66,8 @@ TEST_P(Fills, HaveTheirDistributions) {
   for (const Generator generator : generators) {
     Source source(device, {generator, 1});
     EXPECT_LT(misfit_of(take(device, source, &Source::uniform, size), 0, 1, [](double x) { return x; }), 4);
-    EXPECT_LT(misfit_of(take(device, source, &Source::exponential, size), 0, 12, [](double x) { return -std::exp(-x); }),
-              4);
+    EXPECT_LT(
+        misfit_of(take(device, source, &Source::exponential, size), 0, 12, [](double x) { return -std::exp(-x); }), 4);
     const std::vector<float> normal = take(device, source, &Source::normal, size);
     EXPECT_LT(misfit_of(normal, -5, 5, [](double x) { return std::erf(x / std::numbers::sqrt2) / 2; }), 4);
     EXPECT_GT(std::ranges::max(normal), 4.3);
