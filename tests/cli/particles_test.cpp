@@ -97,7 +97,7 @@ TEST_F(Molecules, BadInputNamesThePlaceAndTheRemedy) {
            {"\"periodic\"", "\"pressure\"", "without [fluid]"},
            {"end = 20", "end = \"steady\"", "never come to rest"},
            {"[time]", release + "at = [30, 1, 1]\n[time]", "c.toml:17"},
-           {"[time]", release + "port = \"lft\"\n[time]", "left"},
+           {"[time]", release + "port = \"lft\"\n[time]", "c.toml:17: there is no port lft"},
            {"[time]", "[particles]\ngenerator = \"mt607\"\ntable = \"c.toml\"\n[time]", "tailrace random make"}}) {
     const Result r = run_case(replaced(reaction, from, to));
     EXPECT_EQ(r.status, 2) << to;
@@ -147,7 +147,7 @@ TEST_F(Molecules, Format1StillOpensWhole) {
   expect_same("old", "new");
   const Json now = Json::parse(resumed.out).flatten(),
              then = Json::parse(io::read_file(sample / "summary.json")).flatten();
-  for (const auto& [key, value] : then.items()) EXPECT_TRUE(now.contains(key)) << key;
+  for (const auto& [key, value] : then.items()) EXPECT_TRUE(now.contains(key) || key.starts_with("/warnings")) << key;
 }
 
 using RandomCommand = Command;

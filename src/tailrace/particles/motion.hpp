@@ -33,9 +33,18 @@ KERNEL std::array<float, 3> kick(const random::Block& words, int dimensions) {
   return {plane[0], plane[1], dimensions == 3 ? random::normals(words[2], words[3])[0] : 0};
 }
 
+/// The coordinate `x` after a step that stays within its cell; −1 after any other. It has no branch.
+KERNEL std::int32_t moved_in_cell(const Space& space, int axis, std::int32_t x, float distance) {
+  const std::int32_t to = x + static_cast<std::int32_t>(::fabsf(distance) < 0x1p30F ? distance : -0x1p30F);
+  return (((to ^ x) >> space.shift) | (space.length[axis] - 1 - to) >> 31) == 0 ? to : -1;
+}
+
 /// A molecule during a pass.
 template <bool Flows, bool Absorbs>
 struct Traveler {
+  /// Nothing but its kick moves it, for as long as it stays in its cell.
+  static constexpr bool free = !Flows && !Absorbs;
+
   int slot = 0, kind = vacant;
   float spread = 0;
   Point at{};
@@ -69,11 +78,9 @@ struct Traveler {
  private:
   /// If so, it has moved.
   KERNEL bool stays_in_cell(const Space& space, int axis, float distance) {
-    if (::fabsf(distance) >= 0x1p30F) return false;
-    const std::int32_t x = at[axis] + static_cast<std::int32_t>(distance);
-    if (((x ^ at[axis]) >> space.shift) != 0 || x >= space.length[axis]) return false;
-    at[axis] = x;
-    return true;
+    const std::int32_t x = moved_in_cell(space, axis, at[axis], distance);
+    if (x >= 0) at[axis] = x;
+    return x >= 0;
   }
 
   KERNEL void diffuse(const Motion& motion, int axis, float distance, Noise& noise, Departure& departure) {

@@ -1,4 +1,5 @@
-// A batch of molecules stays in the first cache for all the steps of a pass. Its kicks are drawn in a vectorised loop.
+// A batch of molecules stays in the first cache for all the steps of a pass. Vectorised loops draw its kicks, and move
+// those that nothing is in the way of.
 #include "tailrace/compute/lanes.hpp"
 #include "tailrace/particles/motion.hpp"
 
@@ -13,19 +14,27 @@ class Batch {
   Batch(const Motion& motion, int first) : motion_(motion) {
     const Molecules& m = motion_.molecules;
     for (int slot = first; slot < m.size && slot - first < width; ++slot) {
-      if (travelers_[count_].load(motion_, slot)) ids_[count_++] = m.ids[slot];
+      if (travelers_[count_].load(motion_, slot)) enter(count_++);
     }
   }
 
   void run() {
     for (int i = 0; i < motion_.steps; ++i) {
       motion_.space.dimensions == 3 ? draw<3>(motion_.first_step + i) : draw<2>(motion_.first_step + i);
+      if constexpr (Traveler::free) hop();
       step(motion_.first_step + i);
     }
-    for (int i = 0; i < count_; ++i) motion_.molecules.spots[travelers_[i].slot].at = travelers_[i].at;
+    for (int i = 0; i < count_; ++i) motion_.molecules.spots[travelers_[i].slot].at = position(i);
   }
 
  private:
+  [[nodiscard]] INLINE Point position(int i) const { return {at_[0][i], at_[1][i], at_[2][i]}; }
+
+  INLINE void enter(int i) {
+    ids_[i] = motion_.molecules.ids[travelers_[i].slot], spreads_[i] = travelers_[i].spread;
+    for (int axis = 0; axis < 3; ++axis) at_[axis][i] = travelers_[i].at[axis];
+  }
+
   [[nodiscard]] INLINE Noise noise(int i, std::uint32_t step) const {
     return motion_.molecules.noise(travelers_[i].slot, ids_[i], step, Purpose::motion);
   }
@@ -45,14 +54,32 @@ class Batch {
     }
   }
 
+  void hop() {
+    const Space space = motion_.space;
+    const int count = count_;
+    for (int i = 0; i < count; ++i) {
+      Point to{};
+      for (int a = 0; a < 3; ++a) to[a] = moved_in_cell(space, a, at_[a][i], ::rintf(spreads_[i] * kicks_[a][i]));
+      const bool done = (to[0] | to[1] | to[2]) >= 0;
+      for (int a = 0; a < 3; ++a) at_[a][i] = done ? to[a] : at_[a][i];
+      hopped_[i] = done ? 1 : 0;
+    }
+  }
+
   /// From the end, so that the last can take the place of one that has left.
   [[gnu::flatten]] void step(std::uint32_t step) {
     for (int i = count_ - 1; i >= 0; --i) {
+      if (Traveler::free && hopped_[i] != 0) continue;
       Noise rest = noise(i, step);
       ++rest.draw;
-      if (travelers_[i].step(motion_, {kicks_[0][i], kicks_[1][i], kicks_[2][i]}, rest)) continue;
-      --count_;
-      travelers_[i] = travelers_[count_], ids_[i] = ids_[count_];
+      Traveler& traveler = travelers_[i];
+      traveler.at = position(i);
+      if (traveler.step(motion_, {kicks_[0][i], kicks_[1][i], kicks_[2][i]}, rest)) {
+        for (int axis = 0; axis < 3; ++axis) at_[axis][i] = traveler.at[axis];
+      } else {
+        traveler = travelers_[--count_];
+        enter(i);
+      }
     }
   }
 
@@ -60,7 +87,8 @@ class Batch {
   int count_ = 0;
   Traveler travelers_[width];
   alignas(64) std::uint64_t ids_[width]{};
-  alignas(64) float kicks_[3][width]{};
+  alignas(64) float kicks_[3][width]{}, spreads_[width]{};
+  alignas(64) std::int32_t at_[3][width]{}, hopped_[width]{};
 };
 
 }  // namespace
