@@ -85,8 +85,8 @@ tailrace_module(simulation
 
 tailrace_module(jobs
   SOURCES bench.cpp bench_flow.cpp bench_particles.cpp bench_poisson.cpp bench_random.cpp bench_species.cpp
-          bench_stencil.cpp case_job.cpp job.cpp job_page.cpp particle_figures.cpp particle_job.cpp particle_page.cpp
-          poisson_files.cpp poisson_input.cpp poisson_job.cpp poisson_pictures.cpp species_files.cpp
+          bench_stencil.cpp case_job.cpp job.cpp job_page.cpp particle_doubts.cpp particle_figures.cpp particle_job.cpp
+          particle_page.cpp poisson_files.cpp poisson_input.cpp poisson_job.cpp poisson_pictures.cpp species_files.cpp
           species_input.cpp species_job.cpp species_times.cpp tunnel_body.cpp tunnel_doubts.cpp
           tunnel_layout.cpp tunnel_options.cpp
   USES simulation)

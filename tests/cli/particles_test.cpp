@@ -38,7 +38,7 @@ class Molecules : public Command {
 TEST_F(Molecules, ARunWritesCountsPositionsFramesAndAReport) {
   const Result r = run_case(reaction + "[output]\nfields_every = 2", "--time 4 --frames 3 --seed 5");
   ASSERT_EQ(r.status, 0) << r.err;
-  const Json summary = Json::parse(r.out), particles = summary["particles"];
+  const Json summary = Json::parse(r.out), &particles = summary["particles"];
   EXPECT_THAT(summary["warnings"], testing::IsEmpty());
   EXPECT_EQ(particles["seed"], 5);
   EXPECT_NEAR(particles["counts"]["A"], 664, 50);
@@ -83,7 +83,7 @@ TEST_F(Molecules, ARestartOrTheWrittenCaseGivesTheSameResult) {
 TEST_F(Molecules, BadInputNamesThePlaceAndTheRemedy) {
   const std::string release = "[[release]]\nspecies = \"A\"\nparticles = 5\n";
   for (const auto& [from, to, complaint] : std::vector<std::array<std::string, 3>>{
-           {"A + B ->", "A + Q ->", "c.toml:14: \"A + Q -> C\" has the unknown species \"Q\"; add it"},
+           {"A + B ->", "A + Q ->", R"(c.toml:14: "A + Q -> C" has the unknown species "Q"; add it)"},
            {"A + B -> C", "A + B = C", "has no arrow"},
            {"A + B -> C", "A + B + C -> A", "more than two reactants"},
            {"A + B -> C", "A + B <-> C", "reverse_rate"},
@@ -104,6 +104,23 @@ TEST_F(Molecules, BadInputNamesThePlaceAndTheRemedy) {
     EXPECT_THAT(r.err, HasSubstr(complaint));
     EXPECT_FALSE(fs::exists(here / "c.out")) << to;
   }
+}
+
+TEST_F(Molecules, DoubtfulCasesAreWarnedOf) {
+  const auto warnings = [&](const std::string& content, const std::string& arguments) {
+    return Json::parse(run_case(content, "--overwrite --frames 0 " + arguments).out)["warnings"].dump();
+  };
+  const std::string fast = replaced(reaction, "1 m^3/s", "100 m^3/s");
+  EXPECT_THAT(warnings(fast, "--dry-run"), HasSubstr("fill over 5%"));
+  const std::string on_wall = replaced(reaction, "all = \"periodic\"", "") +
+                              "[[release]]\nspecies = \"B\"\nparticles = 1000\nmin = [0, 0, 0]\nmax = [20, 20, 0]";
+  EXPECT_THAT(warnings(on_wall, "--steps 1"), HasSubstr("cut by walls"));
+  const std::string unsteady = channel + "particles.flow = \"unsteady\"\n";
+  EXPECT_THAT(warnings(unsteady + "flow.step = 0.01", "--steps 20"),
+              AllOf(HasSubstr("reached Mach"), HasSubstr("in [flow]")));
+  EXPECT_THAT(run_case(unsteady + "probe = [{ at = [0.5, 0.5] }]").err, HasSubstr("probe is not recorded"));
+  EXPECT_THAT(run_case(replaced(unsteady, "port = \"left\"", "port = \"top\""), "--overwrite").err,
+              HasSubstr("nothing flows in through top"));
 }
 
 TEST_F(Molecules, APopulationThatOutgrowsItsRoomKeepsItsHistory) {

@@ -87,6 +87,17 @@ TEST_P(Drift, AnInletKeepsUpItsConcentration) {
   EXPECT_LT(std::abs(unevenness()), 4);
 }
 
+TEST_P(Drift, NoneLeavesThroughALidThatOnlySlides) {
+  finish(R"(
+    geometry = { size = [1, 1], cells = 20 }
+    fluid = { density = 1, viscosity = "0.1 m^2/s" }
+    boundary.top = { type = "velocity", velocity = [1, 0] }
+    species.A = { diffusivity = 0.001, particles = 50000 }
+    time = { step = 0.2, end = 10 })");
+  EXPECT_EQ(count(0), 50000);
+  EXPECT_LT(std::abs(unevenness()), 4);
+}
+
 TEST_P(Drift, AnUnsteadyFlowCarriesMoleculesToAndFro) {
   particles::Cloud& cloud = start(R"toml(
     geometry = { size = [1, 0.5], cells = 16 }

@@ -120,6 +120,18 @@ TEST_P(Kinetics, AReversibleReactionReachesItsEquilibriumConstant) {
   }
 }
 
+TEST_P(Kinetics, ThreeProductsStartApartToo) {
+  const std::string text = cube(100, R"(
+    species = { A = { diffusivity = 1, particles = 0 }, B = { diffusivity = 1, particles = 0 }, P = { diffusivity = 1, particles = 0 }, X = { diffusivity = 1, particles = 300 } }
+    reaction = [{ equation = "X -> A + P + B", rate = 1e6 }, { equation = "A + B -> 0", rate = 10 }]
+    time = { step = 0.001, steps = 20 })");
+  EXPECT_THAT(run_whole(text).warnings, testing::Contains(testing::HasSubstr("about 20% of the products of X")));
+  finish(text);
+  EXPECT_EQ(count(0), 300);
+  finish(replaced(text, "1e6", "1e6, unbinding_radius = 0"));
+  EXPECT_LT(count(0), 10);
+}
+
 TEST_P(Kinetics, NoMoleculeReactsTwiceInAStep) {
   // All are within reach of all.
   const std::string crowd = R"(

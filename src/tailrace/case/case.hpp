@@ -74,6 +74,7 @@ struct Case {
     std::optional<double> settling;  ///< how long such a flow usually takes to forget its start
     double tolerance = 1e-4;
     std::string place;
+    std::string_view step_table = "[time]";  ///< where the user sets `step`, for messages
   };
 
   struct Probe {

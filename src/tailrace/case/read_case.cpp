@@ -51,6 +51,12 @@ void read_type(const Value& word, Case::Boundary& b) {
   if (types[type] == "absorbing") b.absorption = {{{"", infinity}}, word.place()};
 }
 
+void read_surface(const Value& entry, const Value& type, const std::string& contradiction, Case::Boundary& b) {
+  read_type(type, b);
+  if (b.type == Type::periodic || type.text() == "reflecting") entry.forbid({"absorb"}, contradiction);
+  if (const auto absorb = entry.find("absorb")) b.absorption = read_absorption(*absorb);
+}
+
 Case::Boundary read_boundary(const Value& entry, int dimensions) {
   Case::Boundary b{.where = entry.key(), .place = entry.place()};
   if (entry.is_text()) {
@@ -61,10 +67,8 @@ Case::Boundary read_boundary(const Value& entry, int dimensions) {
   }
   entry.allow({"type", "velocity", "pressure", "flow_rate", "absorb"});
   const Value type = entry.need("type", entry.find("absorb") ? "\"wall\"" : "\"velocity\"");
-  read_type(type, b);
   const std::string reason = fmt::format("contradicts the type \"{}\"", type.text());
-  if (b.type == Type::periodic || type.text() == "reflecting") entry.forbid({"absorb"}, reason);
-  if (const auto absorb = entry.find("absorb")) b.absorption = read_absorption(*absorb);
+  read_surface(entry, type, reason, b);
   if (!b.sets_pressure()) entry.forbid({"pressure"}, reason);
   if (b.type != Type::flow_rate) entry.forbid({"flow_rate"}, reason);
   if (b.type == Type::velocity || b.type == Type::equilibrium) {

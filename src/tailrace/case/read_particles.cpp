@@ -48,7 +48,7 @@ Reaction read_direction(const Value& table, std::string_view key, Reaction react
                                     : "has more than four products; write it as several steps");
   }
   reaction.place = equation.place();
-  if (const auto radius = table.find("unbinding_radius"); radius && order > 0 && reaction.products.size() == 2)
+  if (const auto radius = table.find("unbinding_radius"); radius && order > 0 && reaction.products.size() >= 2)
     reaction.unbinding_radius = radius->not_negative(quantity::length);
   const std::optional<Value> rate = table.find(key);
   if (order == 2 && dimensions == 2 && rate)
@@ -76,7 +76,7 @@ std::vector<Reaction> read_reaction(const Value& table, const Names& names, int 
   }
   if (!ways.front().radius && !ways.back().radius) table.forbid({"radius"}, "is for two reactants that have no rate");
   if (!ways.front().unbinding_radius && !ways.back().unbinding_radius)
-    table.forbid({"unbinding_radius"}, "is for a reaction with two products");
+    table.forbid({"unbinding_radius"}, "is for a reaction with several products");
   return ways;
 }
 
@@ -229,6 +229,10 @@ Names read_molecules(const Value& root, const std::filesystem::path& folder, con
   if (p.settings.reactions.size() + p.settings.releases.size() + names.size() > particles::most_releases)
     throw root.error(fmt::format("has too many reactions and releases; keep them below {}", particles::most_releases));
   if (p.carrier == Carrier::none) require_rest(c);
+  if (p.carrier == Carrier::unsteady)
+    root.forbid({"probe", "line"}, "is not recorded in an unsteady flow with molecules; run the flow alone for it");
+  if (const auto time = root.find("time"); time && p.carrier != Carrier::steady)
+    time->forbid({"limit"}, "is for a steady flow, and this case has none");
   if (const auto output = root.find("output"))
     output->forbid({"vorticity_range", "average_from", "kinetic_energy"},
                    "is about a flow, and this output is that of the molecules");

@@ -125,21 +125,7 @@ std::vector<std::string> doubts(const Job& job, Simulation& simulation, const Su
   }
   if (c.output.average_from > simulation.time())
     warnings.emplace_back("the run ended before average_from, so there are no mean fields");
-  if (job.blockage) return warnings;
-  const simulation::Overview overview = simulation.overview();
-  if (const double excess = std::max(overview.mach / 0.3, std::sqrt(overview.density_change / 0.05)); excess > 1) {
-    warnings.push_back(fmt::format(
-        "the lattice reached Mach {:.2g} and a change in density of {:.1f}%, so compressibility spoils the figures; "
-        "set step = {:.2g} in [time]",
-        overview.mach, 100 * overview.density_change, s.time_step / (2.5 * excess)));
-  }
-  if (const double wanted = s.reference_length / (1.5 * std::sqrt(s.reynolds().value_or(0)));
-      c.grid.cell_size > wanted) {
-    warnings.push_back(fmt::format(
-        "the grid is too coarse for the boundary layers at this Reynolds number, so the figures are doubtful; "
-        "it needs cells of {:.2g} m or less",
-        wanted));
-  }
+  if (!job.blockage) std::ranges::copy(resolution_doubts(simulation), std::back_inserter(warnings));
   return warnings;
 }
 

@@ -18,7 +18,8 @@ void require_within(const std::optional<Number>& value, std::string_view option,
   if (!value) return;
   const auto number = static_cast<double>(*value);
   if (number >= low && number <= high) return;
-  throw InputError(fmt::format("{}: {:g} is out of range; give a value from {:g} to {:g}", option, number, low, high));
+  throw InputError(
+      fmt::format("{}: {:.8g} is out of range; give a value from {:.8g} to {:.8g}", option, number, low, high));
 }
 
 inline void require_among(const std::optional<std::string>& value, std::string_view option,

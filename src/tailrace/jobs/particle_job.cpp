@@ -176,7 +176,9 @@ ParticleSummary preview_job(const ParticleJob& job, const Device& device, const 
     // The flow's picture names the ports. Its typical speed stands in for the one that will choose the step.
     summary.flow = preview_job(flow_job(job.job), device, folder, observer);
     Case guess = c;
-    static_cast<void>(simulation::schedule_particles(guess, 2 * summary.flow->reference_speed.value_or(0)));
+    static_cast<void>(
+        simulation::schedule_particles(guess, 2 * summary.flow->reference_speed.value_or(0), summary.fluid_volume));
+    if (!c.time.step) observer.note("The molecules' step is a guess until the flow is solved");
     simulation = nullptr;
     simulation = start(guess, device);
     summary.time_step = simulation->cloud().settings().step;

@@ -27,7 +27,7 @@ struct Measure {
     one.count = 1;
     UNROLLED
     for (int axis = 0; axis < 3; ++axis) {
-      const auto d = static_cast<std::int64_t>(static_cast<float>(m.spots[c.x].at[axis]) - m.origins[c.x][axis]);
+      const auto d = m.spots[c.x].at[axis] - static_cast<std::int64_t>(m.origins[c.x][axis]);
       one.sums[axis] = d, one.squares[axis] = static_cast<Wide>(d) * d;
     }
     return one;

@@ -77,19 +77,26 @@ class Kinetics {
       for (const std::size_t i : members) radii[i].binding = binding[pair];
     }
     for (std::size_t i = 0; i < reactions_.size(); ++i) {
-      const std::optional<double>& given = reactions_[i].unbinding_radius;
-      const auto found = binding.find(sorted(reactions_[i].products));
-      radii[i].unbinding = given;
-      if (found == binding.end() || reactions_[i].reactants.empty()) continue;
-      const auto& [pair, radius] = *found;
-      if (reactions_[groups.at(pair)[0]].radius) {
-        radii[i].unbinding = given.value_or(radius);
-        continue;
+      const Mixture& products = reactions_[i].products;
+      radii[i].unbinding = reactions_[i].unbinding_radius, radii[i].rebinding.reset();
+      for (std::size_t a = 0; a < products.size(); ++a) {
+        for (std::size_t b = 0; b < a; ++b) keep_apart(sorted({products[a], products[b]}), reactions_[i], radii[i]);
       }
-      const PairDensity density(spread(pair) / radius);
-      const double distance = given ? *given / radius : density.distance_for(most_rebinding);
-      radii[i].unbinding = distance * radius, radii[i].rebinding = density.rebinding(distance);
     }
+  }
+
+  /// Two of the products of `reaction`, if they can react.
+  void keep_apart(const Mixture& pair, const Reaction& reaction, Radii& found) const {
+    if (!binding.contains(pair)) return;
+    const std::optional<double>& given = reaction.unbinding_radius;
+    const double radius = binding.at(pair);
+    double distance = given.value_or(radius);
+    if (!reactions_[groups.at(pair)[0]].radius) {
+      const PairDensity density(spread(pair) / radius);
+      if (!given) distance = radius * density.distance_for(most_rebinding);
+      found.rebinding = std::max(found.rebinding.value_or(0), density.rebinding(distance / radius));
+    }
+    found.unbinding = std::max(found.unbinding.value_or(0), distance);
   }
 
   /// Returns the largest relative change.
@@ -98,12 +105,13 @@ class Kinetics {
     std::vector<std::vector<std::size_t>> reverses(rates.size());
     for (std::size_t i = 0; i < rates.size(); ++i) {
       const std::optional<double> rebinding = radii[i].rebinding;
-      if (!rebinding || reactions_[i].unbinding_radius || reactions_[i].radius) continue;
+      if (!rebinding || reactions_[i].unbinding_radius || reactions_[i].radius || reactions_[i].products.size() > 2)
+        continue;
       const std::vector<std::size_t>& members = groups.at(sorted(reactions_[i].products));
       std::ranges::copy_if(members, std::back_inserter(reverses[i]), [&](std::size_t j) {
         return sorted(reactions_[j].products) == sorted(reactions_[i].reactants);
       });
-      undone[i] = *rebinding * total(reverses[i]) / total(members);
+      undone[i] = radii[i].made_up = *rebinding * total(reverses[i]) / total(members);
     }
     double change = 0;
     for (std::size_t i = 0; i < rates.size(); ++i) {
@@ -120,7 +128,7 @@ class Kinetics {
   int dimensions_;
 };
 
-/// `separation` is that of two products.
+/// The products lie on a line, `separation` apart.
 Channel make_channel(const Settings& settings, const Mixture& reactants, Mixture products, double separation) {
   const auto share_of_first = [&](const Mixture& two) {
     const double first = settings.species[two[0]].diffusivity, sum = first + settings.species[two[1]].diffusivity;
@@ -138,8 +146,11 @@ Channel make_channel(const Settings& settings, const Mixture& reactants, Mixture
   channel.made = static_cast<int>(products.size());
   channel.births = std::max(0, channel.made - free_slots);
   std::ranges::copy(products, channel.products.begin());
-  const double share = channel.made == 2 ? share_of_first(products) : 1;
-  channel.offsets = {static_cast<float>(share * separation), static_cast<float>((share - 1) * separation)};
+  const bool beside_reactant = channel.keeps[0] || channel.keeps[1];
+  const double first = beside_reactant     ? channel.made
+                       : channel.made == 2 ? share_of_first(products)
+                                           : (channel.made - 1) / 2.0;
+  for (int i = 0; i < channel.made; ++i) channel.offsets[i] = static_cast<float>((first - i) * separation);
   return channel;
 }
 

@@ -11,8 +11,9 @@ namespace tailrace::particles {
 /// What was worked out for a reaction.
 struct Radii {
   std::optional<double> binding, unbinding;
-  /// The chance that the two products react with each other before they part for good, where it is known.
+  /// The chance that two products react with each other before they part for good, where it is known.
   std::optional<double> rebinding;
+  double made_up = 0;  ///< the part of that which undoes the reaction, and which a higher rate makes up for
 };
 
 /// One outcome for a molecule, or for a pair. Lengths are in quanta.

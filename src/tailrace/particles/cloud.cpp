@@ -12,7 +12,7 @@ namespace {
 constexpr int serial_bits = 48;
 constexpr int longest_pass = 256;
 
-const Settings& checked(const Settings& s) {
+Settings checked(Settings s) {
   const auto known = [&](int species) { return species >= 0 && species < std::ssize(s.species); };
   const auto sound = [&](const Reaction& r) {
     return r.reactants.size() <= 2 && r.products.size() <= most_products && std::ranges::all_of(r.reactants, known) &&
@@ -26,8 +26,8 @@ const Settings& checked(const Settings& s) {
 }
 
 std::vector<float> spreads_of(const Settings& settings, const Terrain& terrain) {
-  // A walk visits each cell on its way.
-  constexpr double most_cells = 1e4, least_quanta = 16;
+  // A walk visits each cell on its way, and an Origin is rounded by up to 32 quanta.
+  constexpr double most_cells = 1e4, least_quanta = 128;
   const Space& space = terrain.space();
   double cell = 1 << space.shift;
   for (int axis = 0; axis < space.dimensions; ++axis) cell = std::min<double>(cell, space.length[axis]);
@@ -66,8 +66,8 @@ double step_of(const Release& release, double step) { return std::round(release.
 
 Cloud::Cloud(const Device& device, const Vessel& vessel, Settings settings)
     : device_(device),
-      settings_(std::move(settings)),
-      terrain_(device, vessel, checked(settings_).step),
+      settings_(checked(std::move(settings))),
+      terrain_(device, vessel, settings_.step),
       chemistry_(settings_, vessel, terrain_.quantum()),
       store_(device, settings_),
       spreads_(device, spreads_of(settings_, terrain_)),

@@ -31,7 +31,7 @@ struct Ledger {
   /// Removes a molecule at `tick` within `step`.
   KERNEL void enter(const Molecules& m, int slot, int surface, Fate fate, std::uint32_t step, int tick) const {
     const int line = row(m.kinds[slot] & ~busy, fate);
-    const auto age = static_cast<Counter>((std::int64_t{2} * step - m.births[slot]) * (ticks_per_step / 2) + tick);
+    const Counter age = (Counter{2} * step - m.births[slot]) * (ticks_per_step / 2) + tick;
     int halvings = 0;
     while (age >> halvings >= Counter{2} * octave) ++halvings;
     atomic_add(histogram[line * bins + halvings * octave + static_cast<int>(age >> halvings)], 1);

@@ -14,7 +14,7 @@ struct alignas(16) Spot {
 };
 
 /// A slot's kind is a species, perhaps with `busy` added for one that has reacted in this step, or else `vacant`.
-inline constexpr std::uint8_t vacant = 0x7f, busy = 0x80;
+inline constexpr int vacant = 0x7f, busy = 0x80;
 
 /// Each purpose has its own range of Philox's counter.
 enum class Purpose : std::uint8_t { motion, decay, reaction, release, naming };

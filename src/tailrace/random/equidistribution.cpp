@@ -25,7 +25,7 @@ struct Series {
     for (leading &= mask; leading == 0; ++order) {
       if (std::accumulate(state.begin() + 1, state.end(), state[0] >> 1, std::bit_or()) == 0) return false;
       const std::uint32_t next = parameters.twist(state[0], state[1], state[MT607::middle]);
-      std::shift_left(state.begin(), state.end(), 1);
+      std::ranges::copy(std::span(state).subspan(1), state.begin());
       state.back() = next;
       leading = parameters.temper(next) & mask;
     }

@@ -84,7 +84,8 @@ class Sieve {
   [[nodiscard]] bool passes(std::uint32_t matrix_a) const {
     std::vector<std::uint16_t> sum = constant_;
     for (; matrix_a != 0; matrix_a &= matrix_a - 1)
-      std::ranges::transform(sum, of_bit_[std::countr_zero(matrix_a)], sum.begin(), std::bit_xor<std::uint16_t>());
+      std::ranges::transform(sum, of_bit_[std::countr_zero(matrix_a)], sum.begin(),
+                             [](std::uint16_t a, std::uint16_t b) -> std::uint16_t { return a ^ b; });
     return std::ranges::count(sum, 0) == 0;
   }
 

@@ -54,7 +54,7 @@ KERNEL std::array<float, 2> on_circle(std::uint32_t word) {
   const float x = static_cast<float>(static_cast<std::int32_t>((word << 1 & ~0x1ffU) | 0x100)) * 0x1p-32F;
   const float cosine = polynomial(x * x, 0.99999994F, -4.934793F, 4.05841112F, -1.33187652F, 0.219689608F);
   return {from_bits(bits_of(cosine) ^ static_cast<std::int32_t>(word & 0x80000000)),
-          x * polynomial(x * x, 3.14159274F, -5.1677103F, 2.55007744F, -0.598291278F, 0.0776576623F)};
+          x * polynomial(x * x, std::numbers::pi_v<float>, -5.1677103F, 2.55007744F, -0.598291278F, 0.0776576623F)};
 }
 
 /// Two independent standard normal variates (Box & Muller 1958). The radius takes 40 bits, so no tail is cut off that
@@ -78,7 +78,7 @@ KERNEL std::int64_t poisson(Generator& generator, double mean) {
   if (mean < 10) {
     double rest = fine_uniform(generator), term = ::exp(-mean);
     std::int64_t k = 0;
-    for (; rest > term && term > 0; term *= mean / static_cast<double>(++k)) rest -= term;
+    while (rest > term && term > 0) rest -= term, term *= mean / static_cast<double>(++k);
     return k;
   }
   const double b = 0.931 + 2.53 * ::sqrt(mean), a = 0.02483 * b - 0.059;

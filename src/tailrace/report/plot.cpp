@@ -25,7 +25,8 @@ Box2 axis_limits(const Plot& plot) {
   // A lone curve that is all rounding error stays flat.
   const double least = plot.curves.empty() || box.size().y == 0 ? 1e-9 : 0;
   const double padding = std::max({0.08 * box.size().y, 1e-3 * std::abs(box.center().y), least});
-  return {{std::min(0.0, plot.x.front()), box.low.y - padding}, {plot.x.back(), box.high.y + padding}};
+  const double for_names = plot.curves.empty() ? 0 : padding;
+  return {{std::min(0.0, plot.x.front()), box.low.y - padding}, {plot.x.back(), box.high.y + padding + for_names}};
 }
 
 /// A long curve keeps the lowest and the highest point of each stretch, and so its envelope.

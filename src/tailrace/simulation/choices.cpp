@@ -38,7 +38,8 @@ double natural_step(const Case& c, const Drive& drive) {
 
 void check_step(const Case& c, const Drive& drive, double step, std::vector<std::string>& warnings) {
   const double cell = c.grid.cell_size, tau = flow::relaxation_time(c.fluid.viscosity * step / (cell * cell));
-  const std::string remedy = fmt::format("give a step near {:g} s, or leave it out", natural_step(c, drive));
+  const std::string remedy =
+      fmt::format("give a step near {:g} s in {}, or leave it out", natural_step(c, drive), c.time.step_table);
   if (drive.stated_speed.value_or(0) * step / cell > 0.5) {
     throw InputError(fmt::format("{}with a step of {:g} s the fluid would move {:.2g} cells a step; {}",
                                  at(c.time.place), step, drive.speed * step / cell, remedy));

@@ -53,7 +53,7 @@ void FaceFlow::number_regions() {
 
 // Each port gets the rate that the lattice measured there, and then each region's outflow is made to equal its inflow.
 void FaceFlow::set_ports(FaceVelocities& faces, std::span<const std::vector<float>> centers,
-                         std::span<const double> inflows) const {
+                         std::span<const double> inflows, double time) const {
   const auto each_face = [&](const Opening& opening, auto visit) {
     if (opening.boundary.type == Case::Boundary::Type::wall) return;
     for (const Cell c : domain_.ports.all()[opening.number].cells) {
@@ -66,7 +66,12 @@ void FaceFlow::set_ports(FaceVelocities& faces, std::span<const std::vector<floa
     const Opening& opening = domain_.openings[k];
     double sum = 0;
     each_face(opening, [&](Cell c, std::int64_t i, float& face) {
-      face = centers[opening.side / 2][i];
+      const int axis = opening.side / 2;
+      const Vec3 middle = grid_.center(c) + grid_.cell_size / 2 * as_vector(side::outward(opening.side));
+      const Case::Boundary& b = opening.boundary;
+      face = b.type == Case::Boundary::Type::velocity && b.velocity
+                 ? static_cast<float>(b.velocity->components[axis](middle, time))
+                 : centers[axis][i];
       sum -= faces.outward(c, opening.side);
     });
     // Where as much goes out as in, the ratio means nothing.
@@ -102,12 +107,12 @@ void FaceFlow::update_faces(FaceVelocities& faces, Visit visit) const {
 }
 
 FaceVelocities FaceFlow::project(const Device& device, std::span<const std::vector<float>> centers,
-                                 std::span<const double> inflows) const {
+                                 std::span<const double> inflows, double time) const {
   FaceVelocities faces(grid_.cells);
   update_faces(faces, [&](float, std::int64_t below, std::int64_t above, int axis) {
     return (centers[axis][below] + centers[axis][above]) / 2;
   });
-  set_ports(faces, centers, inflows);
+  set_ports(faces, centers, inflows, time);
 
   std::vector<double> gains(regions_.size()), open(regions_.size());
   for (std::int64_t i = 0; i < grid_.cells.count(); ++i) {
@@ -141,7 +146,7 @@ FaceVelocities FaceFlow::project(Simulation& simulation) const {
     std::vector<float>& values = centers.emplace_back(regions_.size());
     copy(simulation.device(), values.data(), component.data, values.size());
   }
-  return project(simulation.device(), centers, inflows);
+  return project(simulation.device(), centers, inflows, simulation.time());
 }
 
 }  // namespace tailrace::simulation

@@ -1,5 +1,7 @@
 #include "tailrace/simulation/figures.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace tailrace::simulation {
@@ -73,6 +75,27 @@ std::optional<double> reference_speed(Simulation& simulation) {
   const std::optional<double> given = simulation.description().flow.reference.speed;
   const double speed = given ? *given : std::sqrt(2 * simulation.overview().kinetic_energy);
   return speed > 0 ? std::optional(speed) : std::nullopt;
+}
+
+std::vector<std::string> resolution_doubts(Simulation& simulation) {
+  const Case& c = simulation.description();
+  const Overview overview = simulation.overview();
+  std::vector<std::string> warnings;
+  if (const double excess = std::max(overview.mach / 0.3, std::sqrt(overview.density_change / 0.05)); excess > 1) {
+    warnings.push_back(fmt::format(
+        "the lattice reached Mach {:.2g} and a change in density of {:.1f}%, so compressibility spoils the figures; "
+        "set step = {:.2g} in {}",
+        overview.mach, 100 * overview.density_change, simulation.choices().step / (2.5 * excess), c.time.step_table));
+  }
+  const double length = simulation.choices().length,
+               reynolds = reference_speed(simulation).value_or(0) * length / c.fluid.viscosity;
+  if (const double wanted = length / (1.5 * std::sqrt(reynolds)); c.grid.cell_size > wanted) {
+    warnings.push_back(fmt::format(
+        "the grid is too coarse for the boundary layers at this Reynolds number, so the figures are doubtful; "
+        "it needs cells of {:.2g} m or less",
+        wanted));
+  }
+  return warnings;
 }
 
 double force_scale(const Simulation& simulation, std::optional<double> speed) {

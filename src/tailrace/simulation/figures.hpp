@@ -17,6 +17,9 @@ struct Coefficients {
 /// The reference speed: the case's, or else the rms speed of the fluid now. Nothing if that is zero.
 [[nodiscard]] std::optional<double> reference_speed(Simulation& simulation);
 
+/// Warnings of a step or a cell that has proved too large for the present flow.
+[[nodiscard]] std::vector<std::string> resolution_doubts(Simulation& simulation);
+
 /// ½ ρ U² A.
 [[nodiscard]] double force_scale(const Simulation& simulation, std::optional<double> speed);
 

@@ -10,16 +10,20 @@ Box3 window_of(const ParticleSimulation& simulation) {
   return asked.size().x > 0 && asked.size().y > 0 ? asked : all;
 }
 
-/// From 0 to 1, for each column of cells. A thin wall darkens the cells beside it.
+/// From 0 to 1, for each column of cells. A thin wall darkens the nearer of the cells beside it.
 std::vector<float> darkness(const geometry::Voxels& voxels) {
   const Extent n = voxels.grid().cells;
   std::vector<float> sums(Extent{n.x, n.y}.count());
   for (std::int64_t i = 0; i < n.count(); ++i) {
     const Cell c = n.cell(i);
-    const auto plate = [&](Cell step) {
-      return n.contains(c + step) && !voxels.solid(c + step) && voxels.wall(c, step);
+    const auto plate = [&](int side) {
+      const Cell step = side::outward(side);
+      if (!n.contains(c + step) || voxels.solid(c + step)) return false;
+      const std::optional<geometry::WallHit> hit = voxels.wall(c, step);
+      return hit && hit->distance <= 0.5;
     };
-    sums[n.index({c.x, c.y})] += voxels.solid(c) || (voxels.near_wall(c) && (plate({1, 0}) || plate({0, 1}))) ? 1 : 0;
+    const bool dark = voxels.solid(c) || (voxels.near_wall(c) && std::ranges::any_of(std::array{0, 1, 2, 3}, plate));
+    sums[n.index({c.x, c.y})] += dark ? 1 : 0;
   }
   const auto depth = static_cast<float>(n.z);
   for (float& sum : sums) sum = sum == depth ? 1 : 0.4F * sum / depth;

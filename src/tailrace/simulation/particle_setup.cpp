@@ -11,12 +11,16 @@ namespace {
 
 using End = Case::Time::End;
 
-/// A thousandth of the run, or less, so that few molecules decay in a step and none goes much further than a cell.
-double default_step(const Case& c, double duration, double top_speed) {
-  const particles::Settings& s = particles_of(c).settings;
+/// A thousandth of the run, or less, so that few molecules react in a step and none goes much further than a cell.
+double default_step(const Case& c, double duration, double top_speed, double volume) {
+  const particles::Settings s = settings_of(c);
   double step = std::min(duration / 1000, c.grid.cell_size / top_speed);
+  double densest = 0;
+  for (const particles::Release& release : s.releases)
+    densest = std::max({densest, static_cast<double>(release.count) / volume, release.concentration});
   for (const particles::Reaction& reaction : s.reactions) {
-    if (reaction.reactants.size() == 1) step = std::min(step, 0.02 / reaction.rate);
+    if (!reaction.reactants.empty())
+      step = std::min(step, 0.02 / (reaction.rate * (reaction.reactants.size() == 2 ? densest : 1)));
   }
   for (const particles::Species& species : s.species) {
     if (!c.plain_size) step = std::min(step, c.grid.cell_size * c.grid.cell_size / (2 * species.diffusivity));
@@ -62,7 +66,7 @@ Case flow_case(const Case& c) {
   for (Case::Boundary& b : flow.boundaries) b.absorption = {};
   for (Solid& solid : flow.solids) solid.absorption = {};
   flow.time.step = particles_of(c).lattice_step;
-  flow.time.steps.reset();
+  flow.time.steps.reset(), flow.time.step_table = "[flow]";
   if (particles_of(c).carrier == Case::Particles::Carrier::unsteady) {
     if (c.time.steps && c.time.step) flow.time.duration = static_cast<double>(*c.time.steps) * *c.time.step;
   } else {
@@ -92,9 +96,9 @@ std::vector<std::string> surface_names(const Case& c, const Domain& domain) {
   return names;
 }
 
-Schedule schedule_particles(Case& c, double top_speed) {
+Schedule schedule_particles(Case& c, double top_speed, double volume) {
   const double duration = c.time.duration.value_or(0);
-  const double step = c.time.step ? *c.time.step : default_step(c, duration, top_speed);
+  const double step = c.time.step ? *c.time.step : default_step(c, duration, top_speed, volume);
   const double steps =
       c.time.steps ? static_cast<double>(*c.time.steps) : std::max(1.0, std::ceil(duration / step - 1e-6));
   if (steps > particles::most_steps) {

@@ -23,7 +23,7 @@ void require_runnable(const Case& c, const Device& device);
 [[nodiscard]] std::vector<std::string> surface_names(const Case& c, const Domain& domain);
 
 /// Chooses the step and the times of output where `c` leaves them open, and writes them into it. Throws InputError.
-[[nodiscard]] Schedule schedule_particles(Case& c, double top_speed);
+[[nodiscard]] Schedule schedule_particles(Case& c, double top_speed, double volume);
 
 /// Once the step is chosen.
 [[nodiscard]] particles::Settings settings_of(const Case& c);

@@ -18,6 +18,19 @@ double top_speed(const FaceVelocities& flow) {
   return top;
 }
 
+/// An unsteady flow may begin at rest, so only the boundaries can tell where nothing will ever enter.
+void require_inlets(const particles::Settings& settings, const Domain& domain) {
+  for (const particles::Release& release : settings.releases) {
+    const auto* inlet = std::get_if<particles::Release::Inlet>(&release.site);
+    const auto admits = [&](const Opening& o) {
+      return o.boundary.type != Case::Boundary::Type::wall &&
+             (o.name == inlet->name || side::names[o.side] == inlet->name);
+    };
+    if (inlet != nullptr && std::ranges::none_of(domain.openings, admits))
+      throw particles::fault(release.place, "nothing flows in through " + inlet->name + "; name an inlet");
+  }
+}
+
 }  // namespace
 
 ParticleSimulation::ParticleSimulation(Case description, const Device& device, const FaceVelocities* frozen)
@@ -37,8 +50,9 @@ ParticleSimulation::ParticleSimulation(Case description, const Device& device, c
     filled.flow = &first.emplace(projection_->project(*lattice_));
     speed = lattice_->drive().speed;
   }
-  schedule_ = schedule_particles(case_, speed);
+  schedule_ = schedule_particles(case_, speed, vessel_.volume());
   cloud_ = std::make_unique<particles::Cloud>(device, filled, settings_of(case_));
+  if (lattice_) require_inlets(cloud_->settings(), domain_);
 }
 
 std::optional<Vec3> ParticleSimulation::advance(std::int64_t steps) {

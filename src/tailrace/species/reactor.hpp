@@ -148,7 +148,7 @@ class Reactor {
       exchange(b[i], b[exchanges_[i]]);
       for (int j = 0; j < i; ++j) b[i] -= entry(i, j) * b[j];
     }
-    for (int i = m - 1; i >= 0; --i) {
+    for (int i = m; i-- > 0;) {
       for (int j = i + 1; j < m; ++j) b[i] -= entry(i, j) * b[j];
       b[i] /= entry(i, i);
     }

@@ -11,7 +11,7 @@ constexpr int block_threads = 128;
 template <class Traveler, int Dimensions, bool ByPhilox>
 __global__ void __launch_bounds__(block_threads) move(const __grid_constant__ Motion motion) {
   const Molecules& m = motion.molecules;
-  const int slot = blockIdx.x * block_threads + threadIdx.x;
+  const auto slot = static_cast<int>(blockIdx.x * block_threads + threadIdx.x);
   Traveler traveler;
   if (slot >= m.size || !traveler.load(motion, slot)) return;
   const std::uint64_t id = m.ids[slot];

@@ -5,7 +5,8 @@
 namespace tailrace::random {
 namespace {
 
-constexpr int philox_threads = 256, blocks_each = 4, twister_threads = 128;
+constexpr std::size_t philox_threads = 256;
+constexpr int blocks_each = 4, twister_threads = 128;
 
 template <class Variate>
 __global__ void fill_by_philox(Fill<Variate> fill) {
