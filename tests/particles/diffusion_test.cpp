@@ -118,7 +118,7 @@ TEST_P(Diffusion, NoneOfAMillionCrossesADiagonalWallOrEndsInASolid) {
                                                          points))
                                           .molecules();
     ASSERT_EQ(all.size(), 1'000'000);
-    const int gap = simulation->domain().voxels.fluid_cells() == 31 * 32 * 4 ? 1 : 0;
+    const int gap = simulation->domain().voxels.fluid_cells() == 31LL * 32 * 4 ? 1 : 0;
     EXPECT_EQ(gap, points[4] == '.' ? 1 : 0);
     EXPECT_EQ(std::ranges::count_if(
                   all, [&](const Molecule& m) { return std::floor(m.position.y) < std::floor(m.position.x) + gap; }),
