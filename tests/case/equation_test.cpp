@@ -19,7 +19,7 @@ TEST(Equations, AreReadInTheirUsualSpellings) {
   EXPECT_EQ(tidy("2A+E2->big_one"), "A + A + E2 -> big_one");
   EXPECT_EQ(tidy(" 2 E2\t<=> A "), "E2 + E2 <-> A");
   EXPECT_EQ(tidy("2E2 \u21cc \u2205"), "E2 + E2 <-> 0");
-  EXPECT_EQ(tidy("--> A"), "0 -> A");
+  EXPECT_EQ(tidy("-->\u00a0A"), "0 -> A");
   for (const char* bad : {"", "A", "->", "A -> A", "A + -> E2", "A -> E2 -> A", "1.5 A -> E2", "0 A -> E2", "a -> E2"})
     EXPECT_THAT(refusal([&] { tidy(bad); }), testing::StartsWith("here: ")) << bad;
 }

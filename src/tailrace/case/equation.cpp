@@ -68,11 +68,15 @@ bool is_species_name(std::string_view name) {
 
 Equation parse_equation(std::string_view text, std::span<const std::string> names, std::string_view place) {
   const auto refuse = [&](std::string_view why) { return InputError(fmt::format("{}: \"{}\" {}", place, text, why)); };
+  // Text that is pasted from a page often has no-break spaces.
+  std::string spaced(text);
+  for (std::size_t at = 0; (at = spaced.find("\u00a0", at)) != std::string::npos;) spaced.replace(at, 2, " ");
+  const std::string_view plain = spaced;
   for (const Arrow& arrow : arrows) {
-    const std::size_t at = text.find(arrow.text);
+    const std::size_t at = plain.find(arrow.text);
     if (at == std::string_view::npos) continue;
-    Equation equation{parse_side(text.substr(0, at), names, refuse),
-                      parse_side(text.substr(at + arrow.text.size()), names, refuse), arrow.reversible};
+    Equation equation{parse_side(plain.substr(0, at), names, refuse),
+                      parse_side(plain.substr(at + arrow.text.size()), names, refuse), arrow.reversible};
     if (std::ranges::is_permutation(equation.left, equation.right)) throw refuse("changes nothing; correct one side");
     return equation;
   }
