@@ -70,7 +70,7 @@ Equation parse_equation(std::string_view text, std::span<const std::string> name
   const auto refuse = [&](std::string_view why) { return InputError(fmt::format("{}: \"{}\" {}", place, text, why)); };
   // Text that is pasted from a page often has no-break spaces.
   std::string spaced(text);
-  for (std::size_t at = 0; (at = spaced.find("\u00a0", at)) != std::string::npos;) spaced.replace(at, 2, " ");
+  for (std::size_t at = 0; (at = spaced.find("\u00a0", at)) != std::string::npos;) spaced.erase(at, 1)[at] = ' ';
   const std::string_view plain = spaced;
   for (const Arrow& arrow : arrows) {
     const std::size_t at = plain.find(arrow.text);
