@@ -151,6 +151,11 @@ TEST_P(Kinetics, NoMoleculeReactsTwiceInAStep) {
   EXPECT_THAT((std::array{count(0), count(1), count(2), count(3)}), testing::ElementsAre(100, 0, 200, 0));
   finish(crowd + "equation = \"A + B -> B + D\"\nradius = 1");
   EXPECT_THAT((std::array{count(0), count(1), count(2), count(3)}), testing::ElementsAre(100, 200, 0, 200));
+  // More pairs are found than can react, and only those that do count against the limit.
+  const std::string breeding = crowd + "equation = \"A + B -> A + B + D\"\nradius = 1\n[particles]\nlimit = ";
+  finish(breeding + "700");
+  EXPECT_EQ(count(3), 200);
+  EXPECT_THROW(finish(breeding + "699"), particles::Overcrowded);
   finish(crowd + "equation = \"B -> C\"\nrate = 100");
   EXPECT_THAT((std::array{count(0), count(1), count(2), count(3)}), testing::ElementsAre(300, 0, 200, 0));
 }

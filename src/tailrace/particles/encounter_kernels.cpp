@@ -203,14 +203,17 @@ void Encounters::run(const Space& space, Store& store, std::uint32_t step) {
   if (store.size() < 2) return;
   const Device& device = store.device();
   const Extent found{find_pairs(space, store, step)};
-  if (most_births_ > 0) store.reserve(std::int64_t{most_births_} * std::min(found.x, store.size() / 2));
+  if (most_births_ > 0) store.make_room(std::int64_t{most_births_} * std::min(found.x, store.size() / 2));
   const Molecules m = store.molecules();
   while (reduce(device, found, Reopen{m.kinds, pairs_.data(), claims_.data()}) > 0) {
     for_each(device, found, Claim{pairs_.data(), claims_.data()});
     for_each(device, found,
              Settle{{space, m, channels_.data(), step}, rules_.data(), species_, pairs_.data(), claims_.data()});
   }
-  if (most_births_ > 0) store.extend(static_cast<std::int64_t>(store.take_counters().births));
+  if (most_births_ == 0) return;
+  const auto births = static_cast<std::int64_t>(store.take_counters().births);
+  store.reserve(births);
+  store.extend(births);
 }
 
 }  // namespace tailrace::particles

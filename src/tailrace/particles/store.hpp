@@ -27,6 +27,8 @@ class Store {
 
   /// Makes room for `count` more molecules, and moves none. Throws Overcrowded.
   void reserve(std::int64_t count);
+  /// The same for slots that may stay unused, and so do not count against the limit.
+  void make_room(std::int64_t count);
   /// Takes that many of the reserved slots into use.
   void extend(std::int64_t count) { size_ += static_cast<int>(count); }
   /// Fills the vacant slots from the end, if they are more than this share of all.

@@ -31,6 +31,12 @@ struct FillVacancies {
   }
 };
 
+Overcrowded beyond_limit(std::int64_t population, std::int64_t limit) {
+  Overcrowded error("the population would reach " + std::to_string(population) + " molecules, and the limit is " +
+                    std::to_string(limit));
+  return error;
+}
+
 }  // namespace
 
 Store::Store(const Device& device, const Settings& settings)
@@ -70,14 +76,16 @@ Counters Store::take_counters() {
 }
 
 void Store::reserve(std::int64_t count) {
-  const std::int64_t slots = size_ + count;
-  if (slots > limit_) {
-    const std::int64_t living = slots - static_cast<std::int64_t>(counters_.download()[0].vacancies);
-    if (living > limit_ || slots > most_molecules) {
-      throw Overcrowded("the population would reach " + std::to_string(living) + " molecules, and the limit is " +
-                        std::to_string(limit_));
-    }
+  if (size_ + count > limit_) {
+    const std::int64_t living = size_ + count - static_cast<std::int64_t>(counters_.download()[0].vacancies);
+    if (living > limit_) throw beyond_limit(living, limit_);
   }
+  make_room(count);
+}
+
+void Store::make_room(std::int64_t count) {
+  const std::int64_t slots = size_ + count;
+  if (slots > most_molecules) throw beyond_limit(slots, most_molecules);
   if (static_cast<std::size_t>(slots) <= capacity()) return;
 
   // The arrays move one at a time. A cloud that has grown once is likely to grow again.
