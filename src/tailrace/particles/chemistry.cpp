@@ -158,15 +158,16 @@ void require_fitting(const Reaction& reaction, const Radii& radii, const Vessel&
   const Vec3 size = vessel.bounds().size();
   double room = largest(size);
   for (int axis = 0; axis < 3; ++axis) room = vessel.periodic[axis] ? std::min(room, size[axis] / 2) : room;
-  if (radii.binding > room || radii.unbinding > largest(size)) {
+  const double binding = radii.binding.value_or(0), unbinding = radii.unbinding.value_or(0);
+  if (binding > room || unbinding > largest(size)) {
     throw fault(reaction.place,
                 fmt::format("this reaction reaches over {:.3g} m, which is too far for the box; check its units",
-                            std::max(radii.binding, radii.unbinding).value_or(0)));
+                            std::max(binding, unbinding)));
   }
-  if (const double radius = radii.binding.value_or(infinity); radius < 16 * quantum) {
+  if (radii.binding && binding < 16 * quantum) {
     throw fault(reaction.place, fmt::format("the binding radius, {:.3g} m, is too small to resolve in so large a box; "
                                             "check the units, or take a longer step",
-                                            radius));
+                                            binding));
   }
 }
 
@@ -179,9 +180,9 @@ Chemistry::Chemistry(const Settings& settings, const Vessel& vessel, double quan
   for (const auto& [reactants, members] : kinetics.groups) {
     const bool single = reactants.size() == 1;
     const double total = kinetics.total(members), chance = single ? -std::expm1(-total * settings.step) : 1;
-    (single ? singles[reactants[0]] : pairs[reactants[0] * singles.size() + reactants[1]]) = {
-        static_cast<int>(channels.size()), static_cast<int>(members.size()),
-        single ? 0 : static_cast<float>(kinetics.binding.at(reactants) / quantum)};
+    Rule& rule = single ? singles[reactants[0]] : pairs[reactants[0] * singles.size() + reactants[1]];
+    rule = {static_cast<int>(channels.size()), static_cast<int>(members.size())};
+    if (!single) rule.radius = static_cast<float>(kinetics.binding.at(reactants) / quantum);
     double sum = 0;
     for (const std::size_t i : members) {
       require_fitting(settings.reactions[i], radii[i], vessel, quantum);
