@@ -19,7 +19,7 @@ template <class T, int N>
 constexpr int values_per_part = N < vector_bytes / int{sizeof(T)} ? N : vector_bytes / int{sizeof(T)};
 #endif
 
-/// `Count` values in a register, and the same at any address.
+/// `Count` values in a register, and the same at any address. `auto` would drop that alignment.
 template <class T, int Count>
 struct PartOf {
   using Type [[gnu::vector_size(Count * sizeof(T))]] = T;
@@ -54,8 +54,8 @@ struct Pack {
   template <class Stored>
   KERNEL static Pack load(const Stored* from) {
     if constexpr (Width > 1) {
-      const auto* loose = reinterpret_cast<const typename PartOf<Stored, Width>::Loose*>(from);
-      TAILRACE_EACH_PART(__builtin_convertvector(loose[i], Part));
+      using Memory = PartOf<Stored, Width>;
+      TAILRACE_EACH_PART(__builtin_convertvector(reinterpret_cast<const Memory::Loose*>(from)[i], Part));
     } else {
       Stored values[N];
       transfer<false>(values, from);
@@ -66,9 +66,10 @@ struct Pack {
   template <class Stored>
   KERNEL void store(Stored* to) const {
     if constexpr (Width > 1) {
-      auto* loose = reinterpret_cast<typename PartOf<Stored, Width>::Loose*>(to);
+      using Memory = PartOf<Stored, Width>;
       UNROLLED
-      for (int i = 0; i < parts; ++i) loose[i] = __builtin_convertvector(part[i], typename PartOf<Stored, Width>::Type);
+      for (int i = 0; i < parts; ++i)
+        reinterpret_cast<Memory::Loose*>(to)[i] = __builtin_convertvector(part[i], typename Memory::Type);
     } else {
       Stored values[N];
       UNROLLED

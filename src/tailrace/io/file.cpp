@@ -56,6 +56,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
+  if (bytes.empty()) return;
   require(std::fwrite(bytes.data(), 1, bytes.size(), stream_) == bytes.size());
   size_ += std::ssize(bytes);
 }
