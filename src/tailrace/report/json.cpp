@@ -84,6 +84,18 @@ Json heading(const AnySummary& s) {
           {"run", {{"device", s.device}, {"hardware", s.hardware}}}};
 }
 
+/// The keys of `run` that a flow and its molecules share.
+template <class AnySummary>
+Json stepping_of(const AnySummary& s) {
+  return {{"steps", s.dry_run ? 0 : s.steps},
+          {"time_step", s.time_step},
+          {"time", s.dry_run ? 0 : static_cast<double>(s.steps) * s.time_step},
+          {"resumed_from", s.resumed_from ? Json(*s.resumed_from) : Json()},
+          {"seconds", s.dry_run ? 0 : s.seconds},
+          {"updates_per_second", s.updates_per_second},
+          {"memory_bytes", static_cast<std::int64_t>(s.memory_bytes)}};
+}
+
 template <class AnySummary>
 Json geometry_of(const AnySummary& s) {
   return {{"cells", {s.grid.cells.x, s.grid.cells.y, s.grid.cells.z}},
@@ -103,14 +115,8 @@ std::string to_json(const Summary& s) {
   json["run"].update({{"lattice", s.lattice},
                       {"collision", s.collision},
                       {"precision", s.precision},
-                      {"steps", s.dry_run ? 0 : s.steps},
-                      {"time_step", s.time_step},
-                      {"time", s.dry_run ? 0 : static_cast<double>(s.steps) * s.time_step},
-                      {"relaxation_time", s.relaxation_time},
-                      {"resumed_from", s.resumed_from ? Json(*s.resumed_from) : Json()},
-                      {"seconds", s.dry_run ? 0 : s.seconds},
-                      {"updates_per_second", s.updates_per_second},
-                      {"memory_bytes", static_cast<std::int64_t>(s.memory_bytes)}});
+                      {"relaxation_time", s.relaxation_time}});
+  json["run"].update(stepping_of(s));
   json.update({{"geometry", geometry_of(s)},
                {"flow",
                 {{"reynolds", or_null(s.reynolds())},
@@ -197,13 +203,7 @@ std::string to_json(const SpeciesSummary& s) {
 
 std::string to_json(const ParticleSummary& s) {
   Json json = heading(s);
-  json["run"].update({{"steps", s.dry_run ? 0 : s.steps},
-                      {"time_step", s.time_step},
-                      {"time", s.dry_run ? 0 : s.time()},
-                      {"resumed_from", s.resumed_from ? Json(*s.resumed_from) : Json()},
-                      {"seconds", s.dry_run ? 0 : s.seconds},
-                      {"updates_per_second", s.updates_per_second},
-                      {"memory_bytes", static_cast<std::int64_t>(s.memory_bytes)}});
+  json["run"].update(stepping_of(s));
   json["geometry"] = geometry_of(s);
   if (s.flow) json["flow"] = Json::parse(to_json(*s.flow))["flow"];
   if (s.dry_run) json["estimate"] = {{"steps", s.steps}, {"seconds", s.seconds}};
