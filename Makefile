@@ -26,7 +26,8 @@ validate: all
 bench: all
 	@scripts/install-tools.sh $(VENV) bench
 	@if $(BUILD)/tailrace info | grep -q '^cuda:0'; then $(BUILD)/tailrace bench --device cuda; fi
-	$(VENV)/bin/python bench/lbmpy_flow2d.py $(BUILD)/tailrace
+	$(VENV)/bin/python bench/lbmpy_flow.py $(BUILD)/tailrace flow2d
+	$(VENV)/bin/python bench/lbmpy_flow.py $(BUILD)/tailrace flow3d
 	$(VENV)/bin/python bench/ndimage_stencil.py $(BUILD)/tailrace
 	$(VENV)/bin/python bench/smoldyn_particles.py $(BUILD)/tailrace
 	$(VENV)/bin/python bench/curand_fills.py $(BUILD)/tailrace

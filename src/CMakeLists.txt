@@ -35,7 +35,8 @@ tailrace_module(stencil
   USES compute)
 
 tailrace_module(flow
-  SOURCES boundary.cpp cut_finder.cpp links.cpp solver.cpp cpu/stepper2d.cpp cpu/stepper3d.cpp cuda/tiles.cpp
+  SOURCES boundary.cpp cut_finder.cpp field_window.cpp link_store.cpp links.cpp solver.cpp cpu/stepper2d.cpp
+          cpu/stepper3d.cpp cuda/tiles.cpp
   KERNELS kernels.cpp
   SIMD cpu/sweep2d.cpp cpu/sweep3d.cpp
   CUDA cuda/stepper2d.cu cuda/stepper3d.cu

@@ -129,23 +129,42 @@ def vtk_reader(runner: Runner) -> list[Finding]:
     return [under(run, "largest gap in velocity (m/s) or relative pressure", max(gaps), "its formulas", 0.01)]
 
 
-CHECKS: dict[str, Callable[[Runner], list[Finding]]] = {
+Check = Callable[[Runner], list[Finding]]
+
+FLOWS: dict[str, Check] = {
     "cylinder_2d_steady": cylinder_2d_steady,
     "cylinder_2d_shedding": cylinder_2d_shedding,
     "cylinder_3d": lambda runner: cylinder_3d(runner.example("cylinder_3d")),
     "cylinder_3d_stl": lambda runner: cylinder_3d(runner.example("cylinder_3d_stl")),
-    "cylinder_3d_openlb": lambda runner: cylinder_3d(
-        runner.example("cylinder_3d_stl", outside_input("stl/cylinder3d.stl"))
-    ),
     "cavity": cavity,
     "backward_step": backward_step,
     "sphere": lambda runner: sphere(runner.example("sphere")),
-    "sphere_trimesh": lambda runner: sphere(
-        runner.command("tunnel", outside_input("stl/unit_sphere.STL"), "--reynolds", "100")
-    ),
     "taylor_green": taylor_green,
     "pipe": pipe,
     "couette": couette,
+}
+
+
+def half(runner: Runner) -> list[Finding]:
+    """In half precision a flow either meets the same bounds, or warns that it needs more."""
+    findings = []
+    for name, check in FLOWS.items():
+        for finding in check(Runner(runner.program, runner.folder / name, ("--precision", "half"))):
+            finding.quantity = f"`{name}`: {finding.quantity}"
+            finding.warned = any("half precision" in text for text in finding.run.summary["warnings"])
+            findings.append(finding)
+    return findings
+
+
+CHECKS: dict[str, Check] = {
+    **FLOWS,
+    "cylinder_3d_openlb": lambda runner: cylinder_3d(
+        runner.example("cylinder_3d_stl", outside_input("stl/cylinder3d.stl"))
+    ),
+    "sphere_trimesh": lambda runner: sphere(
+        runner.command("tunnel", outside_input("stl/unit_sphere.STL"), "--reynolds", "100")
+    ),
+    "half": half,
     "vtk_reader": vtk_reader,
     "reaction": particle_checks.reaction,
     "binding": particle_checks.binding,

@@ -14,6 +14,7 @@ class Finding:
     reference: str
     bound: str
     within: bool
+    warned: bool = False  # the run said that it is not to be trusted
 
     @property
     def met(self) -> bool:

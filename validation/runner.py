@@ -53,10 +53,11 @@ class Run:
 class Runner:
     program: Path
     folder: Path
+    options: tuple[str, ...] = ()
 
     def command(self, *words: str | Path) -> Run:
         """Status 3 still leaves results, which then fail their checks."""
-        line = [self.program, *words, "--out", self.folder, "--overwrite", "--json", "--quiet"]
+        line = [self.program, *words, *self.options, "--out", self.folder, "--overwrite", "--json", "--quiet"]
         done = subprocess.run(line, stdout=subprocess.PIPE, check=False)
         if done.returncode != 3:
             done.check_returncode()

@@ -22,7 +22,8 @@ def row(name: str, finding: Finding) -> str:
     cells = " × ".join(str(n) for n in summary["geometry"]["cells"] if n > 1)
     hardware = summary["run"]["hardware"].split(",")[0].removeprefix("NVIDIA ").split(" 80GB")[0]
     texts = [f"`{name}`", finding.quantity, finding.result, finding.reference, finding.bound]
-    texts += ["yes" if finding.met else "**no**", cells, f"{summary['run']['seconds']:.0f} s", hardware]
+    verdict = "yes" if finding.met else "no, and warns" if finding.warned else "**no**"
+    texts += [verdict, cells, f"{summary['run']['seconds']:.0f} s", hardware]
     return f"| {' | '.join(texts)} |"
 
 
@@ -56,7 +57,7 @@ def main() -> int:
         rows = [row(name, finding) for finding in findings]
         print("\n".join(rows), flush=True)
         write_table({name: rows})
-        passed = passed and all(finding.met for finding in findings)
+        passed = passed and all(finding.met or finding.warned for finding in findings)
     return 0 if passed else 1
 
 

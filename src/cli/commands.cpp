@@ -99,12 +99,14 @@ int tunnel(jobs::TunnelOptions options, const Shared& shared) {
 }
 
 int solve_poisson(PoissonCase problem, const Shared& shared) {
+  if (shared.precision == Precision::float16)
+    throw InputError("--precision: half is for flows; choose single or double");
   problem.precision = shared.precision.value_or(problem.precision);
   return carry_out(problem, open_device(shared.device, shared.threads), jobs::main_input(problem), shared);
 }
 
 int measure_pores(PoresCase c, const Shared& shared) {
-  if (shared.precision == Precision::float32)
+  if (shared.precision.value_or(Precision::float64) != Precision::float64)
     throw InputError("--precision: scans are solved in double precision; leave the option out");
   const jobs::PoresPlan plan(std::move(c));
   const std::vector<std::filesystem::path>& scans = plan.given.scans;
@@ -113,14 +115,14 @@ int measure_pores(PoresCase c, const Shared& shared) {
 }
 
 int mix(MixerCase c, const Shared& shared) {
-  if (shared.precision == Precision::float32)
+  if (shared.precision.value_or(Precision::float64) != Precision::float64)
     throw InputError("--precision: a mixer is solved in double precision; leave the option out");
   const jobs::MixerPlan plan(std::move(c));
   return carry_out(plan, open_device(shared.device, shared.threads), plan.given.file.value_or(plan.given.chip), shared);
 }
 
 int transport_species(jobs::SpeciesOptions options, Shared shared) {
-  if (shared.precision == Precision::float32)
+  if (shared.precision.value_or(Precision::float64) != Precision::float64)
     throw InputError("--precision: species are solved in double precision; leave the option out");
   options.any_device = shared.device == "auto", options.from_latest = shared.resume;
   // A case is often run on from its latest time, so the reports of its runs are numbered instead of refused.

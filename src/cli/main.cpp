@@ -44,10 +44,10 @@ Vec3 parse_turn(const std::string& text, const std::string& option) {
 }
 
 Precision parse_precision(const std::string& text, const std::string& option) {
-  for (const Precision precision : {Precision::float32, Precision::float64}) {
+  for (const Precision precision : {Precision::float16, Precision::float32, Precision::float64}) {
     if (text == name(precision)) return precision;
   }
-  throw InputError(fmt::format("{}: \"{}\" is not offered; choose single or double", option, text));
+  throw InputError(fmt::format("{}: \"{}\" is not offered; choose half, single or double", option, text));
 }
 
 int parse_threads(const std::string& text, const std::string& option) {
@@ -101,7 +101,7 @@ CLI::Option* add_values(CLI::App& app, const std::string& option, const char* pl
   return app.add_option_function<std::vector<std::string>>(option, store, help)->type_name(placeholder);
 }
 
-void add_machine_options(CLI::App& app, Shared& s, const char* precisions = "single (default) or double") {
+void add_machine_options(CLI::App& app, Shared& s, const char* precisions = "half, single (default) or double") {
   add_value(app, "--device", "NAME", s.device, parse_word, "auto (default), cpu, cuda or cuda:N");
   add_value(app, "--threads", "N", s.threads, parse_threads, "CPU threads (default: all)");
   add_value(app, "--precision", "NAME", s.precision, parse_precision, precisions);

@@ -96,7 +96,7 @@ TEST_F(Cli, BadInputGetsOneLineAndStatus2) {
       {disc + "--fluid air", "both set the viscosity"},
       {disc + "--classic", "leave out --reynolds"},
       {disc + "--collision mrt", "bgk, trt, filtered, regularized"},
-      {disc + "--precision half", "single or double"},
+      {disc + "--precision quad", "half, single or double"},
       {disc + "--device cuda:63", "--device cpu"},
       {disc + "--threads 0", "--threads"},
       {disc + "--steps 1.5", "whole number"},

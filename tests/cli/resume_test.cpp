@@ -31,14 +31,15 @@ class Resume : public Command {
 };
 
 TEST_F(Resume, AThousandStepsEqual501ARestartAnd499More) {
-  for (const std::string name : {"plane", "space"}) {
-    const std::string command = "run " + name + ".toml --frames 0 ";
+  for (const char* flow :
+       {"plane.toml", "space.toml", "plane.toml --precision half", "space.toml --precision half"}) {
+    const std::string command = std::string("run ") + flow + " --frames 0 ";
     ASSERT_EQ(run(command + "--steps 1000 --out whole --overwrite").status, 0);
-    ASSERT_EQ(run(command + "--steps 501").status, 0);
-    const Result r = run(command + "--steps 1000 --resume --threads 1 --json");
+    ASSERT_EQ(run(command + "--steps 501 --out parts --overwrite").status, 0);
+    const Result r = run(command + "--steps 1000 --out parts --resume --threads 1 --json");
     ASSERT_EQ(r.status, 0) << r.err;
     EXPECT_EQ(Json::parse(r.out)["run"]["resumed_from"], 501);
-    expect_same("whole", name + ".out");
+    expect_same("whole", "parts");
   }
 }
 

@@ -32,7 +32,7 @@ TEST_P(Compute, ResamplingKeepsALinearField) {
   for (std::int64_t i = 0; i < std::ssize(values); ++i) values[i] = plane(source.center(source.cells.cell(i)));
   const Buffer<float> buffer(device, values);
   for (const Grid& target : {Grid{{40, 30}, 0.37, {-1, 3}}, Grid{{300, 200}, 0.03, {0, 5}}}) {
-    const std::vector<float> out = resample(device, {buffer.data(), source.cells}, source, target);
+    const std::vector<float> out = resample(device, View<const float>{buffer.data(), source.cells}, source, target);
     for (std::int64_t i = 0; i < target.cells.count(); ++i) {
       ASSERT_NEAR(out[i], plane(target.center(target.cells.cell(i))), 1e-5);
     }

@@ -8,8 +8,9 @@
 
 namespace tailrace::test {
 
-template <class Lattice, class T>
+template <class Lattice, class Stored>
 class PlainLoop {
+  using T = Real<Stored>;
   using Populations = flow::Populations<Lattice, T>;
 
  public:
@@ -23,7 +24,7 @@ class PlainLoop {
     for (std::int64_t index = 0; index < std::ssize(f_); ++index) {
       flow::State state = settings.initial(grid_.center(grid_.cells.cell(index)));
       state.velocity = state.velocity - 0.5 / (1 + state.excess_density) * force_.vector;
-      for (int i = 0; i < Lattice::q; ++i) f_[index][i] = T(equilibrium(flow::Direction::of<Lattice>(i), state));
+      for (int i = 0; i < Lattice::q; ++i) f_[index][i] = Stored(equilibrium(flow::Direction::of<Lattice>(i), state));
     }
   }
 
@@ -51,8 +52,10 @@ class PlainLoop {
       const T tau = T(flow::relaxation_time(settings_.viscosity(grid_.center(c).x)));
       flow::visit_collision<Lattice>(collision, [&](auto model) { model.collide(f, tau); }, flow::Collisions{});
       if (force_.acts) force_.push(f);
+      f = flow::as_stored<Stored>(f);
       const flow::Cuts cuts = links.any_cut() ? links_.cuts[links.rule_set()] : flow::Cuts{};
       if (links.any_cut()) flow::apply_link_rules(f, f_[index], &rules_[std::size_t{links.rule_set()} * Lattice::q]);
+      f = flow::as_stored<Stored>(f);
       for (int i = 0; i < Lattice::q; ++i) {
         if (i > 0 && cuts.has(i)) {
           next[index][flow::opposite(i)] = f[i];

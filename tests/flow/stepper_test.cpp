@@ -6,13 +6,15 @@
 #include "support/backends.hpp"
 #include "support/populations.hpp"
 #include "support/property.hpp"
-#include "tailrace/flow/cuda/depth_trial.hpp"
+#include "tailrace/flow/cuda/kernel_trial.hpp"
 #include "tailrace/flow/cuda/tiles.hpp"
 
 namespace tailrace::test {
 namespace {
 
 using Type = flow::Boundary::Type;
+
+constexpr std::array precisions{Precision::float16, Precision::float32, Precision::float64};
 
 struct Problem {
   geometry::Voxels voxels;
@@ -70,6 +72,22 @@ std::vector<double> run(const Device& device, const Problem& p, const std::vecto
   return populations(*solver, p.settings.precision);
 }
 
+/// All values of all fields, read in pieces of `piece` cells.
+std::vector<double> read_fields(const Device& device, flow::Solver& solver, const flow::Scales& scales,
+                                std::int64_t piece = 1 << 20) {
+  std::vector<double> all;
+  for (const Field& field : solver.fields(scales)) {
+    for (const Scalars& component : field.components) {
+      for (std::int64_t first = 0; first < component.size.count(); first += piece) {
+        std::vector<float> values(std::min(piece, component.size.count() - first));
+        copy(device, values, component, first);
+        all.insert(all.end(), values.begin(), values.end());
+      }
+    }
+  }
+  return all;
+}
+
 /// Makes the open sides and the force change during the run.
 void set_in_motion(flow::Settings& settings) {
   for (flow::Boundary& b : settings.sides) {
@@ -91,26 +109,28 @@ class Stepper : public OnBackend {
   /// round differently, by a few units in the last place of populations below 0.03.
   [[nodiscard]] double tolerance(Precision precision) const {
     if (!device.is_gpu() && device.instructions != InstructionSet::baseline) return 0;
+    if (precision == Precision::float16) return 6e-5;
     return precision == Precision::float32 ? 1e-7 : 1e-15;
   }
 
   [[nodiscard]] double gap_to_plain_loop(const Problem& p, int steps) const {
     std::vector<double> plain;
     flow::Lattices::visit(p.settings.lattice, [&]<class Lattice>(Lattice) {
-      plain = p.settings.precision == Precision::float32
-                  ? PlainLoop<Lattice, float>(p.voxels, p.settings).advance(steps)
-                  : PlainLoop<Lattice, double>(p.voxels, p.settings).advance(steps);
+      const auto loop = [&]<class T>(T) { return PlainLoop<Lattice, T>(p.voxels, p.settings).advance(steps); };
+      const Precision precision = p.settings.precision;
+      plain = precision == Precision::float16 ? loop(Half{}) : precision == Precision::float32 ? loop(0.0F) : loop(0.0);
     });
     return difference(run(device, p, {steps}), plain);
   }
 
   static Problem pick_problem(int dimensions) {
     const bool tiny = pick(0, 4) == 0;
-    const Extent most = tiny ? Extent{6, 6, 4} : dimensions == 2 ? Extent{150, 90} : Extent{50, 12, 10};
+    const Extent most = tiny ? Extent{6, 6, 4} : dimensions == 2 ? Extent{150, 90} : Extent{40, 20, 28};
     const Extent n{pick(1, most.x), pick(1, most.y), dimensions == 2 ? 1 : pick(1, most.z)};
     Problem p = random_problem(n, dimensions, pick(0, 1 << 30), pick(0, tiny ? 1 : 12));
     std::tie(p.settings.lattice, p.settings.collision) = *rc::gen::elementOf(models(dimensions));
-    p.settings.precision = pick(0, 1) == 0 ? Precision::float32 : Precision::float64;
+    p.settings.precision = *rc::gen::elementOf(precisions);
+    if (pick(0, 2) > 0) p.settings.slab_cells = 0;
     return p;
   }
 };
@@ -128,7 +148,7 @@ TEST_P(Stepper, MatchesThePlainLoopAcrossManyTiles) {
   unsigned seed = 0;
   device.threads = 7;
   for (const auto& [lattice, collision] : models(2)) {
-    for (const Precision precision : {Precision::float32, Precision::float64}) {
+    for (const Precision precision : precisions) {
       Problem p = random_problem({1061, 131}, 2, ++seed, 60);
       p.settings.collision = collision;
       p.settings.precision = precision;
@@ -144,28 +164,31 @@ TEST_P(Stepper, MatchesThePlainLoopOnAGridLargerThanTheCaches) {
   EXPECT_LE(gap_to_plain_loop(p, 3), tolerance(p.settings.precision));
 }
 
-// A GPU makes its first four passes two steps deep, whatever the grid.
+// A GPU's kernels take turns at the first passes, whatever the grid.
 TEST_P(Stepper, MakesDeepPassesIn3dAsItMakesSingleSteps) {
-  if (!device.is_gpu()) GTEST_SKIP() << "a CPU makes single steps in 3D";
-  check_property(80, [&] {
+  check_property(device.is_gpu() ? 150 : 20, [&] {
     const Extent n{pick(0, 3) == 0 ? 64 * pick(1, 2) : pick(1, 200), pick(1, 60), pick(1, 40)};
     Problem p = random_problem(n, 3, pick(0, 1 << 30), pick(0, 40));
-    p.settings.lattice = "D3Q19", p.settings.collision = *rc::gen::element("bgk", "trt", "regularized");
-    const int steps = pick(2, 7);
-    RC_ASSERT(difference(run(device, p, {steps}), run(device, p, std::vector(steps, 1))) == 0);
+    std::tie(p.settings.lattice, p.settings.collision) = *rc::gen::elementOf(models(3));
+    p.settings.precision = *rc::gen::elementOf(precisions);
+    const int steps = pick(2, 13);
+    const std::vector<double> singly = run(device, p, std::vector(steps, 1));
+    if (pick(0, 1) == 0) p.settings.slab_cells = 0;
+    device.threads = pick(1, 7);
+    RC_ASSERT(difference(run(device, p, {steps}), singly) == 0);
   });
 }
 
-TEST(DepthTrial, KeepsTheFasterDepthDespiteASlowFirstPass) {
-  for (const auto& [seconds_for_two, winner] : {std::pair{1.5, 2}, {2.5, 1}}) {
-    flow::DepthTrial trial;
-    std::vector<int> depths;
-    while (trial.wants(trial.depth())) {
-      depths.push_back(trial.depth());
-      trial.note(depths.back(), depths.size() == 1 ? 100 : depths.back() == 2 ? seconds_for_two : 1);
+TEST(KernelTrial, KeepsTheFastestDespiteASlowFirstPass) {
+  for (const auto& [seconds, winner] : {std::pair{std::array{1, 2, 3}, 0U}, {{2, 1, 3}, 1U}, {{3, 2, 1}, 2U}}) {
+    flow::KernelTrial trial(3);
+    std::vector<std::size_t> turns;
+    while (trial.open()) {
+      turns.push_back(trial.choice());
+      trial.note(turns.size() == winner + 1 ? 100 : seconds.at(turns.back()));
     }
-    EXPECT_EQ(depths, (std::vector{2, 2, 2, 2, 1, 1, 1, 1}));
-    EXPECT_EQ(trial.depth(), winner);
+    EXPECT_EQ(turns, (std::vector<std::size_t>{0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2}));
+    EXPECT_EQ(trial.choice(), winner);
   }
 }
 
@@ -207,9 +230,37 @@ TEST_P(Stepper, IsNotDisturbedByReadingTheFields) {
     p.settings.lattice = flow::lattice_names(dimensions)[0];
     const auto solver = flow::make_solver(device, p.voxels, p.settings);
     solver->advance(17);
-    static_cast<void>(solver->fields({1e-30, 1e30, 1e30}));
+    static_cast<void>(read_fields(device, *solver, {1e-30, 1e30, 1e30}));
     solver->advance(40);
     EXPECT_EQ(difference(populations(*solver, p.settings.precision), run(device, p, {57})), 0);
+  }
+}
+
+TEST_P(Stepper, GivesTheSameFieldsAFewLayersAtATime) {
+  check_property(20, [&] {
+    Problem p = random_problem({pick(2, 20), pick(2, 9), pick(50, 130)}, 3, pick(0, 1 << 30), pick(0, 12));
+    p.settings.lattice = "D3Q19", p.settings.precision = *rc::gen::elementOf(precisions);
+    const int steps = pick(0, 5);
+    const auto fields = [&](double slab_cells, std::int64_t piece) {
+      p.settings.slab_cells = slab_cells;
+      const auto solver = flow::make_solver(device, p.voxels, p.settings);
+      solver->advance(steps);
+      return read_fields(device, *solver, {}, piece);
+    };
+    RC_ASSERT(difference(fields(0, pick(50, 5000)), fields(1e9, 1 << 20)) == 0);
+  });
+}
+
+TEST_P(Stepper, HoldsLittleMoreThanOneCopyOfALargeLattice) {
+  const Extent n{256, 32, 256};
+  for (const auto& [precision, most] : {std::pair{Precision::float32, 84}, {Precision::float16, 43}}) {
+    Problem p = random_problem(n, 3, 1, 0);
+    p.settings.sides.fill({Type::slip});
+    p.settings.lattice = "D3Q19", p.settings.precision = precision, p.settings.slab_cells = 0;
+    const std::size_t before = buffer_bytes;
+    const auto solver = flow::make_solver(device, p.voxels, p.settings);
+    const double caches = device.is_gpu() ? 0 : 8e6;  // the rings of a CPU's strips
+    EXPECT_LT((static_cast<double>(buffer_bytes - before) - caches) / static_cast<double>(n.count()), most);
   }
 }
 

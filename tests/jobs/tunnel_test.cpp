@@ -211,10 +211,11 @@ TEST_P(Tunnel, The3dBenchmarkReportsEveryCollision) {
   std::vector<report::Measurement> results;
   jobs::bench_flow3d(
       {.device = device, .deliver = [&](const report::Measurement& m) { results.push_back(m); }, .shrink = 4});
-  ASSERT_EQ(results.size(), 4);
-  EXPECT_THAT(results[0].case_name, HasSubstr(device.is_gpu() ? "128x128x128 D3Q19 trt" : "64x64x64 D3Q19 trt"));
-  EXPECT_THAT(results[0].bytes_per_cell.value_or(0), testing::AllOf(testing::Gt(152), testing::Lt(165)));
-  EXPECT_THAT(results[3].case_name, HasSubstr("D3Q27 cumulant"));
+  ASSERT_EQ(results.size(), device.is_gpu() ? 6 : 5);
+  EXPECT_THAT(results[0].case_name, HasSubstr(device.is_gpu() ? "128x128x128 D3Q19 trt" : "64x48x48 D3Q19 trt"));
+  EXPECT_THAT(results[1].case_name, HasSubstr("D3Q19 trt half"));
+  EXPECT_NEAR(results[1].bytes_per_cell.value_or(0) / results[0].bytes_per_cell.value_or(0), 0.5, 0.06);
+  EXPECT_THAT(results[4].case_name, HasSubstr("D3Q27 cumulant single"));
 }
 
 // Johnson & Patel (1999) give Cd 1.58 at Re 50. This tunnel is small and coarse; `make validate` runs a proper one.

@@ -16,6 +16,7 @@ inline std::vector<double> populations(flow::Solver& solver, Precision precision
     state.save(first, std::as_writable_bytes(std::span(values)));
     return std::vector<double>(values.begin(), values.end());
   };
+  if (precision == Precision::float16) return read(Half{});
   return precision == Precision::float32 ? read(0.0F) : read(0.0);
 }
 

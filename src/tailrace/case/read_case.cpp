@@ -153,7 +153,8 @@ void read_model(const Value& table, int dimensions, Case::Flow& flow) {
     }
   }
   if (const auto precision = table.find("precision")) {
-    flow.precision = static_cast<Precision>(precision->choice({name(Precision::float32), name(Precision::float64)}));
+    flow.precision = static_cast<Precision>(
+        precision->choice({name(Precision::float32), name(Precision::float64), name(Precision::float16)}));
   }
 }
 

@@ -30,7 +30,9 @@ int gpu_index(std::string_view request) {
 
 }  // namespace
 
-std::string_view name(Precision precision) { return precision == Precision::float32 ? "single" : "double"; }
+std::string_view name(Precision precision) {
+  return precision == Precision::float32 ? "single" : precision == Precision::float64 ? "double" : "half";
+}
 
 std::string_view name(InstructionSet instructions) {
   switch (instructions) {
@@ -43,7 +45,7 @@ std::string_view name(InstructionSet instructions) {
 std::vector<InstructionSet> supported_instruction_sets() {
   std::vector sets{InstructionSet::baseline};
 #ifdef __x86_64__
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return sets;
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("f16c")) return sets;
   sets.push_back(InstructionSet::avx2);
   if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) sets.push_back(InstructionSet::avx512);
 #endif

@@ -10,10 +10,10 @@ namespace tailrace {
 
 inline constexpr bool built_with_cuda = TAILRACE_HAS_CUDA != 0;
 
-enum class Precision : std::uint8_t { float32, float64 };
+enum class Precision : std::uint8_t { float32, float64, float16 };
 enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
 
-/// "single" or "double".
+/// "single", "double" or "half".
 [[nodiscard]] std::string_view name(Precision precision);
 [[nodiscard]] std::string_view name(InstructionSet instructions);
 

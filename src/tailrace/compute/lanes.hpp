@@ -9,6 +9,7 @@
 
 #include "tailrace/base/portable.hpp"
 #include "tailrace/compute/device.hpp"
+#include "tailrace/compute/half.hpp"
 
 #if defined(__AVX512F__)
 #define TAILRACE_INSTRUCTIONS avx512
@@ -47,6 +48,35 @@ struct Lanes {
   INLINE void store(T* to) const {
     using Loose [[gnu::vector_size(vector_bytes), gnu::aligned(sizeof(T))]] = T;
     *reinterpret_cast<Loose*>(to) = v;
+  }
+
+  INLINE static Lanes load(const Half* from) {
+#if defined(__AVX512F__)
+    return _mm512_maskz_cvtph_ps(0xffff, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
+#elif defined(__AVX2__) && defined(__F16C__)
+    return _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
+#else
+    Vector values{};
+    for (int lane = 0; lane < count; ++lane) values[lane] = from[lane];
+    return values;
+#endif
+  }
+  INLINE void store(Half* to) const {
+#if defined(__AVX512F__)
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm512_maskz_cvtps_ph(0xffff, v, _MM_FROUND_TO_NEAREST_INT));
+#elif defined(__AVX2__) && defined(__F16C__)
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
+#else
+    for (int lane = 0; lane < count; ++lane) to[lane] = Half(v[lane]);
+#endif
+  }
+
+  /// What is left of the values once they have been stored as `Stored`.
+  template <class Stored>
+  [[nodiscard]] INLINE Lanes as_stored() const {
+    Stored values[count];
+    store(values);
+    return load(values);
   }
 
   /// To an aligned address, past the caches. Other threads see it after finish_streaming_stores.

@@ -2,6 +2,7 @@
 
 #include "tailrace/compute/launch.hpp"
 #include "tailrace/flow/collisions.hpp"
+#include "tailrace/flow/field_window.hpp"
 #include "tailrace/stencil/edge.hpp"
 
 namespace tailrace::flow {
@@ -14,22 +15,23 @@ KERNEL CellLinks links_at(const Pass<Lattice, T>& pass, Cell c) {
 
 template <class Lattice, class T>
 KERNEL State state_at(const Pass<Lattice, T>& pass, Cell c) {
-  return links_at(pass, c).solid() ? State{} : state_of(pass.layout.read(pass.from, c), pass.force.vector);
+  return links_at(pass, c).solid() ? State{} : state_of(pass.read(c), pass.force.vector);
 }
 
 /// A cut cell's populations in the coming step: before the collision, after it, and with the link rules applied.
 template <class Lattice, class T>
 struct Rehearsal {
-  Populations<Lattice, T> before, leaving, returned;
+  Populations<Lattice, Real<T>> before, leaving, returned;
 
   // One copy serves all its callers, which keeps the build short.
   NOT_INLINED Rehearsal(const Pass<Lattice, T>& pass, int collision, Cell c)
-      : before(pass.layout.read(pass.from, c)), leaving(before) {
-    const T tau = pass.tau[c.x];
+      : before(pass.read(c)), leaving(before) {
+    const Real<T> tau = pass.tau[c.x];
     visit_collision<Lattice>(collision, [&](auto model) { decltype(model)::collide(leaving, tau); }, Collisions{});
     if (pass.force.acts) pass.force.push(leaving);
-    returned = leaving;
+    returned = leaving = as_stored<T>(leaving);
     apply_link_rules(returned, before, pass.rules_of(links_at(pass, c)));
+    returned = as_stored<T>(returned);
   }
 };
 
@@ -44,7 +46,7 @@ struct SetEquilibrium {
     const Cell c = pass.layout.cells.cell(first + index.x);
     UNROLLED
     for (int i = 0; i < Lattice::q; ++i) {
-      pass.to[pass.layout.population(i, c)] = static_cast<T>(equilibrium(Direction::of<Lattice>(i), state));
+      *pass.target(i, c) = static_cast<T>(equilibrium(Direction::of<Lattice>(i), state));
     }
   }
 };
@@ -60,7 +62,7 @@ struct WrapHalo {
     if (axis == 0 && to.x >= 0) to.x += layout.cells.x;
     if (axis == 1 && to.y >= 0) to.y += layout.cells.y;
     const Cell from = stencil::resolve(to, layout.cells, {stencil::Edge::wrap, stencil::Edge::wrap});
-    for (int i = 0; i < Lattice::q; ++i) pass.to[layout.population(i, to)] = pass.to[layout.population(i, from)];
+    for (int i = 0; i < Lattice::q; ++i) *pass.target(i, to) = *pass.source(i, from);
   }
 };
 
@@ -68,15 +70,15 @@ struct WrapHalo {
 template <class Lattice, class T, class Value>
 struct Repack {
   Pass<Lattice, T> pass;
-  Cell first;
+  std::int64_t first_row;
   View<Value> packed;
   KERNEL void operator()(Cell c) const {
-    const Cell cell{c.x, first.y + c.z, first.z};  // rows follow each other, so y may run on into the next layers
-    const std::int64_t index = pass.layout.population(c.y, cell);
+    const Extent n = pass.layout.cells;
+    const Cell cell{c.x, static_cast<int>((first_row + c.z) % n.y), static_cast<int>((first_row + c.z) / n.y)};
     if constexpr (std::is_const_v<Value>) {
-      pass.to[index] = packed[c];
+      *pass.target(c.y, cell) = packed[c];
     } else {
-      packed[c] = links_at(pass, cell).solid() ? 0 : pass.from[index];
+      packed[c] = links_at(pass, cell).solid() ? T{} : *pass.source(c.y, cell);
     }
   }
 };
@@ -121,19 +123,19 @@ struct Adapt {
   View<const Contact> contacts;
   double target;
   double share, shift;  ///< a source gains this share of its lack, and this shift times its weight
-  LinkRule<T>* rules;
+  LinkRule<Real<T>>* rules;
   KERNEL Lack operator()(Cell index) const {
     const auto [cell, directions] = contacts[index];
     const Rehearsal<Lattice, T> step(pass, collision, cell);
     const PressureTerm pressure(step.leaving);
-    LinkRule<T>* own = rules + (pass.rules_of(links_at(pass, cell)) - pass.rules);
+    LinkRule<Real<T>>* own = rules + (pass.rules_of(links_at(pass, cell)) - pass.rules);
     Lack sum;
     for (int i = 1; i < Lattice::q; ++i) {
       if (!directions.has(i)) continue;
       const double weight = Lattice::weight(i);
       const double lack =
           2 * weight * target + pressure(i, step.leaving, step.before) - step.leaving[i] - step.returned[i];
-      own[i].source += static_cast<T>(share * lack + shift * weight);
+      own[i].source += static_cast<Real<T>>(share * lack + shift * weight);
       sum = sum + Lack{lack, weight};
     }
     return sum;
@@ -150,7 +152,7 @@ struct Ease {
     const Rehearsal<Lattice, T> step(pass, collision, cell);
     for (int i = 1; i < Lattice::q; ++i) {
       if (directions.has(i))
-        pass.to[pass.layout.population(opposite(i), cell)] = (step.before[opposite(i)] + step.returned[i]) / 2;
+        *pass.target(opposite(i), cell) = T((step.before[opposite(i)] + step.returned[i]) / 2);
     }
   }
 };
@@ -211,10 +213,23 @@ struct BlendFields {
 };
 
 template <class Lattice, class T>
-struct MarkSolid {
+struct ReadFields {
   Pass<Lattice, T> pass;
   View<float> out;
-  KERNEL void operator()(Cell c) const { out[c] = links_at(pass, c).solid() ? 1 : 0; }
+  std::int64_t stride;
+  int first;
+  stencil::Edge edge;
+  Scales scales;
+  KERNEL void operator()(Cell c) const {
+    constexpr int d = Lattice::dimensions;
+    float* to = &out[c];
+    c.z = stencil::resolve(first + c.z, pass.layout.cells.z, edge);
+    const State s = state_at(pass, c);
+    UNROLLED
+    for (int a = 0; a < d; ++a) to[a * stride] = static_cast<float>(scales.speed * s.velocity[a]);
+    to[d * stride] = static_cast<float>(scales.pressure_at(s.excess_density));
+    to[(d + 1) * stride] = links_at(pass, c).solid() ? 1 : 0;
+  }
 };
 
 }  // namespace
@@ -235,14 +250,14 @@ void Kernels<Lattice, T>::wrap_halo() const {
 
 template <class Lattice, class T>
 void Kernels<Lattice, T>::pack(std::int64_t first_row, int rows, T* packed) const {
-  const Extent n = pass.layout.cells, size{n.x, Lattice::q, rows};
-  for_each(device, size, Repack<Lattice, T, T>{pass, n.cell(first_row * n.x), {packed, size}});
+  const Extent size{pass.layout.cells.x, Lattice::q, rows};
+  for_each(device, size, Repack<Lattice, T, T>{pass, first_row, {packed, size}});
 }
 
 template <class Lattice, class T>
 void Kernels<Lattice, T>::unpack(std::int64_t first_row, int rows, const T* packed) const {
-  const Extent n = pass.layout.cells, size{n.x, Lattice::q, rows};
-  for_each(device, size, Repack<Lattice, T, const T>{pass, n.cell(first_row * n.x), {packed, size}});
+  const Extent size{pass.layout.cells.x, Lattice::q, rows};
+  for_each(device, size, Repack<Lattice, T, const T>{pass, first_row, {packed, size}});
 }
 
 template <class Lattice, class T>
@@ -252,7 +267,7 @@ Exchange Kernels<Lattice, T>::exchange(View<const Contact> contacts, Vec3 pivot,
 
 template <class Lattice, class T>
 void Kernels<Lattice, T>::adapt(View<const Contact> contacts, double excess_density, double mean_share,
-                                double pattern_share, LinkRule<T>* rules) const {
+                                double pattern_share, LinkRule<Real<T>>* rules) const {
   Adapt<Lattice, T> kernel{pass, collision, contacts, excess_density, 0, 0, rules};
   const Lack lack = reduce(device, contacts.size, kernel);
   kernel.share = pattern_share;
@@ -262,14 +277,12 @@ void Kernels<Lattice, T>::adapt(View<const Contact> contacts, double excess_dens
 
 template <class Lattice, class T>
 void Kernels<Lattice, T>::ease(View<const Contact> contacts) const {
-  Pass<Lattice, T> in_place = pass;
-  in_place.from = pass.to;
-  for_each(device, contacts.size, Ease<Lattice, T>{in_place, collision, contacts});
+  for_each(device, contacts.size, Ease<Lattice, T>{pass, collision, contacts});
 }
 
 template <class Lattice, class T>
-void Kernels<Lattice, T>::patch(View<const Patch<T>> patches, LinkRule<T>* rules) const {
-  for_each(device, patches.size, ApplyPatch<T>{patches, rules});
+void Kernels<Lattice, T>::patch(View<const Patch<Real<T>>> patches, LinkRule<Real<T>>* rules) const {
+  for_each(device, patches.size, ApplyPatch<Real<T>>{patches, rules});
 }
 
 template <class Lattice, class T>
@@ -294,14 +307,17 @@ void Kernels<Lattice, T>::blend_into(float* out, const Scales& scales, double sh
 }
 
 template <class Lattice, class T>
-void Kernels<Lattice, T>::mark_solids(View<float> out) const {
-  for_each(device, out.size, MarkSolid<Lattice, T>{pass, out});
+void Kernels<Lattice, T>::read_fields(View<float> out, std::int64_t stride, int first, const Scales& scales) const {
+  for_each(device, out.size, ReadFields<Lattice, T>{pass, out, stride, first, edge_of(pass.layout, 2), scales});
 }
 
+template struct Kernels<D2Q9, Half>;
 template struct Kernels<D2Q9, float>;
 template struct Kernels<D2Q9, double>;
+template struct Kernels<D3Q19, Half>;
 template struct Kernels<D3Q19, float>;
 template struct Kernels<D3Q19, double>;
+template struct Kernels<D3Q27, Half>;
 template struct Kernels<D3Q27, float>;
 template struct Kernels<D3Q27, double>;
 

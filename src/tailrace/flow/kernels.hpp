@@ -22,18 +22,18 @@ struct Patch {
   std::uint32_t index;
 };
 
-/// Each reads `pass.from` unless it says otherwise. All pointers are on `device`.
+/// They work in place: `pass.from` and `pass.to` are the same. All pointers are on `device`.
 template <class Lattice, class T>
 struct Kernels {
   Device device;
   Pass<Lattice, T> pass;
   int collision;  ///< its place in Collisions
 
-  /// Sets cells of `pass.to`, from the one at `first` in the order of Extent::index, to equilibrium.
+  /// Sets cells, from the one at `first` in the order of Extent::index, to equilibrium.
   void set_equilibrium(View<const State> states, std::int64_t first) const;
-  /// Copies the box into the halo of `pass.to` beyond periodic sides.
+  /// Copies the box into the halo beyond periodic sides.
   void wrap_halo() const;
-  /// Copies whole rows, from `first_row` on, to `packed` without halo and padding; or from there to `pass.to`.
+  /// Copies whole rows, from `first_row` on, to `packed` without halo and padding, or back.
   void pack(std::int64_t first_row, int rows, T* packed) const;
   void unpack(std::int64_t first_row, int rows, const T* packed) const;
 
@@ -43,17 +43,18 @@ struct Kernels {
   /// Moves the sources of the links of `contacts`, in `rules`, towards holding `excess_density`: by one share of the
   /// way in their mean, and by another in their pattern about it.
   void adapt(View<const Contact> contacts, double excess_density, double mean_share, double pattern_share,
-             LinkRule<T>* rules) const;
-  /// Moves what has arrived along the links of `contacts`, in `pass.to`, half-way to what their rules would send.
+             LinkRule<Real<T>>* rules) const;
+  /// Moves what has arrived along the links of `contacts` half-way to what their rules would send.
   void ease(View<const Contact> contacts) const;
-  void patch(View<const Patch<T>> patches, LinkRule<T>* rules) const;
+  void patch(View<const Patch<Real<T>>> patches, LinkRule<Real<T>>* rules) const;
 
   void read_states(View<const Cell> cells, State* out) const;
   [[nodiscard]] Census census() const;
   [[nodiscard]] Cluster find_diverged(int row_stride) const;
   /// As Solver::blend_into; a share of 1 does not read `out`.
   void blend_into(float* out, const Scales& scales, double share) const;
-  void mark_solids(View<float> out) const;
+  /// As a FieldReader.
+  void read_fields(View<float> out, std::int64_t stride, int first, const Scales& scales) const;
 };
 
 }  // namespace tailrace::flow

@@ -6,6 +6,7 @@
 #include "tailrace/base/list.hpp"
 #include "tailrace/base/portable.hpp"
 #include "tailrace/compute/arithmetic.hpp"
+#include "tailrace/compute/half.hpp"
 #include "tailrace/compute/view.hpp"
 
 namespace tailrace::flow {
@@ -77,6 +78,20 @@ struct Populations {
   KERNEL T& operator[](int i) { return values[i]; }
   KERNEL const T& operator[](int i) const { return values[i]; }
 };
+
+template <class To, class Lattice, class From>
+KERNEL Populations<Lattice, To> converted(const Populations<Lattice, From>& f) {
+  Populations<Lattice, To> result;
+  UNROLLED
+  for (int i = 0; i < Lattice::q; ++i) result[i] = To(f[i]);
+  return result;
+}
+
+/// What is left of `f` once it has been stored as `T`.
+template <class T, class Lattice>
+KERNEL Populations<Lattice, Real<T>> as_stored(const Populations<Lattice, Real<T>>& f) {
+  return converted<Real<T>>(converted<T>(f));
+}
 
 /// The conserved moments, and the sums and differences of opposite populations that they are made of.
 /// Pair p is directions 2p + 1 and 2p + 2.

@@ -1,10 +1,10 @@
-// How the lattice lies in memory, and what a pass over it is given.
+// How the lattice lies in memory.
 #pragma once
 
 #include <cstdint>
 
 #include "tailrace/flow/link_rule.hpp"
-#include "tailrace/flow/state.hpp"
+#include "tailrace/grid/grid.hpp"
 
 namespace tailrace::flow {
 
@@ -15,21 +15,18 @@ struct Topology {
   bool slip[side::count] = {};  ///< for each side: it comes back as its mirror image
 };
 
-/// A cell's populations where they lie, for reading a few.
-template <class T>
-struct Strided {
-  const T* first;
-  std::int64_t stride;
-  KERNEL T operator[](int i) const { return first[i * stride]; }
-};
-
-/// Rows follow each other, each holding its populations one after another. In 2D a halo surrounds the box, so that a
-/// pass can read as far as it is deep. Beyond a periodic side the halo repeats the box; elsewhere it counts as solid.
+/// In a layer, rows follow each other, each holding its populations one after another.
+///
+/// In 2D a halo surrounds the box, so that a pass can read as far as it is deep. Beyond a periodic side the halo
+/// repeats the box; elsewhere it counts as solid.
+///
+/// In 3D a population lies at the x that it came from, so that cells side by side write whole cache lines and only
+/// their reads are out of line. Those that move along x then stick out by one, into a gap between the two kinds.
 template <class Lattice>
 struct Layout : Topology {
-  static constexpr int halo = Lattice::dimensions == 2 ? 16 : 0, line = 16;
+  static constexpr int halo = Lattice::dimensions == 2 ? 16 : 0, gap = Lattice::dimensions == 2 ? 0 : 32, line = 16;
 
-  /// Values from one population's row to the next; a whole number of cache lines.
+  /// Values from one population's row to the next.
   [[nodiscard]] KERNEL int pitch() const { return (cells.x + line - 1) / line * line + 2 * halo; }
   [[nodiscard]] KERNEL std::int64_t rows() const { return std::int64_t{cells.y + 2 * halo} * cells.z; }
   [[nodiscard]] KERNEL std::int64_t row(Cell c) const {
@@ -37,69 +34,64 @@ struct Layout : Topology {
   }
   [[nodiscard]] KERNEL std::int64_t stored_cells() const { return pitch() * rows(); }
   [[nodiscard]] KERNEL std::int64_t cell(Cell c) const { return row(c) * pitch() + c.x + halo; }
+
+  [[nodiscard]] KERNEL std::int64_t row_values() const { return std::int64_t{pitch()} * Lattice::q + gap; }
+  [[nodiscard]] KERNEL std::int64_t layer_values() const { return row_values() * (cells.y + 2 * halo); }
+
+  /// The place of a population within its layer.
   [[nodiscard]] KERNEL std::int64_t population(int i, Cell c) const {
-    return (row(c) * Lattice::q + i) * pitch() + c.x + halo;
-  }
-
-  template <class T>
-  KERNEL Populations<Lattice, T> read(const T* populations, Cell c) const {
-    const T* first = populations + population(0, c);
-    Populations<Lattice, T> f;
-    UNROLLED
-    for (int i = 0; i < Lattice::q; ++i) f[i] = first[std::int64_t{i} * pitch()];
-    return f;
-  }
-};
-
-/// A force on every cell alike. It is added after the collision, whichever that is; with half of it counted in the
-/// velocity, this is of second order.
-template <class Lattice, class T>
-struct BodyForce {
-  bool acts = false;
-  Vec3 vector;
-  T shares[Lattice::q / 2] = {};  ///< for the first direction of each pair
-
-  BodyForce() = default;
-  explicit BodyForce(Vec3 force) : acts(force != Vec3{}), vector(force) {
-    for (int p = 0; p < Lattice::q / 2; ++p) shares[p] = static_cast<T>(Direction::of<Lattice>(2 * p + 1).share(force));
-  }
-
-  template <class Value>
-  KERNEL void push(Populations<Lattice, Value>& f) const {
-    UNROLLED
-    for (int p = 0; p < Lattice::q / 2; ++p) {
-      f[2 * p + 1] = f[2 * p + 1] + Value(shares[p]);
-      f[2 * p + 2] = f[2 * p + 2] - Value(shares[p]);
+    if constexpr (Lattice::dimensions == 2) {
+      return (row(c) * Lattice::q + i) * pitch() + c.x + halo;
+    } else {
+      constexpr Order order = sort();
+      const int dx = Lattice::velocity(i, 0);
+      return c.y * row_values() + std::int64_t{order.rank[i]} * pitch() + (dx > 0 ? gap : 0) + c.x - dx;
     }
   }
-};
 
-/// `depth` steps from one copy of the populations into the other. A step is: collide, add the force, apply the link
-/// rules, stream. What is stored has therefore just arrived, and a cell's moments and forces need no other cell.
-template <class Lattice, class T>
-struct Pass {
-  Layout<Lattice> layout;
-  const CellLinks* links;  ///< indexed by Layout::cell
-  const LinkRule<T>* rules;
-  const Cuts* cuts;  ///< for each set of rules
-  const T* tau;      ///< for each column, with tau[0] at x = 0 and the halo on both sides
-  BodyForce<Lattice, T> force;
-  const T* from;
-  T* to;
-  int depth;
-
-  /// These two are for a cell with a cut link; in 2D the first takes any cell.
-  [[nodiscard]] KERNEL Cuts cuts_of(CellLinks cell) const {
-    return Lattice::dimensions == 2 ? Cuts{cell.bits & CellLinks::low_byte} : cuts[cell.rule_set()];
-  }
-  [[nodiscard]] KERNEL const LinkRule<T>* rules_of(CellLinks cell) const {
-    return rules + std::size_t{cell.rule_set() * Lattice::q};
+ private:
+  struct Order {
+    int rank[Lattice::q];
+  };
+  KERNEL static constexpr Order sort() {
+    Order order{};
+    int next = 0;
+    for (const int dx : {0, -1, 1}) {
+      for (int i = 0; i < Lattice::q; ++i) order.rank[i] = Lattice::velocity(i, 0) == dx ? next++ : order.rank[i];
+    }
+    return order;
   }
 };
 
-/// The cells that one thread or warp delivers. To do so it also computes a margin as wide as the pass is deep.
-struct Tile {
-  int x_begin, x_end, y_begin, y_end;
+/// Where the layers of one state of the lattice lie. They follow each other, except that a few at each end may lie
+/// apart; store.hpp says why.
+template <class T>
+struct Layers {
+  T* first;
+  std::int64_t stride;
+  int low_end, high_begin;
+  std::int64_t low_jump, high_jump;
+
+  KERNEL T* operator[](int z) const {
+    return first + z * stride + (z < low_end ? low_jump : z >= high_begin ? high_jump : 0);
+  }
+};
+
+/// The CellLinks of all cells. In 3D they come in groups of Layout::line cells, and equal groups are stored once.
+template <class Lattice>
+struct LinkMap {
+  static constexpr int group = Layout<Lattice>::line;
+  const CellLinks* words;
+  const std::uint32_t* groups;  ///< number 0 is that of plain fluid
+
+  /// `cell` is from Layout::cell.
+  KERNEL CellLinks operator[](std::int64_t cell) const {
+    if constexpr (Lattice::dimensions == 2) {
+      return words[cell];
+    } else {
+      return words[std::int64_t{groups[cell / group]} * group + cell % group];
+    }
+  }
 };
 
 }  // namespace tailrace::flow

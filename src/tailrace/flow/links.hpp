@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tailrace/flow/boundary.hpp"
-#include "tailrace/flow/layout.hpp"
+#include "tailrace/flow/pass.hpp"
 
 namespace tailrace::flow {
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,9 @@ struct Settings {
   /// Whether the ports have already acted at half strength. A full jump leaves a ripple from cell to cell that changes
   /// sign at every step, and that walls hardly damp.
   bool eased_start = false;
+
+  /// Overrides the size of the slabs in which a pass works through a 3D lattice. It changes no result.
+  std::optional<double> slab_cells = {};
 
   [[nodiscard]] PerAxis<bool> periodic() const {
     const auto joined = [&](int side) { return sides[side].type == Boundary::Type::periodic; };

@@ -5,17 +5,20 @@
 #include <utility>
 
 #include "tailrace/flow/collisions.hpp"
+#include "tailrace/flow/field_window.hpp"
+#include "tailrace/flow/link_store.hpp"
 #include "tailrace/flow/stepper.hpp"
+#include "tailrace/flow/store.hpp"
 #include "tailrace/flow/surfaces.hpp"
-#include "tailrace/stencil/derivatives.hpp"
 
 namespace tailrace::flow {
 namespace {
 
-/// How fields continue beyond the sides of an axis.
-stencil::Edge edge_of(const Topology& box, std::size_t axis) {
-  if (box.periodic[axis]) return stencil::Edge::wrap;
-  return box.slip[2 * axis] && box.slip[2 * axis + 1] ? stencil::Edge::reflect : stencil::Edge::clamp;
+/// Calls `visitor` with a value of the type that populations are stored in.
+template <class Visitor>
+auto visit_precision(Precision precision, Visitor visitor) {
+  if (precision == Precision::float16) return visitor(Half{});
+  return precision == Precision::float32 ? visitor(0.0F) : visitor(0.0);
 }
 
 template <class Lattice, class T>
@@ -29,30 +32,32 @@ class LatticeSolver final : public Solver {
         collision_(Collisions::index(settings.collision)),
         force_at_(settings.force),
         layout_(links.layout),
-        links_(device, links.cells),
-        stepper_(make_stepper<T>(device, collision_, links)),
+        links_(device, links.cells, d),
+        room_(device, as_vector(grid_.cells), layout_.periodic[2], settings.slab_cells),
+        stepper_(make_stepper<T>(device, collision_, links, room_.shift == grid_.cells.z)),
         surfaces_(device, links, voxels.fluid_cells(), settings.force_varies) {
     links = {};  // the host's copy is gone before the populations are allocated
-    std::vector<T> tau(layout_.pitch());
+    std::vector<Real<T>> tau(layout_.pitch());
     for (int i = 0; i < layout_.pitch(); ++i) {
       const int x = stencil::resolve(i - halo, grid_.cells.x, edge_of(layout_, 0));
-      tau[i] = static_cast<T>(relaxation_time(settings.viscosity(grid_.center({x}).x)));
+      tau[i] = static_cast<Real<T>>(relaxation_time(settings.viscosity(grid_.center({x}).x)));
     }
-    tau_ = Buffer<T>(device, tau);
-    current_ = Buffer<T>(device, Lattice::q * layout_.stored_cells());
-    spare_ = Buffer<T>(device, current_.size());
+    tau_ = Buffer<Real<T>>(device, tau);
+    store_ = Store<T>(device, grid_.cells.z, layout_.layer_values(), room_);
     update_force();
     start_from(settings.initial);
     surfaces_.keep_up(kernels(), 0);
     if (settings.eased_start) surfaces_.ease_start(kernels());
-    accept_spare();
+    kernels().wrap_halo();
   }
 
   void advance(std::int64_t steps) override {
     while (steps > 0) {
-      const std::int64_t depth = std::min({steps, std::int64_t{stepper_->depth()}, surfaces_.steps_unchanged(steps_)});
-      stepper_->run(pass(static_cast<int>(depth)));
-      accept_spare();
+      const std::int64_t most = std::min({steps, std::int64_t{1 << 10}, surfaces_.steps_unchanged(steps_)});
+      const int depth = stepper_->depth(static_cast<int>(most));
+      stepper_->run(pass(depth));
+      store_.accept_next();
+      kernels().wrap_halo();
       steps -= depth;
       steps_ += depth;
       update_force();
@@ -89,27 +94,12 @@ class LatticeSolver final : public Solver {
   }
 
   std::vector<Field> fields(const Scales& scales) override {
-    const auto array = [&](int index) {
-      return View<float>{reinterpret_cast<float*>(spare_.data()) + index * grid_.cells.count(), grid_.cells};
-    };
-    const stencil::Domain domain{stencil::Shape::of(grid_.cells),
-                                 {edge_of(layout_, 0), edge_of(layout_, 1), edge_of(layout_, 2)}};
-    const View<float> pressure = array(0), u = array(1), v = array(2), w = array(3), solid = array(4);
-    blend_into(pressure.data, scales, 1);
-    kernels().mark_solids(solid);
-    if constexpr (d == 2) {
-      stencil::derive_2d(device_, domain, scales.length, {u.data, v.data}, {w.data, array(5).data});
-      return {{"pressure", {pressure}},
-              {"velocity", {u, v}},
-              {"vorticity", {w}},
-              {"strain_rate", {array(5)}},
-              {"solid", {solid}}};
-    } else {
-      stencil::derive_3d(device_, domain, scales.length, {u.data, v.data, w.data},
-                         {array(5).data, array(6).data, array(7).data, array(8).data, array(9).data});
-      return {{"pressure", {pressure}},    {"velocity", {u, v, w}},     {"vorticity", {array(5), array(6), array(7)}},
-              {"q_criterion", {array(8)}}, {"strain_rate", {array(9)}}, {"solid", {solid}}};
-    }
+    const std::span<T> spare = store_.spare();
+    return windowed_fields(device_, layout_, d, scales.length,
+                           {reinterpret_cast<float*>(spare.data()), spare.size_bytes() / sizeof(float)},
+                           [=, this](float* to, std::int64_t stride, Extent size, int first) {
+                             kernels().read_fields({to, size}, stride, first, scales);
+                           });
   }
 
   void blend_into(float* means, const Scales& scales, double share) override {
@@ -134,7 +124,7 @@ class LatticeSolver final : public Solver {
       copy(device_, packed, reinterpret_cast<const T*>(from.data()), from.size() / sizeof(T));
       kernels().unpack(static_cast<std::int64_t>(first), static_cast<int>(from.size() / row_bytes), packed);
       if (first + from.size() / row_bytes < rows) return;
-      accept_spare();
+      kernels().wrap_halo();
       update_force();
       surfaces_.refresh(kernels(), steps_);
     };
@@ -144,7 +134,7 @@ class LatticeSolver final : public Solver {
   }
 
  private:
-  /// Fills the spare copy a piece at a time, so that the host never holds a whole field.
+  /// Works a piece at a time, so that the host never holds a whole field.
   void start_from(const std::function<State(Vec3)>& initial) {
     const std::int64_t cells = grid_.cells.count();
     std::vector<State> states(std::min<std::int64_t>(cells, 1 << 18));
@@ -158,17 +148,12 @@ class LatticeSolver final : public Solver {
     }
   }
 
-  void update_force() { force_ = BodyForce<Lattice, T>(force_at_(surfaces_.time_at(steps_))); }
+  void update_force() { force_ = BodyForce<Lattice, Real<T>>(force_at_(surfaces_.time_at(steps_))); }
 
-  void accept_spare() {
-    kernels().wrap_halo();
-    std::swap(current_, spare_);
-  }
-
+  /// A pass of no steps stays in place.
   Pass<Lattice, T> pass(int depth) {
-    return {layout_,          links_.data(),      surfaces_.rules(),
-            surfaces_.cuts(), tau_.data() + halo, force_,
-            current_.data(),  spare_.data(),      depth};
+    return {layout_, links_.map<Lattice>(), surfaces_.rules(), surfaces_.cuts(), tau_.data() + halo, force_,
+            store_.present(), depth == 0 ? store_.present() : store_.next(), store_.shift(), depth};
   }
   Kernels<Lattice, T> kernels() { return {device_, pass(0), collision_}; }
 
@@ -176,12 +161,14 @@ class LatticeSolver final : public Solver {
   Grid grid_;
   int collision_;
   std::function<Vec3(double)> force_at_;
-  BodyForce<Lattice, T> force_;
+  BodyForce<Lattice, Real<T>> force_;
   Layout<Lattice> layout_;
-  Buffer<CellLinks> links_;
+  LinkStore links_;
+  Headroom room_;
   StepperPtr<Lattice, T> stepper_;
   Surfaces<Lattice, T> surfaces_;
-  Buffer<T> tau_, current_, spare_;
+  Buffer<Real<T>> tau_;
+  Store<T> store_;
   Buffer<Cell> asked_;
   Buffer<State> answers_;
   std::int64_t steps_ = 0;
@@ -205,13 +192,19 @@ bool works_on(std::string_view collision, std::string_view lattice) {
   return works;
 }
 
-double memory_needed(Vec3 cells, std::string_view lattice, Precision precision) {
-  const double value = precision == Precision::float32 ? sizeof(float) : sizeof(double);
+std::size_t value_bytes(Precision precision) {
+  return visit_precision(precision, [](auto value) { return sizeof(value); });
+}
+
+double memory_needed(const Device& device, Vec3 cells, std::string_view lattice, Precision precision) {
   double bytes = 0;
   Lattices::visit(lattice, [&]<class Lattice>(Lattice) {
     constexpr int halo = Layout<Lattice>::halo, line = Layout<Lattice>::line;
-    bytes = (std::ceil(cells.x / line) * line + 2 * halo) * (cells.y + 2 * halo) * cells.z *
-            (2 * Lattice::q * value + sizeof(CellLinks));
+    const double pitch = std::ceil(cells.x / line) * line + 2 * halo, rows = cells.y + 2 * halo;
+    const double layers = cells.z + Headroom(device, cells, true).layers();
+    const double words = Lattice::dimensions == 2 ? pitch : pitch / LinkMap<Lattice>::group;
+    bytes = rows * (layers * (pitch * Lattice::q + Layout<Lattice>::gap) * static_cast<double>(value_bytes(precision)) +
+                    cells.z * words * sizeof(CellLinks));
   });
   return bytes;
 }
@@ -224,11 +217,9 @@ std::unique_ptr<Solver> make_solver(const Device& device, const geometry::Voxels
   std::unique_ptr<Solver> solver;
   Lattices::visit(settings.lattice, [&]<class Lattice>(Lattice) {
     Links<Lattice> links = find_links<Lattice>(voxels, settings);
-    if (settings.precision == Precision::float64) {
-      solver = std::make_unique<LatticeSolver<Lattice, double>>(device, voxels, settings, std::move(links));
-    } else {
-      solver = std::make_unique<LatticeSolver<Lattice, float>>(device, voxels, settings, std::move(links));
-    }
+    visit_precision(settings.precision, [&]<class T>(T) {
+      solver = std::make_unique<LatticeSolver<Lattice, T>>(device, voxels, settings, std::move(links));
+    });
   });
   return solver;
 }

@@ -67,8 +67,8 @@ class Solver {
   [[nodiscard]] virtual std::optional<Vec3> find_divergence(int row_stride) = 0;
 
   /// Pressure, velocity, vorticity, strain_rate, solid and, in 3D, q_criterion, on the solver's device. Inside solids
-  /// `solid` is 1, and the fluid is at rest. They borrow the spare copy of the populations, so they last until
-  /// `advance`.
+  /// `solid` is 1, and the fluid is at rest. They are computed on demand, in memory that the populations leave
+  /// free, and last until `advance` or the next call.
   [[nodiscard]] virtual std::vector<Field> fields(const Scales& scales) = 0;
 
   /// Moves `means`, the pressure and then each component of the velocity, by `share` of the way to the present values.
@@ -83,8 +83,10 @@ class Solver {
 [[nodiscard]] std::vector<std::string_view> lattice_names(int dimensions);
 [[nodiscard]] bool works_on(std::string_view collision, std::string_view lattice);
 
-/// The bytes that a solver holds on its device, apart from the rules of its walls.
-[[nodiscard]] double memory_needed(Vec3 cells, std::string_view lattice, Precision precision);
+[[nodiscard]] std::size_t value_bytes(Precision precision);
+
+/// The bytes that a solver holds on `device`, apart from the rules of its walls.
+[[nodiscard]] double memory_needed(const Device& device, Vec3 cells, std::string_view lattice, Precision precision);
 
 [[nodiscard]] std::unique_ptr<Solver> make_solver(const Device& device, const geometry::Voxels& voxels,
                                                   const Settings& settings);

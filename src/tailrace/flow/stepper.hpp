@@ -12,8 +12,8 @@ template <class Lattice, class T>
 class Stepper {
  public:
   virtual ~Stepper() = default;
-  /// The deepest that the next pass should be. Every depth gives the same bits.
-  [[nodiscard]] virtual int depth() const = 0;
+  /// How deep the next pass should be, if it may make `most` steps. Every depth gives the same bits.
+  [[nodiscard]] virtual int depth(int most) const = 0;
   virtual void run(const Pass<Lattice, T>& pass) = 0;
 };
 
@@ -28,10 +28,10 @@ StepperPtr<D2Q9, T> make_cuda_stepper2d(const Device& device, int collision, con
 template <class T, class Lattice>
 StepperPtr<Lattice, T> make_cpu_stepper3d(const Device& device, int collision, const Links<Lattice>& links);
 template <class T, class Lattice>
-StepperPtr<Lattice, T> make_cuda_stepper3d(const Device& device, int collision, const Links<Lattice>& links);
+StepperPtr<Lattice, T> make_cuda_stepper3d(const Device& device, int collision, const Links<Lattice>& links, bool two_copies);
 
 template <class T, class Lattice>
-StepperPtr<Lattice, T> make_stepper(const Device& device, int collision, const Links<Lattice>& links) {
+StepperPtr<Lattice, T> make_stepper(const Device& device, int collision, const Links<Lattice>& links, [[maybe_unused]] bool two_copies) {
   if constexpr (Lattice::dimensions == 2) {
     if constexpr (built_with_cuda) {
       if (device.is_gpu()) return make_cuda_stepper2d<T>(device, collision, links);
@@ -39,7 +39,7 @@ StepperPtr<Lattice, T> make_stepper(const Device& device, int collision, const L
     return make_cpu_stepper2d<T>(device, collision, links);
   } else {
     if constexpr (built_with_cuda) {
-      if (device.is_gpu()) return make_cuda_stepper3d<T>(device, collision, links);
+      if (device.is_gpu()) return make_cuda_stepper3d<T>(device, collision, links, two_copies);
     }
     return make_cpu_stepper3d<T>(device, collision, links);
   }

@@ -18,8 +18,9 @@ LinkRule<T> rounded(const LinkRule<double>& r) {
 }
 
 /// Rules change only between passes, and only at multiples of `interval`, so the depth of a pass changes no bit.
-template <class Lattice, class T>
+template <class Lattice, class Stored>
 class Surfaces {
+  using T = Real<Stored>;
   static constexpr int q = Lattice::q;
   static constexpr int adapting_interval = 48;  ///< whole passes on every device
   /// The pattern of the outflow makes no sound in a duct, so it may follow the fluid closely.
@@ -64,7 +65,7 @@ class Surfaces {
   }
 
   /// Call it after each pass, with the steps made so far.
-  void keep_up(const Kernels<Lattice, T>& kernels, std::int64_t step) {
+  void keep_up(const Kernels<Lattice, Stored>& kernels, std::int64_t step) {
     if (interval_ == 0 || step % interval_ != 0) return;
     bool stale = varies_;
     for (int port = 0; port < ports_ && step > 0 && step % adapting_interval == 0; ++port) {
@@ -79,7 +80,7 @@ class Surfaces {
     if (stale) refresh(kernels, step);
   }
 
-  void ease_start(const Kernels<Lattice, T>& kernels) const {
+  void ease_start(const Kernels<Lattice, Stored>& kernels) const {
     for (int port = 0; port < ports_; ++port) {
       const Boundary& boundary = maker_.surfaces[port].boundary;
       const bool acts = boundary.velocity || boundary.type == Boundary::Type::pressure;
@@ -88,7 +89,7 @@ class Surfaces {
   }
 
   /// Remakes the rules that follow from the time alone.
-  void refresh(const Kernels<Lattice, T>& kernels, std::int64_t step) {
+  void refresh(const Kernels<Lattice, Stored>& kernels, std::int64_t step) {
     const std::int64_t adapted = step - step % adapting_interval;
     std::vector<std::size_t> starts{0};
     const auto follows_time = [&](const Cut& cut) { return !maker_.surfaces[cut.surface].boundary.adapts_at(adapted); };
@@ -110,14 +111,14 @@ class Surfaces {
     kernels.patch({patches_.data(), {static_cast<int>(patches.size())}}, rules_.data());
   }
 
-  [[nodiscard]] Exchange port_exchange(const Kernels<Lattice, T>& kernels, int port) const {
+  [[nodiscard]] Exchange port_exchange(const Kernels<Lattice, Stored>& kernels, int port) const {
     const Vec3 normal = maker_.surfaces[port].normal;
     const Cell outward{static_cast<int>(normal.x), static_cast<int>(normal.y), static_cast<int>(normal.z)};
     Exchange sum = kernels.exchange(contacts(port), {}, -outward);
     sum.excess_density /= std::max(contacts(port).size.x, 1);
     return sum;
   }
-  [[nodiscard]] Exchange body_exchange(const Kernels<Lattice, T>& kernels, int body, Vec3 pivot) const {
+  [[nodiscard]] Exchange body_exchange(const Kernels<Lattice, Stored>& kernels, int body, Vec3 pivot) const {
     return kernels.exchange(contacts(ports_ + body), pivot, {});
   }
 

@@ -9,7 +9,6 @@
 #include <new>
 #include <vector>
 
-#include "tailrace/compute/buffer.hpp"
 #include "tailrace/io/file.hpp"
 
 namespace tailrace::io {
@@ -104,7 +103,7 @@ void write_vti(const std::filesystem::path& path, const Device& device, const Gr
   for (const Field& field : fields) {
     sources.push_back({field.name, static_cast<int>(field.components.size()),
                        [&](int component, std::int64_t first, std::span<float> to) {
-                         copy(device, to.data(), field.components[component].data + first, to.size());
+                         copy(device, to, field.components[component], first);
                        }});
   }
   write_vti(path, device.threads, grid, sources, stretch);

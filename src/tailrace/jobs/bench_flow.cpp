@@ -37,6 +37,14 @@ class FlowBench {
     kernel_rate_ = rates[3];
   }
 
+  /// Follows a TRT kernel in single precision.
+  void in_half_too(Extent cells) {
+    if (settings_.precision != Precision::float32) return;
+    settings_.precision = Precision::float16;
+    kernel(cells, "trt");
+    settings_.precision = Precision::float32;
+  }
+
   /// The TRT kernel, and then all that `tailrace tunnel` does with it, from set-up to the last file.
   void kernel_and_whole_run(Extent cells, std::int64_t steps) {
     kernel(cells, "trt");
@@ -90,7 +98,7 @@ class FlowBench {
                       lattice = simulation::default_lattice(collision, c.grid.dimensions);
     const std::string what =
         fmt::format("{}{} {}", c.grid.dimensions == 2 ? "" : lattice + ' ', collision, name(c.flow.precision));
-    double bytes = settings_.precision == Precision::float32 ? sizeof(float) : sizeof(double);
+    auto bytes = static_cast<double>(flow::value_bytes(c.flow.precision));
     flow::Lattices::visit(lattice, [&](auto velocities) { bytes *= 2 * velocities.q; });
     report::Measurement result =
         bench_.measurement(fmt::format("flow{}d", c.grid.dimensions), c.grid.cells, what, rate, bytes);
@@ -98,7 +106,7 @@ class FlowBench {
     return result;
   }
 
-  const BenchSettings& settings_;
+  BenchSettings settings_;
   Bench bench_;
   double kernel_rate_ = 0;  ///< the last one measured
 };
@@ -119,6 +127,7 @@ void bench_flow2d(const BenchSettings& settings) {
   if (device.is_gpu()) {
     FlowBench bench(settings, device);
     bench.kernel_and_whole_run({8192, 4096}, 100000);
+    bench.in_half_too({8192, 4096});
     other_collisions(bench, {8192, 4096});
     bench.kernel({2400, 1470}, "trt");
     return;
@@ -131,10 +140,12 @@ void bench_flow2d(const BenchSettings& settings) {
 }
 
 void bench_flow3d(const BenchSettings& settings) {
-  const int side = settings.device.is_gpu() ? 512 : 256;
+  const Extent large = settings.device.is_gpu() ? Extent{512, 512, 512} : Extent{256, 192, 192};
   FlowBench bench(settings, settings.device);
-  bench.kernel({side, side, side}, "trt");
-  other_collisions(bench, {side, side, side});
+  bench.kernel(large, "trt");
+  bench.in_half_too(large);
+  other_collisions(bench, large);
+  if (settings.device.is_gpu()) bench.kernel({128, 128, 128}, "trt");
 }
 
 }  // namespace tailrace::jobs

@@ -34,7 +34,7 @@ Summary describe(const Job& job, const Simulation& simulation) {
   s.precision = name(c.flow.precision);
   s.time_step = choices.step;
   s.relaxation_time = flow::relaxation_time(c.fluid.viscosity * choices.step / (c.grid.cell_size * c.grid.cell_size));
-  s.memory_bytes = flow::memory_needed(as_vector(c.grid.cells), choices.lattice, c.flow.precision);
+  s.memory_bytes = flow::memory_needed(simulation.device(), as_vector(c.grid.cells), choices.lattice, c.flow.precision);
   s.grid = c.grid;
   s.solid_cells = job.blockage ? voxels.solid_cells(0) : c.grid.cells.count() - voxels.fluid_cells();
   s.fluid_volume = static_cast<double>(voxels.fluid_cells()) * std::pow(c.grid.cell_size, c.grid.dimensions);
@@ -116,12 +116,18 @@ std::string explain_failure(const Job& job, const Simulation& simulation, const 
 }
 
 /// Doubts that only the run could raise. A tunnel has its own rules for the grid and the step.
-std::vector<std::string> doubts(const Job& job, Simulation& simulation, const Summary& s) {
+std::vector<std::string> doubts(const Job& job, Simulation& simulation, const simulation::Record& record, const Summary& s) {
   const Case& c = simulation.description();
   std::vector<std::string> warnings;
   if (!s.figures.settled && s.status != Status::not_converged && !c.varies() &&
       !(s.bodies.empty() && s.ports.empty())) {
     warnings.emplace_back("the figures have not settled; run for longer");
+  }
+  if (c.time.end == End::steady && record.steadiness.only_rounding()) {
+    warnings.push_back(fmt::format(
+        "rounding keeps the flow changing by {:.2g}, so it ended short of the tolerance of {:g}; --precision single "
+        "gives more digits",
+        record.steadiness.change(), c.time.tolerance));
   }
   if (c.output.average_from > simulation.time())
     warnings.emplace_back("the run ended before average_from, so there are no mean fields");
@@ -167,7 +173,7 @@ Summary run_job(const Job& job, const Device& device, const Destination& destina
   std::vector<std::string> late_warnings;
   if (!outcome.diverged_at) {
     averages = add_figures(summary, simulation, record);
-    late_warnings = doubts(job, simulation, summary);
+    late_warnings = doubts(job, simulation, record, summary);
   }
   const std::string movie = recorder.finish(!outcome.diverged_at, late_warnings);
   for (const std::string& warning : late_warnings) {

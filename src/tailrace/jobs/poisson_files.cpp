@@ -59,7 +59,7 @@ void PoissonFiles::write_solution(std::span<const double> values, std::span<cons
     io::write_file(folder_.claim(picture_names[axis]),
                    io::encode_png(painter_for(input_).paint(values, axis, title, "solution")));
   const std::vector<float> rounded(values.begin(), values.end());
-  const std::array fields{Field{"solution", {{rounded.data(), p.cells}}}};
+  const std::array fields{Field{"solution", {View<const float>{rounded.data(), p.cells}}}};
   io::write_vti(folder_.claim(field_name), cpu_device(threads), {p.cells, 1, {}, p.dimensions}, fields, p.spacing);
 }
 

@@ -142,9 +142,8 @@ FaceVelocities FaceFlow::project(Simulation& simulation) const {
   for (const report::PortFlow& port : simulation.sample().ports) inflows.push_back(port.flow_rate);
   const std::vector<Field> fields = simulation.fields();
   std::vector<std::vector<float>> centers;
-  for (const View<const float> component : std::ranges::find(fields, "velocity", &Field::name)->components) {
-    std::vector<float>& values = centers.emplace_back(regions_.size());
-    copy(simulation.device(), values.data(), component.data, values.size());
+  for (const Scalars& component : std::ranges::find(fields, "velocity", &Field::name)->components) {
+    copy(simulation.device(), centers.emplace_back(regions_.size()), component);
   }
   return project(simulation.device(), centers, inflows, simulation.time());
 }

@@ -39,7 +39,7 @@ std::string vorticity_label(const Case& c, int axis) {
   return c.grid.dimensions == 2 ? "vorticity (1/s)" : fmt::format("vorticity about {} (1/s)", "xyz"[axis]);
 }
 
-std::vector<float> lengths(const Field& field, const std::function<std::vector<float>(View<const float>)>& read) {
+std::vector<float> lengths(const Field& field, const std::function<std::vector<float>(const Scalars&)>& read) {
   std::vector<float> sum = read(field.components[0]);
   for (std::size_t axis = 1; axis < field.components.size(); ++axis) {
     std::ranges::transform(sum, read(field.components[axis]), sum.begin(),
@@ -135,7 +135,7 @@ io::Image Pictures::draw_vorticity(int axis, const std::vector<Field>& fields) c
 
 io::Image Pictures::draw_speed(const std::vector<Field>& fields) const {
   const std::vector<float> values =
-      lengths(named(fields, "velocity"), [&](View<const float> v) { return main_.values(v); });
+      lengths(named(fields, "velocity"), [&](const Scalars& v) { return main_.values(v); });
   return main_.painter(covering(0, quantile(values, main_.solid(), 0.999), "speed (m/s)", report::sequential))
       .paint(values, caption());
 }
@@ -158,7 +158,7 @@ io::Image Pictures::draw_vortices(const std::vector<Field>& fields) const {
   const double cell = std::max(c_.grid.cell_size, std::cbrt(size.x * size.y * size.z / most_cells));
   scene.grid = {{}, cell, view_.low, 3};
   for (int a = 0; a < 3; ++a) scene.grid.cells[a] = static_cast<int>(std::ceil(size[a] / cell - 1e-6));
-  const auto read = [&](View<const float> field) { return resample(simulation_.device(), field, c_.grid, scene.grid); };
+  const auto read = [&](const Scalars& field) { return resample(simulation_.device(), field, c_.grid, scene.grid); };
   scene.values = read(named(fields, "q_criterion").components[0]);
   scene.tints = lengths(named(fields, "velocity"), read);
   const std::vector<float> solid = read(named(fields, "solid").components[0]);

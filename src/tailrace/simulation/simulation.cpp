@@ -58,7 +58,7 @@ void require_memory(const Device& device, Vec3 cells, std::string_view lattice, 
                                  report::format_cells(cells, dimensions), format_bytes(needed), name(where),
                                  format_bytes(available), remedy));
   };
-  require(device, flow::memory_needed(cells, lattice, precision) + count + slack);
+  require(device, flow::memory_needed(device, cells, lattice, precision) + count + slack);
   require(cpu_device(), host_bytes_per_cell * count);
 }
 
@@ -171,7 +171,7 @@ double Simulation::time_steps(double seconds) {
   synchronize(device_);
   const Stopwatch watch;
   do {
-    advance(case_.grid.dimensions == 2 || device_.is_gpu() ? whole_passes : 2);
+    advance(case_.grid.dimensions == 2 || device_.is_gpu() ? whole_passes : 6);
     synchronize(device_);
   } while (watch.seconds() < seconds);
   return static_cast<double>(steps() - first) * static_cast<double>(case_.grid.cells.count()) / watch.seconds();

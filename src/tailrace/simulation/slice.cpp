@@ -34,7 +34,7 @@ std::string Slice::position() const {
              : fmt::format("{} = {:.3g} m", "xyz"[axis_], std::abs(at) < 1e-3 * pixels_.cell_size ? 0 : at);
 }
 
-std::vector<float> Slice::values(View<const float> field) const {
+std::vector<float> Slice::values(const Scalars& field) const {
   return resample(simulation_.device(), field, simulation_.description().grid, pixels_);
 }
 

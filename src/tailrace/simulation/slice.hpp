@@ -20,7 +20,7 @@ class Slice {
   /// "z = 0.2 m", or nothing in 2D.
   [[nodiscard]] std::string position() const;
 
-  [[nodiscard]] std::vector<float> values(View<const float> field) const;
+  [[nodiscard]] std::vector<float> values(const Scalars& field) const;
   /// The share of each pixel that is solid.
   [[nodiscard]] const std::vector<float>& solid() const { return solid_; }
   /// `style` needs no view and no title.

@@ -126,8 +126,12 @@ void SoluteSimulation::take_flow(Simulation& flow, double time) {
   const std::vector<report::PortFlow> ports = flow.sample().ports;
   const std::vector<Field> fields = flow.fields();
   float* to = velocity_.data();
-  for (const View<const float> component : std::ranges::find(fields, "velocity", &Field::name)->components)
-    passages_.gather(component.data, 1 / case_.grid.cell_size, to), to += passages_.cells();
+  if (component_.size() == 0) component_ = Buffer<float>(flow.device(), case_.grid.cells.count());
+  for (const Scalars& component : std::ranges::find(fields, "velocity", &Field::name)->components) {
+    copy(flow.device(), {component_.data(), component_.size()}, component);
+    passages_.gather(component_.data(), 1 / case_.grid.cell_size, to), to += passages_.cells();
+  }
+  if (!lattice_) component_ = {};
   potential_->average_onto_faces(velocity_.data(), open_.data(), fluxes_.data());
   match_inflows(ports);
   lattice_ ? potential_->project(fluxes_.data(), 1e-8) : potential_->project_fully(fluxes_.data());

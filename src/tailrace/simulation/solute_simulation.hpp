@@ -38,6 +38,7 @@ class SoluteSimulation {
   Dissolved dissolved_;
   std::vector<geometry::Sampler> probes_;
   Buffer<float> velocity_;
+  Buffer<float> component_;    ///< of the velocity, over the whole grid
   Buffer<std::uint8_t> open_;  ///< for each rim
   std::unique_ptr<channels::Potential> potential_;
   std::unique_ptr<Simulation> lattice_;

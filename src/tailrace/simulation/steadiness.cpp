@@ -29,7 +29,9 @@ double relative_change(const std::vector<report::Reading>& before, const std::ve
 }  // namespace
 
 Steadiness::Steadiness(const Simulation& simulation)
-    : cells_(simulation.domain().scattered_cells(4096)), tolerance_(simulation.description().time.tolerance) {}
+    : cells_(simulation.domain().scattered_cells(4096)),
+      tolerance_(simulation.description().time.tolerance),
+      rounding_(simulation.description().flow.precision == Precision::float16 ? 0.01 : 0) {}
 
 void Steadiness::watch(Simulation& simulation) {
   const std::int64_t steps = simulation.steps();

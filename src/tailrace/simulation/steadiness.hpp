@@ -17,7 +17,11 @@ class Steadiness {
 
   /// Between the last two looks, relative to the flow.
   [[nodiscard]] double change() const { return looks_.change; }
-  [[nodiscard]] bool steady() const { return std::max(looks_.change, looks_.earlier_change) < tolerance_; }
+  [[nodiscard]] bool steady() const { return within(tolerance_) || only_rounding(); }
+  /// Whether the change has stopped falling short of the tolerance, at a level that rounding accounts for.
+  [[nodiscard]] bool only_rounding() const {
+    return !within(tolerance_) && within(rounding_) && looks_.change > looks_.earlier_change;
+  }
 
   void visit_state(const std::function<void(NamedState)>& visit);
 
@@ -27,8 +31,10 @@ class Steadiness {
     double change = infinity, earlier_change = infinity;
   };
 
+  [[nodiscard]] bool within(double bound) const { return std::max(looks_.change, looks_.earlier_change) < bound; }
+
   std::vector<Cell> cells_;
-  double tolerance_;
+  double tolerance_, rounding_;
   Looks looks_;
   std::vector<report::Reading> seen_;
 };

@@ -47,11 +47,13 @@ Extent choose_tile_size(Extent cells, int widest, int threads) {
   return best;
 }
 
-template <class T>
-class CpuStepper2d final : public Stepper<D2Q9, T> {
+template <class Stored>
+class CpuStepper2d final : public Stepper<D2Q9, Stored> {
+  using T = Real<Stored>;
+
  public:
   CpuStepper2d(const Device& device, int collision, const Links<D2Q9>& links)
-      : sweep_(for_instructions(device, [&](auto set) { return cpu::find_sweep<set(), T>(collision); })),
+      : sweep_(for_instructions(device, [&](auto set) { return cpu::find_sweep<set(), Stored>(collision); })),
         cut_cells_(links.cut_cells),
         row_starts_(links.row_starts) {
     const Extent n = links.layout.cells;
@@ -63,9 +65,9 @@ class CpuStepper2d final : public Stepper<D2Q9, T> {
     make_workspaces(device, size.x);
   }
 
-  [[nodiscard]] int depth() const override { return deepest; }
+  [[nodiscard]] int depth(int most) const override { return std::min(most, deepest); }
 
-  void run(const Pass<D2Q9, T>& pass) override {
+  void run(const Pass<D2Q9, Stored>& pass) override {
     const cpu::CutCells cuts{cut_cells_.data(), row_starts_.data()};
 #pragma omp parallel for num_threads(workspaces_.size()) schedule(dynamic)
     for (const Tile& tile : tiles_) sweep_(pass, cuts, tile, workspaces_[omp_get_thread_num()]);
@@ -92,7 +94,7 @@ class CpuStepper2d final : public Stepper<D2Q9, T> {
     }
   }
 
-  cpu::Sweep<T> sweep_;
+  cpu::Sweep<Stored> sweep_;
   std::vector<CutCell> cut_cells_;
   std::vector<std::int64_t> row_starts_;
   std::vector<Tile> tiles_;
@@ -108,6 +110,7 @@ StepperPtr<D2Q9, T> make_cpu_stepper2d(const Device& device, int collision, cons
   return std::make_unique<CpuStepper2d<T>>(device, collision, links);
 }
 
+template StepperPtr<D2Q9, Half> make_cpu_stepper2d(const Device&, int, const Links<D2Q9>&);
 template StepperPtr<D2Q9, float> make_cpu_stepper2d(const Device&, int, const Links<D2Q9>&);
 template StepperPtr<D2Q9, double> make_cpu_stepper2d(const Device&, int, const Links<D2Q9>&);
 

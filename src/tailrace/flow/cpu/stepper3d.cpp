@@ -2,70 +2,101 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <vector>
 
 #include "tailrace/compute/buffer.hpp"
 #include "tailrace/compute/dispatch.hpp"
 #include "tailrace/flow/cpu/sweep3d.hpp"
 #include "tailrace/flow/stepper.hpp"
+#include "tailrace/flow/store.hpp"
 
 namespace tailrace::flow {
 namespace {
 
+double cache_bytes(int level) { return static_cast<double>(std::max(sysconf(level), 0L)); }
+
 template <class Lattice, class T>
 class CpuStepper3d final : public Stepper<Lattice, T> {
+  static constexpr int line = 64 / sizeof(T);
+
  public:
   CpuStepper3d(const Device& device, int collision, const Links<Lattice>& links)
-      : step_(for_instructions(device, [&](auto set) { return cpu::RowSteps<set(), Lattice, T>::find(collision); })),
+      : sweep_(for_instructions(device, [&](auto set) { return cpu::StripSweeps<set(), Lattice, T>::find(collision); })),
         cut_cells_(links.cut_cells),
-        // An odd number of cache lines spreads the populations over the sets of the cache.
-        pitch_((links.layout.pitch() / Layout<Lattice>::line | 1) * Layout<Lattice>::line),
+        cut_starts_(links.row_starts),
+        // An odd number of cache lines spreads the rows over the sets of the cache, and the last one is a margin.
+        pitch_((((links.layout.pitch() - 1) / line + 2) | 1) * std::int64_t{line}),
         threads_(links.layout.cells.count() < 1 << 13 ? 1 : device.threads),
         buffers_(device, 2 * pitch_ * Lattice::q * threads_) {
     const double bytes = 2.0 * sizeof(T) * Lattice::q * static_cast<double>(links.layout.stored_cells());
-    bypass_cache_ = bytes > 0.75 * static_cast<double>(sysconf(_SC_LEVEL3_CACHE_SIZE));
-    plan_rows(links);
+    bypass_cache_ = bytes > 0.75 * cache_bytes(_SC_LEVEL3_CACHE_SIZE);
+    find_runs(links);
+    make_strips(device, links.layout.cells, choose_strips(links.layout.cells));
   }
 
-  [[nodiscard]] int depth() const override { return 1; }
+  [[nodiscard]] int depth(int most) const override { return std::min(most, depth_); }
 
   void run(const Pass<Lattice, T>& pass) override {
-    const std::int64_t rows = std::ssize(rows_), share = std::clamp<std::int64_t>(rows / threads_ / 8, 1, 256);
-#pragma omp parallel for num_threads(threads_) schedule(dynamic)
-    for (std::int64_t first = 0; first < rows; first += share) {
+    const int layers = pass.layout.cells.z, strips = static_cast<int>(strips_.size());
+    const int slab = std::abs(pass.shift) >= layers ? layers : std::abs(pass.shift) - 1;
+    const cpu::RowPlans plans{runs_.data(), run_starts_.data(), cut_cells_.data(), cut_starts_.data()};
+#pragma omp parallel num_threads(threads_)
+    for (int begin = 0; begin < layers; begin += slab) {
       const cpu::RowBuffer<T> buffer{buffers_.data() + 2 * pitch_ * Lattice::q * omp_get_thread_num(), pitch_,
                                      bypass_cache_};
-      step_(pass, rows_.data() + first, rows_.data() + std::min(first + share, rows), buffer);
+      // Single steps keep nothing in flight, so their layers can be shared out too.
+      const int end = std::min(begin + slab, layers), pieces = pass.depth == 1 ? end - begin : 1;
+#pragma omp for schedule(dynamic)
+      for (std::int64_t item = 0; item < std::int64_t{strips} * pieces; ++item) {
+        const int first = begin + static_cast<int>(item / strips);
+        sweep_(pass, plans, strips_[item % strips], buffer, first, pass.depth == 1 ? first + 1 : end);
+      }
     }
   }
 
  private:
-  void plan_rows(const Links<Lattice>& links) {
-    const Extent n = links.layout.cells;
-    std::vector<std::size_t> starts{0};
+  /// Sets the depth, and returns the number of strips.
+  int choose_strips(Extent n) {
+    depth_ = getenv("D") ? atoi(getenv("D")) : 2;
+    return getenv("N") ? atoi(getenv("N")) : std::min(n.y, 3);
+  }
+
+  void make_strips(const Device& device, Extent n, int count) {
+    std::int64_t most_cut = 0;
+    for (std::size_t row = 1; row < cut_starts_.size(); ++row)
+      most_cut = std::max(most_cut, cut_starts_[row] - cut_starts_[row - 1]);
+    const int rows = (n.y - 1) / count + 1 + 2 * (depth_ - 1);
+    const std::int64_t held = std::int64_t{depth_ - 1} * rows;
+    const std::int64_t ring = held * cpu::ring_slots<Lattice> * pitch_ + line, cut = held * 2 * most_cut + 1;
+    rings_ = Buffer<T>(device, count * ring);
+    returning_ = Buffer<Populations<Lattice, T>>(device, count * cut);
+    const auto edge = [&](std::int64_t k) { return static_cast<int>(k * n.y / count); };
+    for (int k = 0; k < count; ++k)
+      strips_.push_back({edge(k), edge(k + 1), rows, rings_.data() + k * ring + line, returning_.data() + k * cut, most_cut});
+  }
+
+  void find_runs(const Links<Lattice>& links) {
     for (std::int64_t row = 0; row < links.layout.rows(); ++row) {
       const CellLinks* cells = &links.cells[row * links.layout.pitch()];
-      for (int x = 0; x < n.x; ++x) {
+      for (int x = 0; x < links.layout.cells.x; ++x) {
         if (cells[x].solid()) continue;
         if (x == 0 || cells[x - 1].solid()) runs_.push_back({x, x});
         ++runs_.back().end;
       }
-      starts.push_back(runs_.size());
-    }
-    for (std::int64_t row = 0; row < links.layout.rows(); ++row) {
-      if (starts[row] == starts[row + 1]) continue;
-      rows_.push_back({n.cell(row * n.x), runs_.data() + starts[row], runs_.data() + starts[row + 1],
-                       cut_cells_.data() + links.row_starts[row], cut_cells_.data() + links.row_starts[row + 1]});
+      run_starts_.push_back(std::ssize(runs_));
     }
   }
 
-  cpu::RowStep<Lattice, T> step_;
+  cpu::StripSweep<Lattice, T> sweep_;
   std::vector<CutCell> cut_cells_;
   std::vector<cpu::Run> runs_;
-  std::vector<cpu::RowPlan> rows_;
+  std::vector<std::int64_t> cut_starts_, run_starts_{0};
   std::int64_t pitch_;
-  int threads_;
-  Buffer<T> buffers_;
+  int threads_, depth_ = 1;
+  Buffer<T> buffers_, rings_;
+  Buffer<Populations<Lattice, T>> returning_;
+  std::vector<cpu::Strip<Lattice, T>> strips_;
   bool bypass_cache_;
 };
 
@@ -76,8 +107,10 @@ StepperPtr<Lattice, T> make_cpu_stepper3d(const Device& device, int collision, c
   return std::make_unique<CpuStepper3d<Lattice, T>>(device, collision, links);
 }
 
+template StepperPtr<D3Q19, Half> make_cpu_stepper3d<Half>(const Device&, int, const Links<D3Q19>&);
 template StepperPtr<D3Q19, float> make_cpu_stepper3d<float>(const Device&, int, const Links<D3Q19>&);
 template StepperPtr<D3Q19, double> make_cpu_stepper3d<double>(const Device&, int, const Links<D3Q19>&);
+template StepperPtr<D3Q27, Half> make_cpu_stepper3d<Half>(const Device&, int, const Links<D3Q27>&);
 template StepperPtr<D3Q27, float> make_cpu_stepper3d<float>(const Device&, int, const Links<D3Q27>&);
 template StepperPtr<D3Q27, double> make_cpu_stepper3d<double>(const Device&, int, const Links<D3Q27>&);
 

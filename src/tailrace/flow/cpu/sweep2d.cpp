@@ -26,13 +26,14 @@ struct Row {
   T* of[q];
 };
 
-template <class Collision, class T>
+template <class Collision, class Stored>
 class TileSweep {
+  using T = Real<Stored>;
   using Vector = Lanes<T>;
   static constexpr int lanes = Vector::count;
 
  public:
-  TileSweep(const Pass<D2Q9, T>& pass, const CutCells& cuts, const Tile& tile, const Workspace<T>& space)
+  TileSweep(const Pass<D2Q9, Stored>& pass, const CutCells& cuts, const Tile& tile, const Workspace<T>& space)
       : pass_(pass), layout_(pass.layout), cuts_(cuts), tile_(tile), space_(space), depth_(pass.depth) {
     const Span all = columns(0);
     uniform_end_ = all.begin;
@@ -47,7 +48,7 @@ class TileSweep {
         const int y = front - step;
         if (const Span needed = rows(step); y < needed.begin || y >= needed.end) continue;
         if (step == 0) {
-          collide_row(0, y, stored(pass_.from, y));
+          collide_row(0, y, stored<const Stored>(pass_.from.first, y));
           continue;
         }
         const Row<T> arrived = stream(step, y);
@@ -142,7 +143,7 @@ class TileSweep {
 
     // Each step fetches one population of the next row to be read, so that memory works meanwhile.
     const int next = smaller(y + step + 1, layout_.cells.y + Layout<D2Q9>::halo - 1);
-    const T* ahead = pass_.from + layout_.population(step % q, {0, next});
+    const Stored* ahead = pass_.source(step % q, {0, next});
     const Span span = columns(step);
     const int split = smaller(larger(uniform_end_, span.begin), span.end);
     if (pass_.force.acts) {
@@ -156,6 +157,7 @@ class TileSweep {
     for (int n = 0; n < cuts.end - cuts.begin; ++n) {
       Populations<D2Q9, T> f = gather(out, cuts.begin[n].x);
       apply_link_rules(f, kept[n], pass_.rules_of(cuts.begin[n].links));
+      f = as_stored<Stored>(f);
       out.of[0][cuts.begin[n].x] = f[0];
       kept[n] = f;
     }
@@ -167,7 +169,7 @@ class TileSweep {
   /// The hot loop. Outside the sponge τ is uniform, and all that depends on it alone leaves the loop.
   template <bool Uniform, bool Forced, class Value>
   [[gnu::noinline]] static void collide_span(const Row<Value>& from, const Row<T>& to, Span span,
-                                             const Pass<D2Q9, T>& pass, const T* ahead) {
+                                             const Pass<D2Q9, Stored>& pass, const Stored* ahead) {
     const Row<Value> in = from;
     Row<T> out = to;
     if constexpr (!std::is_const_v<Value>) {  // in place: spelling out the offsets saves nine registers
@@ -186,7 +188,7 @@ class TileSweep {
       Collision::collide(f, Uniform ? first : Vector::load(tau + x));
       if (Forced) force.push(f);
       UNROLLED
-      for (int i = 0; i < q; ++i) f[i].store(out.of[i] + x);
+      for (int i = 0; i < q; ++i) f[i].template as_stored<Stored>().store(out.of[i] + x);
     }
   }
 
@@ -216,14 +218,21 @@ class TileSweep {
   }
 
   INLINE void deliver(int y, const Row<T>& arrived) {
-    const Row<T> to = stored(pass_.to, y);
+    const Row<Stored> to = stored(pass_.to.first, y);
     const Span span = columns(depth_);
     for (int i = 0; i < q; ++i) {
-      for (std::int64_t x = span.begin; x < span.end; x += lanes) Vector::load(arrived.of[i] + x).stream(to.of[i] + x);
+      for (std::int64_t x = span.begin; x < span.end; x += lanes) {
+        const Vector values = Vector::load(arrived.of[i] + x);
+        if constexpr (std::is_same_v<Stored, T>) {
+          values.stream(to.of[i] + x);
+        } else {
+          values.store(to.of[i] + x);
+        }
+      }
     }
   }
 
-  const Pass<D2Q9, T>& pass_;
+  const Pass<D2Q9, Stored>& pass_;
   const Layout<D2Q9> layout_;
   const CutCells cuts_;
   const Tile tile_;
@@ -234,7 +243,7 @@ class TileSweep {
 };
 
 template <class Collision, class T>
-void sweep(const Pass<D2Q9, T>& pass, const CutCells& cuts, const Tile& tile, const Workspace<T>& space) {
+void sweep(const Pass<D2Q9, T>& pass, const CutCells& cuts, const Tile& tile, const Workspace<Real<T>>& space) {
   [[maybe_unused]] const FlushSubnormals flush;
   TileSweep<Collision, T>(pass, cuts, tile, space).run();
   finish_streaming_stores();
@@ -248,6 +257,11 @@ Sweep<T> pick(int index) {
 }
 
 }  // namespace
+
+template <>
+Sweep<Half> find_sweep<native_instructions, Half>(int index) {
+  return pick<Half>(index);
+}
 
 template <>
 Sweep<float> find_sweep<native_instructions, float>(int index) {

@@ -33,7 +33,7 @@ struct CutCells {
 };
 
 template <class T>
-using Sweep = void (*)(const Pass<D2Q9, T>&, const CutCells&, const Tile&, const Workspace<T>&);
+using Sweep = void (*)(const Pass<D2Q9, T>&, const CutCells&, const Tile&, const Workspace<Real<T>>&);
 
 /// The sweep for the collision at `index` in Collisions. Tiles start at multiples of Layout<D2Q9>::halo.
 template <InstructionSet Instructions, class T>

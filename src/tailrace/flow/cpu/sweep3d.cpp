@@ -1,202 +1,276 @@
-// One step of a 3D lattice, a row at a time: collide into a buffer in the cache, then copy each population to the row
-// that it streams into. Every value of the result has one writer, so rows need no order.
+// Several steps of a 3D lattice over a strip of rows, with the layers in flight held in the cache.
+//
+// The sweep walks through the layers, and each step lags a layer and a row behind the one before. A step leaves its
+// collided rows in a ring, where the next one finds them by a change of pointers. The last one streams into memory.
 //
 // This file is built for each instruction set, under the same rule as sweep2d.cpp.
 #include "tailrace/flow/cpu/sweep3d.hpp"
 
-#include "tailrace/compute/lanes.hpp"
 #include "tailrace/flow/collisions.hpp"
+#include "tailrace/flow/cpu/row_streamer.hpp"
 
 namespace tailrace::flow::cpu {
 namespace {
 
-/// The hot loop. It fetches the next row meanwhile.
-template <class Lattice, class Collision, class T>
-[[gnu::noinline]] void collide_run(const Pass<Lattice, T>& pass, const T* from, Run run, RowBuffer<T> buffer) {
-  using Vector = Lanes<T>;
-  const std::int64_t pitch = pass.layout.pitch();
+int smaller(int a, int b) { return a < b ? a : b; }
+int larger(int a, int b) { return a < b ? b : a; }
+
+/// A pointer to x = 0 of a row for each population.
+template <class Lattice, class T>
+struct Row {
+  T* of[Lattice::q];
+};
+
+/// The populations of one cell of a row, for reading a few.
+template <class Lattice, class T>
+struct CellOf {
+  const Row<Lattice, T>& row;
+  int x;
+  INLINE Real<T> operator[](int i) const { return row.of[i][x]; }
+};
+
+/// Memory to ask for meanwhile, at a few cache lines for each vector.
+struct Lookahead {
+  const char *next, *end;
+  int lines;
+};
+
+/// The hot loop.
+template <class Collision, class Lattice, class T>
+[[gnu::noinline]] void collide_run(const Pass<Lattice, T>& pass, const Row<Lattice, T>& in, const Row<Lattice, T>& out,
+                                   Run run, Lookahead& ahead) {
+  using Vector = Lanes<Real<T>>;
   for (std::int64_t x = run.begin & -Vector::count; x < run.end; x += Vector::count) {
     Populations<Lattice, Vector> f;
     UNROLLED
-    for (int i = 0; i < Lattice::q; ++i) f[i] = Vector::load(from + i * pitch + x);
-    const T* ahead = from + Lattice::q * (pitch + x);
-    UNROLLED
-    for (int at = 0; at < Lattice::q * Vector::count; at += 64 / sizeof(T)) __builtin_prefetch(ahead + at, 0, 2);
+    for (int i = 0; i < Lattice::q; ++i) f[i] = Vector::load(in.of[i] + x);
+    if (const char* next = ahead.next; next < ahead.end) {
+      for (int line = 0; line < ahead.lines; ++line, next += 64) __builtin_prefetch(next, 0, 2);
+      ahead.next = next;
+    }
     Collision::collide(f, Vector::load(pass.tau + x));
     if (pass.force.acts) pass.force.push(f);
     UNROLLED
-    for (int i = 0; i < Lattice::q; ++i) f[i].store(buffer.values + i * buffer.pitch + x);
+    for (int i = 0; i < Lattice::q; ++i) f[i].store(out.of[i] + x);
   }
-}
-
-template <class T>
-INLINE void copy_plainly(T* to, const T* from, std::int64_t count) {
-  constexpr int lanes = Lanes<T>::count;
-  if (count < lanes) {
-    for (std::int64_t x = 0; x < lanes - 1; ++x) {
-      if (x < count) to[x] = from[x];
-    }
-    return;
-  }
-  for (std::int64_t x = 0; x < count - lanes; x += lanes) Lanes<T>::load(from + x).store(to + x);
-  Lanes<T>::load(from + count - lanes).store(to + count - lanes);
-}
-
-/// Only whole cache lines may bypass the cache.
-template <class T>
-INLINE void copy_values(T* to, const T* from, std::int64_t count, bool bypass_cache) {
-  constexpr std::int64_t line = 64 / sizeof(T);
-  const auto head = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) % 64 / sizeof(T));
-  if (!bypass_cache || count < head + line) return copy_plainly(to, from, count);
-  const std::int64_t tail = head + (count - head) / line * line;
-  if (head > 0) copy_plainly(to, from, head);
-  for (std::int64_t x = head; x < tail; x += Lanes<T>::count) Lanes<T>::load(from + x).stream(to + x);
-  if (tail < count) copy_plainly(to + tail, from + tail, count - tail);
 }
 
 template <class Lattice, class T>
-[[gnu::noinline]] void return_cut_links(const Pass<Lattice, T>& pass, const RowPlan& row, RowBuffer<T> buffer) {
-  const std::int64_t pitch = pass.layout.pitch();
-  const T* from = pass.from + pass.layout.population(0, row.start);
-  T* own = pass.to + pass.layout.population(0, row.start);
-  for (const CutCell* cell = row.cuts; cell != row.cuts_end; ++cell) {
-    Populations<Lattice, T> f;
-    UNROLLED
-    for (int i = 0; i < Lattice::q; ++i) f[i] = buffer.values[i * buffer.pitch + cell->x];
-    const auto send_back = [&](int i, T value) { own[opposite(i) * pitch + cell->x] = value; };
-    buffer.values[cell->x] =
-        follow_link_rules(f, Strided<T>{from + cell->x, pitch}, cell->cuts, pass.rules_of(cell->links), send_back);
-  }
-}
+class StripWalk {
+  static constexpr int q = Lattice::q;
+  using Pointers = Row<Lattice, T>;
 
-/// Sends population i of the cells from `begin` to `end` on its way; none of them has that link cut.
-template <class Lattice, class T>
-class Sender {
  public:
-  INLINE Sender(const Pass<Lattice, T>& pass, Cell start, int i, RowBuffer<T> buffer)
-      : size_(pass.layout.cells.x),
-        dx_(Lattice::velocity(i, 0)),
-        from_(buffer.values + i * buffer.pitch),
-        bypass_cache_(buffer.bypass_cache) {
-    const Layout<Lattice>& layout = pass.layout;
-    int mirrors = 0;
-    UNROLLED
-    for (int a = 1; a < 3; ++a) {
-      const int to = start[a] + Lattice::velocity(i, a), size = layout.cells[a];
-      const bool leaves = to < 0 || to >= size;
-      if (leaves && !layout.periodic[a]) mirrors |= 1 << a;
-      start[a] = !leaves ? to : layout.periodic[a] ? size - 1 - start[a] : start[a];
-    }
-    to_ = pass.to + layout.population(mirrors == 0 ? i : Lattice::mirrored(i, mirrors), start);
-    if (layout.periodic[0]) {
-      off_end_ = to_ + (dx_ < 0 ? size_ - 1 : 0);
-    } else if (layout.slip[dx_ < 0 ? side::left : side::right]) {
-      off_end_ = pass.to + layout.population(Lattice::mirrored(i, mirrors | 1), start) + (dx_ < 0 ? 0 : size_ - 1);
-    }
+  using Collide = void (*)(const Pass<Lattice, T>&, const Pointers&, const Pointers&, Run, Lookahead&);
+
+  StripWalk(const Pass<Lattice, T>& pass, const RowPlans& plans, const Strip<Lattice, T>& strip,
+            const RowBuffer<T>& buffer, Collide collide)
+      : pass_(pass), layout_(pass.layout), plans_(plans), strip_(strip), buffer_(buffer), collide_(collide) {
+    int slot = 0;
+    for (int i = 0; i < q; ++i) first_slots_[i] = slot, slot += in_flight(i);
   }
 
-  INLINE void send(int begin, int end) const {
-    if (begin == end) return;
-    if (dx_ < 0 && begin == 0) *off_end_ = from_[begin++];
-    if (dx_ > 0 && end == size_) *off_end_ = from_[--end];
-    copy_values(to_ + begin + dx_, from_ + begin, end - begin, bypass_cache_);
-  }
-
- private:
-  int size_, dx_;
-  const T* from_;
-  bool bypass_cache_;
-  T* to_;
-  T* off_end_ = nullptr;  ///< where the one that leaves the row goes
-};
-
-/// Sends off a collided row, a few populations at a time.
-template <class Lattice, class T>
-class RowStreamer {
- public:
-  INLINE RowStreamer() = default;
-  INLINE RowStreamer(const Pass<Lattice, T>& pass, const RowPlan& row, RowBuffer<T> buffer)
-      : row_(&row), buffer_(buffer) {
-    all_.bits = row.cuts_end - row.cuts == pass.layout.cells.x ? ~0U : 0;
-    for (const CutCell* cell = row.cuts; cell != row.cuts_end; ++cell) {
-      some_.bits |= cell->cuts.bits;
-      all_.bits &= cell->cuts.bits;
-    }
-  }
-
-  [[gnu::noinline]] void send_up_to(const Pass<Lattice, T>& pass, int end) {
-    for (; row_ != nullptr && next_ < end; ++next_) {
-      const int i = next_;
-      if (i > 0 && all_.has(i)) continue;
-      const Sender<Lattice, T> sender(pass, row_->start, i, buffer_);
-      const CutCell* cell = i > 0 && some_.has(i) ? row_->cuts : row_->cuts_end;
-      for (const Run* run = row_->runs; run != row_->runs_end; ++run) {
-        int begin = run->begin;
-        for (; cell != row_->cuts_end && cell->x < run->end; ++cell) {
-          if (!cell->cuts.has(i)) continue;
-          sender.send(begin, cell->x);
-          begin = cell->x + 1;
+  /// Layers are counted along the walk, and like rows they go on beyond a periodic side.
+  [[gnu::noinline]] void run(int begin, int end) {
+    const Span all = needed(0, 1);
+    for (int front = begin == 0 ? needed(0, 2).begin : begin + last_; front < end + last_; ++front) {
+      for (int row = all.begin; row < strip_.y_end + last_; ++row) {
+        look_ahead(row + 1 < all.end ? row + 1 : all.begin, row + 1 < all.end ? front : front + 1);
+        for (int step = 0; step <= last_; ++step) {
+          const int y = row - step, layer = front - step;
+          if (needed(step, 1).holds(y) && needed(step, 2).holds(layer)) step_row(step, y, layer);
         }
-        sender.send(begin, run->end);
       }
     }
+    send_up_to(q);
   }
 
  private:
-  const RowPlan* row_ = nullptr;
-  RowBuffer<T> buffer_{};
-  Cuts some_, all_;  ///< the links that are cut in some cell of the row, and in all
-  int next_ = 0;
-};
+  struct Span {
+    int begin, end;
+    [[nodiscard]] bool holds(int at) const { return at >= begin && at < end; }
+  };
 
-/// One row is sent off between the pieces of the next one's collision, so that reading, arithmetic and writing overlap.
-template <class Lattice, class Collision, class T>
-void step_rows(const Pass<Lattice, T>& pass, const RowPlan* begin, const RowPlan* end, const RowBuffer<T>& buffers) {
-  constexpr int piece = 32;
-  [[maybe_unused]] const FlushSubnormals flush;
-  RowStreamer<Lattice, T> earlier;
-  for (const RowPlan* row = begin; row != end; ++row) {
-    RowBuffer<T> buffer = buffers;
-    buffer.values += (row - begin) % 2 * Lattice::q * buffer.pitch;
-    const T* from = pass.from + pass.layout.population(0, row->start);
-    for (const Run* run = row->runs; run != row->runs_end; ++run) {
-      for (int x = run->begin, stop = 0; x < run->end; x = stop) {
-        stop = (x / piece + 1) * piece < run->end ? (x / piece + 1) * piece : run->end;
-        collide_run<Lattice, Collision>(pass, from, {x, stop}, buffer);
-        earlier.send_up_to(pass, static_cast<int>(std::int64_t{Lattice::q} * stop / pass.layout.cells.x));
+  /// The rows or layers that the remaining steps depend on.
+  [[nodiscard]] Span needed(int step, int axis) const {
+    const int margin = last_ - step, size = layout_.cells[axis];
+    const Span own = axis == 1 ? Span{strip_.y_begin, strip_.y_end} : Span{0, size};
+    if (layout_.periodic[axis]) return {own.begin - margin, own.end + margin};
+    return {larger(own.begin - margin, 0), smaller(own.end + margin, size)};
+  }
+
+  [[nodiscard]] Cell start_of(int y, int layer) const {
+    const auto wrapped = [](int at, int size) { return at >= 0 && at < size ? at : (at % size + size) % size; };
+    const int z = wrapped(layer, layout_.cells.z);
+    return {0, wrapped(y, layout_.cells.y), forward_ > 0 ? z : layout_.cells.z - 1 - z};
+  }
+
+  [[nodiscard]] INLINE RowPlan plan_of(Cell start) const {
+    const std::int64_t row = layout_.row(start);
+    return {start, plans_.runs + plans_.run_starts[row], plans_.runs + plans_.run_starts[row + 1],
+            plans_.cuts + plans_.cut_starts[row], plans_.cuts + plans_.cut_starts[row + 1]};
+  }
+
+  void look_ahead(int y, int layer) {
+    const RowPlan row = plan_of(start_of(y, layer));
+    const T* first = pass_.source(0, row.start);
+    ahead_.next = reinterpret_cast<const char*>(first);
+    ahead_.end = reinterpret_cast<const char*>(row.runs == row.runs_end ? first : first + layout_.row_values());
+  }
+
+  [[nodiscard]] INLINE int in_flight(int i) const { return Lattice::velocity(i, 2) == forward_ ? 3 : 2; }
+
+  /// Where a row is kept after the collision of `step`.
+  [[nodiscard]] INLINE T* collided(int step, int y, int layer, int i) const {
+    const unsigned turn = layer + 6;
+    const std::int64_t slot = step * ring_slots<Lattice> + first_slots_[i] + (in_flight(i) == 3 ? turn % 3 : turn % 2);
+    return strip_.rings + (slot * strip_.rows + y - strip_.y_begin + last_) * buffer_.pitch;
+  }
+  [[nodiscard]] Populations<Lattice, T>* returning(int step, int y, int layer) const {
+    return strip_.returning + ((2 * step + (layer & 1)) * strip_.rows + y - strip_.y_begin + last_) * strip_.most_cut;
+  }
+
+  /// What arrives in a row from the collisions of `step`. A free-slip side sends back the row's own mirror image.
+  [[nodiscard]] Pointers arrivals(int step, int y, int layer, const RowPlan& row) const {
+    const auto slips = [&](int axis, int e) {
+      return e != 0 && row.start[axis] == (e > 0 ? 0 : layout_.cells[axis] - 1) &&
+             layout_.slip[2 * axis + (e > 0 ? 0 : 1)];
+    };
+    Pointers in;
+    UNROLLED
+    for (int i = 0; i < q; ++i) {
+      const Cell e = Lattice::step(i);
+      const bool in_y = slips(1, e.y), in_z = slips(2, e.z);
+      const int slot = in_y || in_z ? Lattice::mirrored(i, (in_y ? 2 : 0) | (in_z ? 4 : 0)) : i;
+      in.of[i] = collided(step, in_y ? y : y - e.y, in_z ? layer : layer - e.z * forward_, slot) - e.x;
+    }
+    const Populations<Lattice, T>* back = returning(step, y, layer);
+    for (const CutCell* cell = row.cuts; cell != row.cuts_end; ++cell, ++back) {
+      for (std::uint32_t bits = cell->cuts.bits; bits != 0; bits &= bits - 1) {
+        const int i = __builtin_ctz(bits) + 1;
+        in.of[opposite(i)][cell->x] = (*back)[i];
       }
     }
-    earlier.send_up_to(pass, Lattice::q);
-    return_cut_links(pass, *row, buffer);
-    earlier = {pass, *row, buffer};
+    return in;
   }
-  earlier.send_up_to(pass, Lattice::q);
+
+  void step_row(int step, int y, int layer) {
+    const RowPlan row = plan_of(start_of(y, layer));
+    if (row.runs == row.runs_end) return;
+    Pointers in, out;
+    if (step > 0) in = arrivals(step - 1, y, layer, row);
+    RowBuffer<T> buffer = buffer_;
+    if (step == last_) buffer.values += (second_buffer_ = !second_buffer_) ? q * buffer.pitch : 0;
+    T* const stored = pass_.from[row.start.z];
+    UNROLLED
+    for (int i = 0; i < q; ++i) {
+      if (step == 0) in.of[i] = stored + layout_.population(i, row.start);
+      out.of[i] = step == last_ ? buffer.values + i * buffer.pitch : collided(step, y, layer, i);
+    }
+    collide_row(step, row, in, out);
+    follow_rules(row, in, out, step == last_ ? nullptr : returning(step, y, layer));
+    if (step < last_) return close_ends(out);
+    send_up_to(q);
+    earlier_ = {pass_, row, buffer};
+  }
+
+  /// The last row is sent off between the pieces of the next ones, so that reading, arithmetic and writing overlap.
+  void collide_row(int step, const RowPlan& row, const Pointers& in, const Pointers& out) {
+    const int piece = 32 * pass_.depth;
+    const std::int64_t width = layout_.cells.x;
+    for (const Run* run = row.runs; run != row.runs_end; ++run) {
+      for (int x = run->begin, stop = 0; x < run->end; x = stop) {
+        stop = smaller((x / piece + 1) * piece, run->end);
+        collide_(pass_, in, out, {x, stop}, ahead_);
+        send_up_to(static_cast<int>(q * (step * width + stop) / (pass_.depth * width)));
+      }
+    }
+  }
+
+  [[gnu::noinline]] void send_up_to(int end) { earlier_.send_up_to(pass_, end); }
+
+  /// What returns is kept in `back`, or without that goes to memory.
+  [[gnu::noinline]] void follow_rules(const RowPlan& row, const Pointers& in, const Pointers& out,
+                                      Populations<Lattice, T>* back) const {
+    T* const layer = pass_.to[row.start.z];
+    for (const CutCell* cell = row.cuts; cell != row.cuts_end; ++cell) {
+      Populations<Lattice, Real<T>> f;
+      UNROLLED
+      for (int i = 0; i < q; ++i) f[i] = out.of[i][cell->x];
+      const auto send_back = [&](int i, Real<T> value) __attribute__((always_inline)) {
+        (back != nullptr ? back[cell - row.cuts][i] : layer[layout_.population(opposite(i), {cell->x, row.start.y})]) =
+            T(value);
+      };
+      out.of[0][cell->x] =
+          T(follow_link_rules(f, CellOf<Lattice, T>{in, cell->x}, cell->cuts, pass_.rules_of(cell->links), send_back));
+    }
+  }
+
+  /// Fills the cells beyond the ends of a row with what enters it from there.
+  void close_ends(const Pointers& row) const {
+    const int size = layout_.cells.x;
+    UNROLLED
+    for (int i = 1; i < q; ++i) {
+      const int dx = Lattice::velocity(i, 0), beyond = dx > 0 ? -1 : size;
+      if (dx == 0) continue;
+      if (layout_.periodic[0]) row.of[i][beyond] = row.of[i][beyond + dx * size];
+      if (layout_.slip[dx > 0 ? side::left : side::right])
+        row.of[i][beyond] = row.of[Lattice::mirrored(i, 1)][beyond + dx];
+    }
+  }
+
+  const Pass<Lattice, T>& pass_;
+  const Layout<Lattice> layout_;
+  const RowPlans plans_;
+  const Strip<Lattice, T> strip_;
+  const RowBuffer<T> buffer_;
+  const Collide collide_;
+  const int last_ = pass_.depth - 1, forward_ = pass_.shift < 0 ? 1 : -1;
+  int first_slots_[q] = {};
+  Lookahead ahead_{nullptr, nullptr, static_cast<int>(q * Lanes<Real<T>>::count * sizeof(T) / 64) / pass_.depth + 1};
+  RowStreamer<Lattice, T> earlier_;
+  bool second_buffer_ = false;
+};
+
+template <class Collision, class Lattice, class T>
+void sweep(const Pass<Lattice, T>& pass, const RowPlans& plans, const Strip<Lattice, T>& strip,
+           const RowBuffer<T>& buffer, int begin, int end) {
+  [[maybe_unused]] const FlushSubnormals flush;
+  StripWalk<Lattice, T>(pass, plans, strip, buffer, collide_run<Collision, Lattice, T>).run(begin, end);
   finish_streaming_stores();
 }
 
 template <class Lattice, class T>
-RowStep<Lattice, T> pick(int index) {
-  RowStep<Lattice, T> found = nullptr;
-  visit_collision<Lattice>(index, [&](auto model) { found = step_rows<Lattice, decltype(model), T>; }, Collisions{});
+StripSweep<Lattice, T> pick(int index) {
+  StripSweep<Lattice, T> found = nullptr;
+  visit_collision<Lattice>(index, [&](auto model) { found = sweep<decltype(model), Lattice, T>; }, Collisions{});
   return found;
 }
 
 }  // namespace
 
 template <>
-RowStep<D3Q19, float> RowSteps<native_instructions, D3Q19, float>::find(int index) {
+StripSweep<D3Q19, Half> StripSweeps<native_instructions, D3Q19, Half>::find(int index) {
+  return pick<D3Q19, Half>(index);
+}
+template <>
+StripSweep<D3Q19, float> StripSweeps<native_instructions, D3Q19, float>::find(int index) {
   return pick<D3Q19, float>(index);
 }
 template <>
-RowStep<D3Q19, double> RowSteps<native_instructions, D3Q19, double>::find(int index) {
+StripSweep<D3Q19, double> StripSweeps<native_instructions, D3Q19, double>::find(int index) {
   return pick<D3Q19, double>(index);
 }
 template <>
-RowStep<D3Q27, float> RowSteps<native_instructions, D3Q27, float>::find(int index) {
+StripSweep<D3Q27, Half> StripSweeps<native_instructions, D3Q27, Half>::find(int index) {
+  return pick<D3Q27, Half>(index);
+}
+template <>
+StripSweep<D3Q27, float> StripSweeps<native_instructions, D3Q27, float>::find(int index) {
   return pick<D3Q27, float>(index);
 }
 template <>
-RowStep<D3Q27, double> RowSteps<native_instructions, D3Q27, double>::find(int index) {
+StripSweep<D3Q27, double> StripSweeps<native_instructions, D3Q27, double>::find(int index) {
   return pick<D3Q27, double>(index);
 }
 

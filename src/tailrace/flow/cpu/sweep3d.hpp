@@ -13,28 +13,47 @@ struct Run {
   int begin, end;
 };
 
-/// A row of the box, with its runs and its cut cells in order of x.
-struct RowPlan {
-  Cell start;
-  const Run *runs, *runs_end;
-  const CutCell *cuts, *cuts_end;
+/// The runs and the cut cells of each row, in order of x. Those of row r start at the r-th of the starts.
+struct RowPlans {
+  const Run* runs;
+  const std::int64_t* run_starts;
+  const CutCell* cuts;
+  const std::int64_t* cut_starts;
 };
 
-/// A row after the collision. A thread has two, one after the other.
+/// A population that moves with the walk stays in flight for three layers, and the others for two.
+template <class Lattice>
+inline constexpr int ring_slots = 2 * Lattice::q + (Lattice::complete ? 9 : 5);
+
+/// The rows that one thread delivers, and those in flight between its steps.
+template <class Lattice, class T>
+struct Strip {
+  int y_begin, y_end;
+  int rows;  ///< in a layer of a ring, which has a margin on each side
+  T* rings;  ///< for each step but the last; it points at x = 0
+  /// What returns along cut links, for `most_cut` cells in each row of two layers of each ring.
+  Populations<Lattice, T>* returning;
+  std::int64_t most_cut;
+};
+
+/// Two rows after the last collision.
 template <class T>
 struct RowBuffer {
   T* values;
-  std::int64_t pitch;
-  bool bypass_cache;  ///< when writing the results
+  std::int64_t pitch;  ///< of the rings too
+  bool bypass_cache;   ///< when writing the results
 };
 
+/// Takes the last step through the layers from `begin` to `end`, counted along the walk. A pass of several steps must
+/// start at 0, and go on where it left off.
 template <class Lattice, class T>
-using RowStep = void (*)(const Pass<Lattice, T>&, const RowPlan* begin, const RowPlan* end, const RowBuffer<T>&);
+using StripSweep = void (*)(const Pass<Lattice, T>&, const RowPlans&, const Strip<Lattice, T>&, const RowBuffer<T>&,
+                            int begin, int end);
 
 template <InstructionSet Instructions, class Lattice, class T>
-struct RowSteps {
+struct StripSweeps {
   /// For the collision at `index` in Collisions.
-  static RowStep<Lattice, T> find(int index);
+  static StripSweep<Lattice, T> find(int index);
 };
 
 }  // namespace tailrace::flow::cpu

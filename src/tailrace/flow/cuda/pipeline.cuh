@@ -6,7 +6,7 @@
 #pragma once
 
 #include "tailrace/flow/cuda/tiles.hpp"
-#include "tailrace/flow/layout.hpp"
+#include "tailrace/flow/pass.hpp"
 #include "tailrace/grid/grid.hpp"
 
 namespace tailrace::flow::cuda {
@@ -17,13 +17,14 @@ inline constexpr unsigned all_lanes = ~0U;
 /// The largest pipeline that fits 255 registers.
 template <class T>
 struct Shape {
-  static constexpr int cells = 8 / sizeof(T);  ///< per thread
+  static constexpr int cells = 8 / sizeof(Real<T>);  ///< per thread
   static constexpr int depth = cells == 2 ? 8 : 6;
   static constexpr StripShape strip{.depth = depth, .width = warp * cells - 2 * depth};
 };
 
-template <class Collision, class T>
+template <class Collision, class Stored>
 class Pipeline {
+  using T = Real<Stored>;
   static constexpr int q = D2Q9::q, cells = Shape<T>::cells, deepest = Shape<T>::depth;
 
   static_assert(deepest < Layout<D2Q9>::halo);
@@ -36,9 +37,11 @@ class Pipeline {
   using Values = Pack<T>;
   using RowLinks = Pack<CellLinks>;
 
-  struct Row {
-    Values of[q];
+  template <class Value>
+  struct RowOf {
+    Pack<Value> of[q];
   };
+  using Row = RowOf<T>;
 
   /// What a step holds between two rows, indexed by e_x + 1.
   struct InFlight {
@@ -47,7 +50,7 @@ class Pipeline {
   };
 
  public:
-  __device__ INLINE Pipeline(const Pass<D2Q9, T>& pass, const Tile& tile)
+  __device__ INLINE Pipeline(const Pass<D2Q9, Stored>& pass, const Tile& tile)
       : pass_(pass), tile_(tile), x_(tile.x_begin - deepest + static_cast<int>(threadIdx.x) * cells) {
     // Lanes beyond the halo read its last cells; nothing that is stored depends on them.
     column_ = min(x_, pass.layout.pitch() - Layout<D2Q9>::halo - cells);
@@ -58,17 +61,17 @@ class Pipeline {
   template <bool Forced>
   __device__ INLINE void run_clear() const {
     InFlight flight[deepest] = {};
-    Row ahead = load(tile_.y_begin - deepest);
+    RowOf<Stored> ahead = load(tile_.y_begin - deepest);
 #pragma unroll 1
     for (int y = tile_.y_begin - deepest; y < tile_.y_end + deepest; ++y) {
-      Row row = ahead;
+      Row row = convert<T>(ahead);
       ahead = load(min(y + 1, tile_.y_end + deepest - 1));
       UNROLLED
       for (int step = 0; step < deepest; ++step) {
         collide<false>(row, {}, Forced);
         stream<false>(row, flight[step], 0, {}, {});
       }
-      store(row, y - deepest);
+      store(convert<Stored>(row), y - deepest);
     }
   }
 
@@ -83,7 +86,7 @@ class Pipeline {
 
     // Were this the size of run_clear's array, nvcc would give both one place, in local memory.
     InFlight flight[deepest + 1] = {};
-    Row ahead = load(first);
+    RowOf<Stored> ahead = load(first);
     RowLinks links_ahead = load_links(first);
     unsigned busy = 0;  // bit k: row y − k meets a boundary
 #pragma unroll 1
@@ -93,7 +96,7 @@ class Pipeline {
       UNROLLED
       for (int c = 0; c < cells; ++c) boundary |= here.at[c].any_cut();
       busy = busy << 1 | (__any_sync(all_lanes, boundary ? 1 : 0) != 0 ? 1 : 0);
-      Row row = ahead;
+      Row row = convert<T>(ahead);
       ahead = load(min(y + 1, last));
       links_ahead = load_links(min(y + 1, last));
       const int steps = min(depth, (y - first) / 2 + 1);  // while the pipeline fills, the later steps have no input
@@ -111,28 +114,36 @@ class Pipeline {
         flight[step] = held;
         here = below;
       }
-      store(row, y - depth);
+      store(convert<Stored>(row), y - depth);
     }
   }
 
  private:
-  [[nodiscard]] __device__ INLINE Row load(int y) const {
-    const T* first = pass_.from + pass_.layout.population(0, {column_, y});
-    Row row;
+  template <class To, class From>
+  __device__ INLINE static RowOf<To> convert(const RowOf<From>& from) {
+    RowOf<To> to;
     UNROLLED
-    for (int i = 0; i < q; ++i) row.of[i] = *reinterpret_cast<const Values*>(first + i * pass_.layout.pitch());
+    for (int k = 0; k < q * cells; ++k) to.of[k / cells].at[k % cells] = To(from.of[k / cells].at[k % cells]);
+    return to;
+  }
+
+  [[nodiscard]] __device__ INLINE RowOf<Stored> load(int y) const {
+    const Stored* first = pass_.source(0, {column_, y});
+    RowOf<Stored> row;
+    UNROLLED
+    for (int i = 0; i < q; ++i) row.of[i] = *reinterpret_cast<const Pack<Stored>*>(first + i * pass_.layout.pitch());
     return row;
   }
 
   [[nodiscard]] __device__ INLINE RowLinks load_links(int y) const {
-    return *reinterpret_cast<const RowLinks*>(pass_.links + pass_.layout.cell({column_, y}));
+    return *reinterpret_cast<const RowLinks*>(pass_.links.words + pass_.layout.cell({column_, y}));
   }
 
-  __device__ INLINE void store(const Row& row, int y) const {
+  __device__ INLINE void store(const RowOf<Stored>& row, int y) const {
     if (y < tile_.y_begin || x_ < tile_.x_begin || x_ >= tile_.x_end) return;
-    T* first = pass_.to + pass_.layout.population(0, {column_, y});
+    Stored* first = pass_.target(0, {column_, y});
     UNROLLED
-    for (int i = 0; i < q; ++i) *reinterpret_cast<Values*>(first + i * pass_.layout.pitch()) = row.of[i];
+    for (int i = 0; i < q; ++i) *reinterpret_cast<Pack<Stored>*>(first + i * pass_.layout.pitch()) = row.of[i];
   }
 
   template <bool Boundaries>
@@ -145,7 +156,11 @@ class Pipeline {
       Populations<D2Q9, T> f = before;
       Collision::collide(f, tau_.at[c]);
       if (forced) pass_.force.push(f);
-      if (Boundaries && links.at[c].any_cut()) apply_link_rules(f, before, pass_.rules_of(links.at[c]));
+      f = as_stored<Stored>(f);
+      if (Boundaries && links.at[c].any_cut()) {
+        apply_link_rules(f, before, pass_.rules_of(links.at[c]));
+        f = as_stored<Stored>(f);
+      }
       UNROLLED
       for (int i = 0; i < q; ++i) row.of[i].at[c] = f[i];
     }
@@ -214,7 +229,7 @@ class Pipeline {
     }
   }
 
-  const Pass<D2Q9, T>& pass_;
+  const Pass<D2Q9, Stored>& pass_;
   const Tile tile_;
   const int x_;  ///< of the thread's first cell
   int column_;

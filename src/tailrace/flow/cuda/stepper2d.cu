@@ -23,7 +23,7 @@ class CudaStepper2d final : public Stepper<D2Q9, T> {
     tiles_ = Buffer<cuda::PlannedTile>(device, plan_tiles(links, cuda::Shape<T>::strip, multiprocessors * warps_each));
   }
 
-  [[nodiscard]] int depth() const override { return cuda::Shape<T>::depth; }
+  [[nodiscard]] int depth(int most) const override { return std::min(most, int{cuda::Shape<T>::depth}); }
 
   void run(const Pass<D2Q9, T>& pass) override {
     use(device_);
@@ -44,6 +44,7 @@ StepperPtr<D2Q9, T> make_cuda_stepper2d(const Device& device, int collision, con
   return std::make_unique<CudaStepper2d<T>>(device, collision, links);
 }
 
+template StepperPtr<D2Q9, Half> make_cuda_stepper2d(const Device&, int, const Links<D2Q9>&);
 template StepperPtr<D2Q9, float> make_cuda_stepper2d(const Device&, int, const Links<D2Q9>&);
 template StepperPtr<D2Q9, double> make_cuda_stepper2d(const Device&, int, const Links<D2Q9>&);
 

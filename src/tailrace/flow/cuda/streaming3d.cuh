@@ -2,50 +2,45 @@
 #pragma once
 
 #include "tailrace/compute/cuda.cuh"
-#include "tailrace/flow/layout.hpp"
+#include "tailrace/flow/pass.hpp"
 
 namespace tailrace::flow::gpu {
 
-inline constexpr std::uint32_t all_directions = ~0U;
+/// The layers that one launch collides last.
+struct Slab {
+  int begin, end;
+};
 
-/// Where the populations of a cell land. One that meets a side which is not periodic stays where it is on that axis.
+/// In bytes from a cell's rest population. A kernel's parameters cost it no registers.
 template <class Lattice, class T>
-class Destinations {
- public:
-  __device__ INLINE Destinations(const Pass<Lattice, T>& pass, Cell c) : pitch_(pass.layout.pitch()) {
-    const Layout<Lattice>& layout = pass.layout;
-    T* own = pass.to + layout.population(0, c);
-    const int row = pitch_ * Lattice::q;
-    UNROLLED
-    for (int k = 0; k < 3; ++k) {
-      x_[k] = reach(layout, c, 0, k - 1);
-      y_[k] = reach(layout, c, 1, k - 1) * row;
-      layers_[k] = own + reach(layout, c, 2, k - 1) * std::int64_t{row * layout.cells.y};
+struct Offsets {
+  std::int64_t own[Lattice::q];
+  std::int64_t sent[Lattice::q];  ///< where each lands, if it meets no side
+
+  explicit Offsets(const Layout<Lattice>& layout) {
+    constexpr std::int64_t bytes = sizeof(T);
+    for (int i = 0; i < Lattice::q; ++i) {
+      const Cell e = Lattice::step(i);
+      own[i] = bytes * layout.population(i, {});
+      sent[i] = bytes * (layout.population(i, e) + e.z * layout.layer_values());
     }
   }
-
-  /// Population `slot` of the cell that direction i leads to.
-  [[nodiscard]] __device__ INLINE T& at(int i, int slot) const {
-    const Cell e = Lattice::step(i);
-    return layers_[e.z + 1][x_[e.x + 1] + y_[e.y + 1] + slot * pitch_];
-  }
-
-  /// Where population i of the neighbour that lies against its step along x lands.
-  [[nodiscard]] __device__ INLINE T& from_neighbor(int i) const {
-    const Cell e = Lattice::step(i);
-    return layers_[e.z + 1][y_[e.y + 1] + i * pitch_];
-  }
-
- private:
-  __device__ INLINE static int reach(const Layout<Lattice>& layout, Cell c, int axis, int step) {
-    const int last = layout.cells[axis] - 1;
-    if (step == 0 || c[axis] != (step < 0 ? 0 : last)) return step;
-    return layout.periodic[axis] ? -step * last : 0;
-  }
-
-  int pitch_, x_[3], y_[3];
-  T* layers_[3];
 };
+
+template <class T>
+__device__ INLINE T& displaced(T* start, std::int64_t bytes) {
+  using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
+  return *reinterpret_cast<T*>(reinterpret_cast<Byte*>(start) + bytes);
+}
+
+template <class Lattice, class T>
+__device__ INLINE Populations<Lattice, T> fetch(const T* rest, const Offsets<Lattice, T>& offsets) {
+  __builtin_assume(__isGlobal(rest));
+  Populations<Lattice, T> f;
+  UNROLLED
+  for (int i = 0; i < Lattice::q; ++i) f[i] = displaced(rest, offsets.own[i]);
+  return f;
+}
 
 /// Bit 2a is set if the cell lies on the low side of axis a and that is free slip; bit 2a + 1 is for the high side.
 __device__ INLINE int slip_sides(const Topology& box, Cell c) {
@@ -57,10 +52,16 @@ __device__ INLINE int slip_sides(const Topology& box, Cell c) {
   return sides;
 }
 
-/// Direction i once `sides` have mirrored it.
-template <class Lattice>
-__device__ INLINE int reflected(int i, int sides) {
-  int moving = 0, met = 0, found = i;
+/// Whether populations leave a cell at `at` along `axis` by a side that does not cut their links.
+__device__ INLINE bool at_open_side(const Topology& box, int axis, int at) {
+  return (at == 0 && (box.periodic[axis] || box.slip[2 * axis])) ||
+         (at == box.cells[axis] - 1 && (box.periodic[axis] || box.slip[2 * axis + 1]));
+}
+
+/// Calls `visit` with the axes, as bits, along which `sides` mirror direction i. Each call has them as a constant.
+template <class Lattice, class Visit>
+__device__ INLINE void with_mirrors(int i, int sides, Visit visit) {
+  int moving = 0, met = 0;
   UNROLLED
   for (int a = 0; a < 3; ++a) {
     if (Lattice::velocity(i, a) == 0) continue;
@@ -68,57 +69,106 @@ __device__ INLINE int reflected(int i, int sides) {
     met |= (sides >> (2 * a + (Lattice::velocity(i, a) < 0 ? 0 : 1)) & 1) << a;
   }
   UNROLLED
-  for (int axes = 1; axes < 8; ++axes) {
-    if ((axes & ~moving) == 0 && met == axes) found = Lattice::mirrored(i, axes);
+  for (int axes = 0; axes < 8; ++axes) {
+    if ((axes & ~moving) == 0 && met == axes) visit(axes);
   }
-  return found;
 }
 
-/// The directions whose step along `axis` is `step`.
-template <class Lattice>
-__device__ INLINE constexpr std::uint32_t moving(int axis, int step) {
-  std::uint32_t bits = 0;
-  UNROLLED
-  for (int i = 1; i < Lattice::q; ++i) bits |= Lattice::velocity(i, axis) == step ? 1U << (i - 1) : 0;
-  return bits;
-}
-
-/// Takes what a cell sends by itself into `pass.to`.
+/// Takes what a cell sends into `pass.to`.
 template <class Lattice, class T>
 struct ToMemory {
   const Pass<Lattice, T>& pass;
+  const Offsets<Lattice, T>& offsets;
   Cell c;
+  T* rest;
 
-  __device__ INLINE void keep(int slot, T value) const {
-    pass.to[pass.layout.population(0, c) + slot * std::int64_t{pass.layout.pitch()}] = value;
+  /// Whether a cell in layer z needs `send_at_side`, even if its column meets no side.
+  __device__ INLINE static bool at_side(const Pass<Lattice, T>& pass, int z) {
+    return z <= pass.to.low_end || z >= pass.to.high_begin - 1;
   }
-  __device__ INLINE void send_at_side(const Populations<Lattice, T>& f, Cuts done, int sides) const {
-    const Destinations to(pass, c);
+
+  [[nodiscard]] __device__ INLINE static bool keeps() { return true; }
+  __device__ INLINE void keep(int slot, T value) const { displaced(rest, offsets.own[slot]) = value; }
+  __device__ INLINE void send(int i, T value) const { displaced(rest, offsets.sent[i]) = value; }
+
+  __device__ INLINE void send_at_side(const Populations<Lattice, T>& f, Cuts done) const {
+    const int sides = slip_sides(pass.layout, c), row = static_cast<int>(pass.layout.row_values());
+    const int x[3]{reach(0, -1), 0, reach(0, 1)}, y[3]{reach(1, -1) * row, 0, reach(1, 1) * row};
+    const auto layer = [&](int step) { return pass.target(0, {c.x, c.y, c.z + reach(2, step)}); };
+    T* const layers[3]{layer(-1), rest, layer(1)};
     UNROLLED
     for (int i = 1; i < Lattice::q; ++i) {
-      if (!done.has(i)) to.at(i, reflected<Lattice>(i, sides)) = f[i];
+      const Cell e = Lattice::step(i);
+      int slot = i;
+      with_mirrors<Lattice>(i, sides, [&](int axes) { slot = Lattice::mirrored(i, axes); });
+      if (!done.has(i)) displaced(layers[e.z + 1] + (x[e.x + 1] + y[e.y + 1]), offsets.own[slot]) = f[i];
     }
+  }
+
+ private:
+  /// A population that meets a side which is not periodic stays where it is on that axis.
+  [[nodiscard]] __device__ INLINE int reach(int axis, int step) const {
+    const int last = pass.layout.cells[axis] - 1;
+    if (c[axis] != (step < 0 ? 0 : last)) return step;
+    return pass.layout.periodic[axis] ? -step * last : 0;
   }
 };
 
-/// Collides a cell and serves its cut links and free-slip sides. Returns the directions that are done with.
-/// `before` gives `f` as it came, so that no registers need hold that.
-template <class Collision, class Lattice, class T, class Before, class To>
-__device__ INLINE Cuts collide_cell(const Pass<Lattice, T>& pass, Cell c, CellLinks links, Populations<Lattice, T>& f,
-                                    const Before& before, const To& to) {
-  Collision::collide(f, pass.tau[c.x]);
+/// The links that lead out of a flat end of the box, in the direction `dx`.
+template <class Lattice>
+constexpr Cuts end_cuts(int dx) {
+  Cuts cuts;
+  for (int i = 1; i < Lattice::q; ++i) cuts.bits |= Lattice::velocity(i, 0) == dx ? 1U << (i - 1) : 0;
+  return cuts;
+}
+
+/// A cell's entry in a LinkMap, which plain cells need not follow any further.
+struct LinkEntry {
+  std::uint32_t group;
+  unsigned cell;  ///< within its layer
+};
+
+/// Collides a cell and sends its populations `to` where they arrive. Returns whether its warp has only plain cells,
+/// which run straight-line code. `before` gives `f` again, so that no registers need hold it.
+template <class Collision, int Knob = 0, class Lattice, class T, class Before, class To>
+__device__ INLINE bool update_cell(const Pass<Lattice, T>& pass, Populations<Lattice, Real<T>> f, Real<T> tau,
+                                   LinkEntry entry, bool at_side, const Before& before, const To& to) {
+  Collision::collide(f, tau);
   if (pass.force.acts) pass.force.push(f);
-  Cuts done{links.solid() ? all_directions : 0};
-  if (links.any_cut()) {
-    done = pass.cuts_of(links);
-    f[0] =
-        follow_link_rules(f, before, done, pass.rules_of(links), [&](int i, T value) { to.keep(opposite(i), value); });
+  Populations<Lattice, T> out = converted<T>(f);
+  if (__all_sync(__activemask(), entry.group == 0 && !at_side ? 1 : 0) != 0) {
+    UNROLLED
+    for (int i = 0; i < Lattice::q; ++i) to.send(i, out[i]);
+    return true;
   }
-  to.keep(0, f[0]);
-  const int sides = slip_sides(pass.layout, c);
-  if (sides == 0) return done;
-  to.send_at_side(f, done, sides);
-  return {all_directions};
+  const CellLinks links = pass.links.words[std::size_t{entry.group} * LinkMap<Lattice>::group + entry.cell % LinkMap<Lattice>::group];
+  if (links.solid()) return false;
+  const Cuts cuts = links.any_cut() ? pass.cuts_of(links) : Cuts{};
+  if (at_side) {
+    to.send_at_side(out, cuts);
+  } else {
+    UNROLLED
+    for (int i = 1; i < Lattice::q; ++i) {
+      if (!cuts.has(i)) to.send(i, out[i]);
+    }
+  }
+  if (links.any_cut() && to.keeps()) {
+    const auto follow = [&](Cuts known) __attribute__((always_inline)) {
+      out[0] = T(follow_link_rules(converted<Real<T>>(out), before, known, pass.rules_of(links),
+                                   [&](int i, Real<T> value) { to.keep(opposite(i), T(value)); }));
+    };
+    // Every row has two ends, so their links are worth knowing at compile time.
+    constexpr Cuts left = end_cuts<Lattice>(-1), right = end_cuts<Lattice>(1);
+    if ((Knob & 1) && cuts.bits == left.bits) {
+      follow(left);
+    } else if ((Knob & 1) && cuts.bits == right.bits) {
+      follow(right);
+    } else {
+      follow(cuts);
+    }
+  }
+  to.send(0, out[0]);
+  return false;
 }
 
 }  // namespace tailrace::flow::gpu

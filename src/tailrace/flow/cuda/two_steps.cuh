@@ -1,19 +1,18 @@
 // Two steps of a 3D lattice in one pass over memory. docs/performance.md explains it.
 #pragma once
 
-#include "tailrace/flow/cuda/streaming3d.cuh"
-
-#ifdef __clang__
-// Its CUDA headers lack the store that is evicted first.
-__device__ void __stcs(float* to, float value);  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
-#endif
+#include "tailrace/flow/cuda/one_step.cuh"
 
 namespace tailrace::flow::gpu {
 
 /// A block's columns of cells, and one thread for each of them and of the rim around them. The tile's own come first.
-template <int Width, int Height>
+/// A `Roomy` ring has a plane more, which saves a barrier.
+template <int Width, int Height, bool Roomy, int Blocks = 1, int Early = 0>
 struct TileShape {
   static constexpr int width = Width, height = Height, cells = Width * Height, threads = (Width + 2) * (Height + 2);
+  static constexpr bool roomy = Roomy;
+  static constexpr int blocks = Blocks;  ///< on a multiprocessor
+  static constexpr int early = Early;
 
   __device__ INLINE static Cell place(int thread) {
     if (thread < cells + Width) return {thread % Width, thread / Width};
@@ -21,122 +20,60 @@ struct TileShape {
     const int rim = thread - cells - 2 * Width;
     return {rim % 2 == 0 ? -1 : Width, rim / 2 - 1};
   }
-
-  /// The directions that lead from `p` to no cell of the tile.
-  template <class Lattice>
-  __device__ INLINE static std::uint32_t leaving(Cell p) {
-    std::uint32_t bits = 0;
-    UNROLLED
-    for (int step = -1; step <= 1; ++step) {
-      if (p.x + step < 0 || p.x + step >= Width) bits |= moving<Lattice>(0, step);
-      if (p.y + step < 0 || p.y + step >= Height) bits |= moving<Lattice>(1, step);
-    }
-    return bits;
-  }
 };
 
-/// The tile's populations between the two steps. Those that move up are sent a plane ahead, and so need three planes.
+/// The populations between the two steps. Each lies in the plane that it goes to, and in the column that it came
+/// from. Those that move up are sent a plane ahead, and so need one more.
 template <class Lattice, class T, class Shape>
 struct Ring {
-  static constexpr int rising = Lattice::q == 19 ? 5 : 9;
-  T in_twos[2][Lattice::q - rising][Shape::cells], in_threes[3][rising][Shape::cells];
+  static constexpr int rising = Lattice::complete ? 9 : 5, others = Lattice::q - rising, planes = Shape::roomy ? 3 : 2;
+  static constexpr int bytes = (rising * (planes + 1) + others * planes) * Shape::threads * sizeof(T);
 
-  /// Planes are counted from any start, but are not negative.
-  __device__ INLINE T* plane(int i, unsigned z) {
-    const std::uint32_t up = moving<Lattice>(2, 1) << 1;
-    const int earlier = __popc(up & ((1U << i) - 1));
-    return (up >> i & 1) != 0 ? in_threes[z % 3][earlier] : in_twos[z % 2][i - earlier];
+  T* column;
+  unsigned z;  ///< counted from any start, but positive
+
+  /// Where population i lies that arrives in the cell at `step` from this one.
+  [[nodiscard]] __device__ INLINE T& at(int i, Cell step) const {
+    const Cell e = Lattice::step(i);
+    int rank = 0;
+    UNROLLED
+    for (int k = 0; k < Lattice::q; ++k) rank += k < i && (Lattice::velocity(k, 2) > 0) == (e.z > 0) ? 1 : 0;
+    const int plane = e.z > 0 ? others * planes + (z + step.z) % (planes + 1) * rising : (z + step.z) % planes * others;
+    return (column + plane * Shape::threads)[rank * Shape::threads + (step.y - e.y) * (Shape::width + 2) + step.x - e.x];
+  }
+  /// Reads anew, where the compiler would hold the value in a register.
+  __device__ INLINE Real<T> operator[](int i) const {
+    using Bits = std::conditional_t<sizeof(T) == 2, std::uint16_t, T>;
+    const Bits bits = reinterpret_cast<const volatile Bits&>(at(i, {}));
+    return __builtin_bit_cast(T, bits);
   }
 };
 
-/// A cell of the tile or of its rim, in plane `z` of the ring.
+/// Takes what a cell of the tile or of its rim sends into the ring.
 template <class Lattice, class T, class Shape>
-struct InRing {
-  Ring<Lattice, T, Shape>& ring;
-  Cell p;
-  unsigned z;
-  bool own;
-
-  __device__ INLINE T& at(int slot, Cell step) const {
-    return ring.plane(slot, z + step.z)[(p.y + step.y) * Shape::width + p.x + step.x];
-  }
-  __device__ INLINE T operator[](int i) const { return at(i, {}); }
-  __device__ INLINE Populations<Lattice, T> read() const {
-    Populations<Lattice, T> f;
-    UNROLLED
-    for (int i = 0; i < Lattice::q; ++i) f[i] = at(i, {});
-    return f;
-  }
-
-  __device__ INLINE void keep(int slot, T value) const {
-    if (own) at(slot, {}) = value;
-  }
-  __device__ INLINE void send(const Populations<Lattice, T>& f, Cuts done) const {
-    UNROLLED
-    for (int i = 1; i < Lattice::q; ++i) {
-      if (!done.has(i)) at(i, Lattice::step(i)) = f[i];
-    }
-  }
-  __device__ INLINE void send_at_side(const Populations<Lattice, T>& f, Cuts done, int sides) const {
-    UNROLLED
-    for (int i = 1; i < Lattice::q; ++i) {
-      Cell step = Lattice::step(i);
-      UNROLLED
-      for (int a = 0; a < 3; ++a) step[a] = (sides >> (2 * a + (step[a] < 0 ? 0 : 1)) & 1) != 0 ? 0 : step[a];
-      if (!done.has(i) && Extent{Shape::width, Shape::height}.contains({p.x + step.x, p.y + step.y}))
-        at(reflected<Lattice>(i, sides), step) = f[i];
-    }
-  }
-};
-
-/// From a cell's first population to where each lands, if it moves along y and z alone and meets no side.
-template <class Lattice>
-struct Jumps {
-  std::int64_t of[Lattice::q];
-
-  explicit Jumps(const Layout<Lattice>& layout) {
-    for (int i = 0; i < Lattice::q; ++i) of[i] = layout.population(i, {0, Lattice::step(i).y, Lattice::step(i).z});
-  }
-};
-
-/// Streams into memory in whole cache lines: a population that moves along x is written by the thread that it moves to.
-/// One that leaves the tile is written by the thread at the row's other end. A barrier must part the two calls.
-template <class Lattice, class T, class Shape>
-struct Outlet {
-  T passed[Lattice::q == 19 ? 10 : 18][Shape::cells];
-  Cuts withheld[Shape::cells];
-
-  __device__ INLINE void offer(T* own, const Jumps<Lattice>& jumps, int thread, const Populations<Lattice, T>& f,
-                               Cuts done) {
-    withheld[thread] = done;
-    int slot = 0;
-    UNROLLED
-    for (int i = 1; i < Lattice::q; ++i) {
-      if (Lattice::velocity(i, 0) != 0) passed[slot++][thread] = f[i];
-      if (Lattice::velocity(i, 0) == 0 && !done.has(i)) __stcs(own + jumps.of[i], f[i]);
-    }
-  }
-
-  __device__ INLINE void accept(T* own, const Jumps<Lattice>& jumps, int thread) const {
-    UNROLLED
-    for (int dx = -1; dx <= 1; dx += 2) {
-      const int turn = thread % Shape::width == (dx > 0 ? 0 : Shape::width - 1) ? dx * Shape::width : 0;
-      const int giver = thread - dx + turn;
-      const Cuts done = withheld[giver];
-      int slot = 0;
-      UNROLLED
-      for (int i = 1; i < Lattice::q; ++i) {
-        if (Lattice::velocity(i, 0) == dx && !done.has(i)) __stcs(own + turn + jumps.of[i], passed[slot][giver]);
-        if (Lattice::velocity(i, 0) != 0) ++slot;
-      }
-    }
-  }
-};
-
-template <class Lattice, class T, class Shape>
-struct TwoStepMemory {
+struct ToRing {
   Ring<Lattice, T, Shape> ring;
-  Outlet<Lattice, T, Shape> outlet;
+  const Topology& box;
+  Cell c;
+  int thread;
+
+  [[nodiscard]] __device__ INLINE bool keeps() const { return thread < Shape::cells; }
+  __device__ INLINE void keep(int slot, T value) const { ring.at(slot, {}) = value; }
+  __device__ INLINE void send(int i, T value) const { ring.at(i, Lattice::step(i)) = value; }
+
+  __device__ INLINE void send_at_side(const Populations<Lattice, T>& f, Cuts done) const {
+    // What a side mirrors back into the rim is of no use, and has no place.
+    const Cell p = Shape::place(thread);
+    const int sides = slip_sides(box, c) & ~(p.x < 0 || p.x == Shape::width ? 3 : 0) &
+                      ~(p.y < 0 || p.y == Shape::height ? 12 : 0);
+    UNROLLED
+    for (int i = 1; i < Lattice::q; ++i) {
+      with_mirrors<Lattice>(i, sides, [&](int axes) {
+        const Cell e = Lattice::step(i), step{(axes & 1) != 0 ? 0 : e.x, (axes & 2) != 0 ? 0 : e.y, axes > 3 ? 0 : e.z};
+        if (!done.has(i)) ring.at(Lattice::mirrored(i, axes), step) = f[i];
+      });
+    }
+  }
 };
 
 /// The coordinate of the box that one at most a cell beyond it stands for; negative if there is none.
@@ -146,66 +83,105 @@ __device__ INLINE int stands_for(const Topology& box, int axis, int at) {
   return at > size || !box.periodic[axis] ? -1 : at < 0 ? size - 1 : 0;
 }
 
-__device__ INLINE bool at_periodic_side(const Topology& box, Cell c) {
-  bool found = false;
-  UNROLLED
-  for (int a = 0; a < 3; ++a) found = found || (box.periodic[a] && (c[a] == 0 || c[a] == box.cells[a] - 1));
-  return found;
+/// The most planes that a block delivers. On longer walks, blocks drift apart and lose each other's rims in L2.
+inline constexpr int longest_walk = 20;
+
+/// What a block needs to know of a plane. Looking it up costs a tenth of the instructions that working it out does.
+template <class T>
+struct alignas(16) Plane {
+  const T* from;
+  T* to;
+  const std::uint32_t* groups;
+  int z;  ///< negative if it is beyond the box
+  bool first_at_side, second_at_side;
+};
+
+/// The planes of a walk, from the one below it on. Those that are fetched in vain after its end repeat the last.
+template <class T>
+using Walk = Plane<T>[longest_walk + 4];
+
+template <class Lattice, class T>
+__device__ INLINE void plan_walk(const Pass<Lattice, T>& pass, Slab slab, Walk<T>& walk) {
+  const Layout<Lattice>& layout = pass.layout;
+  if (const int k = static_cast<int>(threadIdx.x); k < longest_walk + 4) {
+    const int z = stands_for(layout, 2, min(slab.begin - 1 + k, slab.end)), held = z < 0 ? slab.begin : z;
+    walk[k] = {pass.from[held],
+               pass.to[held],
+               pass.links.groups + layout.cell({0, 0, held}) / LinkMap<Lattice>::group,
+               z,
+               z == 0 || z == layout.cells.z - 1,
+               ToMemory<Lattice, T>::at_side(pass, z)};
+  }
+  __syncthreads();
 }
 
 /// A block walks up through `planes` of its tile. The first step goes from memory into the ring, and the second, a
-/// plane behind it, from there to memory. The next plane is on its way into registers meanwhile. `zero` makes a
-/// thread's place seem to change, or the compiler would spill registers to keep its addresses.
+/// plane behind it, from there to memory. The next plane is on its way into registers meanwhile.
 template <class Lattice, class Collision, class T, class Shape>
-__global__ void __launch_bounds__(Shape::threads, 1)
-    two_steps(const __grid_constant__ Pass<Lattice, T> pass, const __grid_constant__ Jumps<Lattice> jumps, int planes,
-              int zero) {
+__global__ void __launch_bounds__(Shape::threads, Shape::blocks)
+    two_steps(const __grid_constant__ Pass<Lattice, T> pass, const __grid_constant__ Offsets<Lattice, T> offsets,
+              Slab slab, int planes, int mask) {
   extern __shared__ __align__(16) unsigned char shared[];
-  auto& [ring, outlet] = *reinterpret_cast<TwoStepMemory<Lattice, T, Shape>*>(shared);
+  __shared__ Walk<T> walk;
+  int thread = static_cast<int>(threadIdx.x);
+  const int begin = slab.begin + static_cast<int>(blockIdx.z) * planes;
+  planes = min(planes, slab.end - begin);
+  plan_walk(pass, {begin, begin + planes}, walk);
+
   const Layout<Lattice>& layout = pass.layout;
-  const int thread = static_cast<int>(threadIdx.x), begin = static_cast<int>(blockIdx.z) * planes,
-            end = min(begin + planes, layout.cells.z);
   const Cell p = Shape::place(thread), column = p + Cell{static_cast<int>(blockIdx.x) * Shape::width,
                                                          static_cast<int>(blockIdx.y) * Shape::height};
   int x = stands_for(layout, 0, column.x), y = stands_for(layout, 1, column.y);
-  const bool own = thread < Shape::cells, delivers = own && x == column.x && y == column.y;
-  const std::uint32_t leaving = Shape::template leaving<Lattice>(p);
-  const auto cell_in = [&](int z) { return Cell{x, y, x < 0 || y < 0 || z > end ? -1 : stands_for(layout, 2, z)}; };
+  const bool exists = x >= 0 && y >= 0, delivers = exists && thread < Shape::cells && x == column.x && y == column.y;
+  if (!exists) x = y = 0;
+  const bool at_side = (at_open_side(layout, 0, x) || at_open_side(layout, 1, y)) && !((Shape::early & 32) && mask == 0);
+  T* const slot = reinterpret_cast<T*>(shared) + (p.y + 1) * (Shape::width + 2) + p.x + 1;
+  constexpr int group = LinkMap<Lattice>::group;
+  auto in_layer = static_cast<unsigned>(layout.population(0, {x, y})),
+             in_cells = static_cast<unsigned>(layout.cell({x, y}));
+  Real<T> tau = pass.tau[x];
+  constexpr int lines = (Shape::width * sizeof(T) - 1) / 128 + 1;
+  const int ahead_y = blockIdx.y * Shape::height + thread / lines / Lattice::q;
+  const int ahead = thread < Lattice::q * Shape::height * lines && ahead_y < layout.cells.y ? ahead_y * static_cast<int>(layout.row_values()) + blockIdx.x * Shape::width + thread % lines * 32 + 1 + offsets.own[thread / lines % Lattice::q] / (int)sizeof(T) : -1;
 
-  Populations<Lattice, T> fetched;
-  CellLinks above, below;
-  const auto fetch = [&](Cell c) {
-    fetched = {};
-    if (c.z >= 0) above = {__ldg(&pass.links[layout.cell(c)].bits)}, fetched = layout.read(pass.from, c);
-  };
-  fetch(cell_in(begin - 1));
-  for (int z = begin - 1; z <= end; ++z) {
-    x += zero, y += zero;
-    const CellLinks links = above;
-    if (const Cell c = cell_in(z); c.z >= 0) {
-      const Strided<T> before{pass.from + layout.population(0, c), layout.pitch()};
-      const InRing<Lattice, T, Shape> to{ring, p, z + 2U, own};
-      to.send(fetched, {collide_cell<Collision>(pass, c, links, fetched, before, to).bits | leaving});
-    }
-    fetch(cell_in(z + 1));
-    __syncthreads();
-    if (z > begin) {
-      x += zero, y += zero;
-      T* first = pass.to + layout.population(0, {column.x, column.y, z - 1});
-      if (delivers) {
-        const Cell c{x, y, z - 1};
-        const InRing<Lattice, T, Shape> from{ring, p, z + 1U, own};
-        const ToMemory<Lattice, T> to{pass, c};
-        Populations<Lattice, T> f = from.read();
-        Cuts done = collide_cell<Collision>(pass, c, below, f, from, to);
-        if (at_periodic_side(layout, c)) to.send_at_side(f, done, 0), done = {all_directions};
-        outlet.offer(first, jumps, thread, f, done);
-      } else if (own) {
-        outlet.withheld[thread] = {all_directions};
+  Populations<Lattice, T> fetched = fetch(walk[0].from + in_layer, offsets);
+  std::uint32_t below = 0;
+  for (int k = 0; k < planes + 2; ++k) {
+    // Whatever the compiler derived from these before the loop would take registers, and spill.
+    // Whatever the compiler derived from these before the loop would take registers, and spill.
+    asm volatile("" : "+r"(in_layer), "+r"(in_cells));
+    if (Shape::early & 64) tau = __int_as_float(__float_as_int(tau) + mask);
+    if (Shape::early & 128) in_layer += mask, in_cells += mask;
+    if (Shape::early & 256) asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+    const std::uint32_t links = __ldg(walk[k].groups + in_cells / group) & (Shape::early & 16 ? mask : ~0);
+    if (Shape::early & 512) asm volatile("prefetch.global.L2 [%0];" ::"l"(walk[k + 1].groups + in_cells / group));
+    const unsigned pitch = layout.pitch();
+    const int y = in_cells / pitch, x = in_cells - y * pitch;
+    if ((Shape::early & 2) && ahead >= 0) asm volatile("prefetch.global.L2 [%0];" ::"l"(walk[k + 2].from + ahead));
+    if (const Plane<T>& here = walk[k]; exists && here.z >= 0) {
+      const ToRing<Lattice, T, Shape> to{{slot, k + 1U}, layout, {x, y, here.z}, thread};
+      const auto f = converted<Real<T>>(fetched);
+      if (Shape::early & 8) {
+        update_cell<Collision, Shape::early>(pass, f, tau, {links, in_cells}, at_side || here.first_at_side, InMemory<Lattice, T>{here.from + in_layer, offsets}, to);
+      } else {
+        update_cell<Collision, Shape::early>(pass, f, tau, {links, in_cells}, at_side || here.first_at_side, f, to);
       }
-      __syncthreads();
-      if (own) outlet.accept(first, jumps, thread);
     }
+    fetched = fetch(walk[k + 1].from + in_layer, offsets);
+    __syncthreads();
+    if (k > 1 && delivers) {
+      const Plane<T>& behind = walk[k - 1];
+      const Ring<Lattice, T, Shape> from{slot, static_cast<unsigned>(k)};
+      const ToMemory<Lattice, T> to{pass, offsets, {x, y, behind.z}, behind.to + in_layer};
+      __builtin_assume(__isGlobal(to.rest));
+      Populations<Lattice, Real<T>> f;
+      UNROLLED
+      for (int i = 0; i < Lattice::q; ++i) f[i] = from.at(i, {});
+      // Fetching again frees the registers of the next plane for the boundary's code, which would spill them.
+      if (!update_cell<Collision, Shape::early>(pass, f, tau, {below, in_cells}, at_side || behind.second_at_side, from, to) && (Shape::early & 4))
+        fetched = fetch(walk[k + 1].from + in_layer, offsets);
+    }
+    if (!Shape::roomy) __syncthreads();
     below = links;
   }
 }
