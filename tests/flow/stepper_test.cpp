@@ -6,7 +6,7 @@
 #include "support/backends.hpp"
 #include "support/populations.hpp"
 #include "support/property.hpp"
-#include "tailrace/flow/cuda/kernel_trial.hpp"
+#include "tailrace/flow/kernel_trial.hpp"
 #include "tailrace/flow/cuda/tiles.hpp"
 
 namespace tailrace::test {

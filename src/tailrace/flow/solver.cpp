@@ -201,7 +201,8 @@ double memory_needed(const Device& device, Vec3 cells, std::string_view lattice,
   Lattices::visit(lattice, [&]<class Lattice>(Lattice) {
     constexpr int halo = Layout<Lattice>::halo, line = Layout<Lattice>::line;
     const double pitch = std::ceil(cells.x / line) * line + 2 * halo, rows = cells.y + 2 * halo;
-    const double layers = cells.z + Headroom(device, cells, true).layers();
+    const double in_flight = Lattice::dimensions == 3 && !device.is_gpu() ? 8 : 0;  // the rings of a CPU's strips
+    const double layers = cells.z + Headroom(device, cells, true).layers() + in_flight;
     const double words = Lattice::dimensions == 2 ? pitch : pitch / LinkMap<Lattice>::group;
     bytes = rows * (layers * (pitch * Lattice::q + Layout<Lattice>::gap) * static_cast<double>(value_bytes(precision)) +
                     cells.z * words * sizeof(CellLinks));

@@ -5,9 +5,11 @@
 #include <cstdlib>
 #include <vector>
 
+#include "tailrace/base/stopwatch.hpp"
 #include "tailrace/compute/buffer.hpp"
 #include "tailrace/compute/dispatch.hpp"
 #include "tailrace/flow/cpu/sweep3d.hpp"
+#include "tailrace/flow/kernel_trial.hpp"
 #include "tailrace/flow/stepper.hpp"
 #include "tailrace/flow/store.hpp"
 
@@ -32,12 +34,19 @@ class CpuStepper3d final : public Stepper<Lattice, T> {
     const double bytes = 2.0 * sizeof(T) * Lattice::q * static_cast<double>(links.layout.stored_cells());
     bypass_cache_ = bytes > 0.75 * cache_bytes(_SC_LEVEL3_CACHE_SIZE);
     find_runs(links);
-    make_strips(device, links.layout.cells, choose_strips(links.layout.cells));
+    make_strips(device, links.layout.cells);
   }
 
-  [[nodiscard]] int depth(int most) const override { return std::min(most, depth_); }
+  [[nodiscard]] int depth(int most) const override { return std::min(most, static_cast<int>(trial_.choice()) + 1); }
 
   void run(const Pass<Lattice, T>& pass) override {
+    const Stopwatch watch;
+    walk(pass);
+    if (trial_.open() && pass.depth == depth(deepest3d)) trial_.note(watch.seconds() / pass.depth);
+  }
+
+ private:
+  void walk(const Pass<Lattice, T>& pass) {
     const int layers = pass.layout.cells.z, strips = static_cast<int>(strips_.size());
     const int slab = std::abs(pass.shift) >= layers ? layers : std::abs(pass.shift) - 1;
     const cpu::RowPlans plans{runs_.data(), run_starts_.data(), cut_cells_.data(), cut_starts_.data()};
@@ -55,19 +64,17 @@ class CpuStepper3d final : public Stepper<Lattice, T> {
     }
   }
 
- private:
-  /// Sets the depth, and returns the number of strips.
-  int choose_strips(Extent n) {
-    depth_ = getenv("D") ? atoi(getenv("D")) : 2;
-    return getenv("N") ? atoi(getenv("N")) : std::min(n.y, 3);
-  }
-
-  void make_strips(const Device& device, Extent n, int count) {
+  /// Each thread gets as many strips as it takes for a ring to fit its cache. Thin strips are mostly margin.
+  void make_strips(const Device& device, Extent n) {
+    const double fit = 0.6 * cache_bytes(_SC_LEVEL2_CACHE_SIZE) / (cpu::ring_slots<Lattice> * sizeof(T)) /
+                       static_cast<double>(pitch_);
+    const int each = (n.y - 1) / (device.threads * std::max(static_cast<int>(fit) - 2, 8)) + 1;
+    const int count = std::min(each * device.threads, (n.y - 1) / 4 + 1);
     std::int64_t most_cut = 0;
     for (std::size_t row = 1; row < cut_starts_.size(); ++row)
       most_cut = std::max(most_cut, cut_starts_[row] - cut_starts_[row - 1]);
-    const int rows = (n.y - 1) / count + 1 + 2 * (depth_ - 1);
-    const std::int64_t held = std::int64_t{depth_ - 1} * rows;
+    const int rows = (n.y - 1) / count + 1 + 2 * (deepest3d - 1);
+    const std::int64_t held = std::int64_t{deepest3d - 1} * rows;
     const std::int64_t ring = held * cpu::ring_slots<Lattice> * pitch_ + line, cut = held * 2 * most_cut + 1;
     rings_ = Buffer<T>(device, count * ring);
     returning_ = Buffer<Populations<Lattice, T>>(device, count * cut);
@@ -93,7 +100,8 @@ class CpuStepper3d final : public Stepper<Lattice, T> {
   std::vector<cpu::Run> runs_;
   std::vector<std::int64_t> cut_starts_, run_starts_{0};
   std::int64_t pitch_;
-  int threads_, depth_ = 1;
+  int threads_;
+  KernelTrial trial_{deepest3d};  ///< of depths
   Buffer<T> buffers_, rings_;
   Buffer<Populations<Lattice, T>> returning_;
   std::vector<cpu::Strip<Lattice, T>> strips_;

@@ -3,7 +3,7 @@
 
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/flow/collisions.hpp"
-#include "tailrace/flow/cuda/kernel_trial.hpp"
+#include "tailrace/flow/kernel_trial.hpp"
 #include "tailrace/flow/cuda/launchers3d.cuh"
 #include "tailrace/flow/stepper.hpp"
 
