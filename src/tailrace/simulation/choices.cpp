@@ -52,6 +52,21 @@ void check_step(const Case& c, const Drive& drive, double step, std::vector<std:
     warnings.push_back(fmt::format("the step makes \u03c4 = {:.3g}, at which walls are inaccurate; {}", tau, remedy));
 }
 
+/// Half precision loses any change below about a 2,000th of a value. docs/method.md has the errors behind the bounds.
+void check_half(const Case& c, const Drive& drive, double step, std::vector<std::string>& warnings) {
+  const double speed = drive.speed * step / c.grid.cell_size;
+  const double crossing = drive.width * drive.width / c.fluid.viscosity / step;
+  const auto unsuitable = [&](const std::string& reason) {
+    warnings.push_back("half precision is unsuitable here, since " + reason + "; use --precision single");
+  };
+  if (speed > 0 && speed < 3e-4) {
+    unsuitable(fmt::format("the fluid moves only {:.2g} cells a step, which rounding swamps", speed));
+  } else if (!drive.fed && crossing > 1000) {
+    unsuitable(fmt::format(
+        "no inlet holds the flow and viscosity takes {:.0f} steps to cross it, so rounding can stall it", crossing));
+  }
+}
+
 std::int64_t steps_in(double time, const Case& c, double step) {
   const double steps = std::round(time / step);
   if (steps < 1e12) return std::max<std::int64_t>(static_cast<std::int64_t>(steps), 1);
@@ -130,6 +145,7 @@ Choices choose(Case& c, const Domain& domain, const Drive& drive, std::vector<st
   Choices choices;
   if (c.time.step) check_step(c, drive, *c.time.step, warnings);
   c.time.step = choices.step = c.time.step.value_or(natural_step(c, drive));
+  if (c.flow.precision == Precision::float16) check_half(c, drive, choices.step, warnings);
 
   // At a lattice viscosity near zero, rounding alone upsets `trt`.
   const double speed = std::max(drive.speed, 0.005 * c.grid.cell_size / choices.step);

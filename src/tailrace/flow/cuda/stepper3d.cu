@@ -14,9 +14,11 @@ namespace {
 template <class Lattice, class T>
 struct Shapes : List<> {};
 template <>
-struct Shapes<D3Q19, float> : List<gpu::TileShape<64, 7, false>> {};
+struct Shapes<D3Q19, float> : List<gpu::TileShape<64, 7, false, 1, 783>, gpu::TileShape<32, 7, false, 2, 783>> {};
 template <>
-struct Shapes<D3Q19, Half> : List<gpu::TileShape<64, 7, true>> {};
+struct Shapes<D3Q19, Half> : List<gpu::TileShape<32, 16, true, 1, 781>> {};
+template <>
+struct Shapes<D3Q27, float> : List<gpu::TileShape<64, 5, false, 1, 782>> {};
 
 template <class Lattice, class T>
 class CudaStepper3d final : public Stepper<Lattice, T> {

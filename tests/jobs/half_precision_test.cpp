@@ -1,0 +1,59 @@
+// What users get from half precision, and what it warns them of.
+#include <fmt/format.h>
+
+#include "support/cases.hpp"
+
+namespace tailrace::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+
+class HalfPrecision : public CaseRunner {
+ protected:
+  HalfPrecision() { options.precision = Precision::float16; }
+
+  /// The lattice's units are those of the case, and its walls are `height` apart.
+  static std::string channel(int height, double viscosity, const std::string& drive) {
+    return fmt::format(R"(
+      geometry = {{ size = [64, {}], cell = 1 }}
+      fluid = {{ density = 1, viscosity = "{} m^2/s" }}
+      time.step = 1
+      {})",
+                       height, viscosity, drive);
+  }
+  static std::string inlet(double flow_rate) {
+    return fmt::format(R"(boundary = {{ left = {{ type = "flow_rate", flow_rate = {} }}, right = "pressure" }})",
+                       flow_rate);
+  }
+  static constexpr const char* pushed = R"(boundary = { left = "periodic", right = "periodic" }
+                                           flow.acceleration = [2e-5, 0])";
+};
+
+TEST_P(HalfPrecision, HoldsAFedChannelToAPercent) {
+  const report::Summary s = run(channel(32, 0.1, inlet(0.32)));
+  const double drop = 12 * 0.1 * 0.32 * 63 / (32 * 32 * 32);
+  EXPECT_EQ(s.precision, "half");
+  EXPECT_NEAR(s.figures.pressure_drop.value_or(0), drop, 0.01 * drop);
+  EXPECT_THAT(s.warnings, Not(Contains(HasSubstr("unsuitable"))));
+}
+
+TEST_P(HalfPrecision, SaysWhenRoundingKeepsAFlowFromItsTolerance) {
+  const report::Summary s = run(channel(32, 0.1, inlet(0.32) + "\ntime.tolerance = 1e-7"));
+  EXPECT_THAT(s.warnings, Contains(HasSubstr("rounding keeps the flow changing")));
+}
+
+TEST_P(HalfPrecision, WarnsOfSlowFlowsAndOfThoseThatOnlyViscositySettles) {
+  options.steps = 10;
+  EXPECT_THAT(run(channel(32, 0.1, inlet(0.001))).warnings, Contains(HasSubstr("cells a step, which rounding swamps")));
+  EXPECT_THAT(run(channel(32, 0.1, pushed)).warnings, Contains(HasSubstr("viscosity takes 10240 steps")));
+  EXPECT_THAT(run(channel(8, 0.1, pushed)).warnings, Not(Contains(HasSubstr("unsuitable"))));
+  options.precision = Precision::float32;
+  EXPECT_THAT(run(channel(32, 0.1, pushed)).warnings, Not(Contains(HasSubstr("unsuitable"))));
+}
+
+INSTANTIATE_TEST_SUITE_P(, HalfPrecision, each_device, backend_name);
+
+}  // namespace
+}  // namespace tailrace::test
