@@ -43,24 +43,26 @@ struct Layout : Topology {
     if constexpr (Lattice::dimensions == 2) {
       return (row(c) * Lattice::q + i) * pitch() + c.x + halo;
     } else {
-      constexpr Order order = sort();
-      const int dx = Lattice::velocity(i, 0);
-      return c.y * row_values() + std::int64_t{order.rank[i]} * pitch() + (dx > 0 ? gap : 0) + c.x - dx;
+      constexpr Order rows = order();
+      return c.y * row_values() + std::int64_t{rows.rank[i]} * pitch() + indent(i) + c.x;
     }
   }
 
- private:
+  /// In 3D, how the populations of a row follow each other, and where each starts within its pitch.
   struct Order {
-    int rank[Lattice::q];
+    int rank[Lattice::q], direction[Lattice::q];
   };
-  KERNEL static constexpr Order sort() {
+  KERNEL static constexpr Order order() {
     Order order{};
     int next = 0;
     for (const int dx : {0, -1, 1}) {
-      for (int i = 0; i < Lattice::q; ++i) order.rank[i] = Lattice::velocity(i, 0) == dx ? next++ : order.rank[i];
+      for (int i = 0; i < Lattice::q; ++i) {
+        if (Lattice::velocity(i, 0) == dx) order.direction[next] = i, order.rank[i] = next++;
+      }
     }
     return order;
   }
+  KERNEL static constexpr int indent(int i) { return (Lattice::velocity(i, 0) > 0 ? gap : 0) - Lattice::velocity(i, 0); }
 };
 
 /// Where the layers of one state of the lattice lie. They follow each other, except that a few at each end may lie

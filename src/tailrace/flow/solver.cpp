@@ -33,7 +33,7 @@ class LatticeSolver final : public Solver {
         force_at_(settings.force),
         layout_(links.layout),
         links_(device, links.cells, d),
-        room_(device, as_vector(grid_.cells), layout_.periodic[2], settings.slab_cells),
+        room_(device, as_vector(grid_.cells), layout_.periodic[2], sizeof(T), settings.slab_cells),
         stepper_(make_stepper<T>(device, collision_, links, room_.shift == grid_.cells.z)),
         surfaces_(device, links, voxels.fluid_cells(), settings.force_varies) {
     links = {};  // the host's copy is gone before the populations are allocated
@@ -202,7 +202,7 @@ double memory_needed(const Device& device, Vec3 cells, std::string_view lattice,
     constexpr int halo = Layout<Lattice>::halo, line = Layout<Lattice>::line;
     const double pitch = std::ceil(cells.x / line) * line + 2 * halo, rows = cells.y + 2 * halo;
     const double in_flight = Lattice::dimensions == 3 && !device.is_gpu() ? 8 : 0;  // the rings of a CPU's strips
-    const double layers = cells.z + Headroom(device, cells, true).layers() + in_flight;
+    const double layers = cells.z + Headroom(device, cells, true, value_bytes(precision)).layers() + in_flight;
     const double words = Lattice::dimensions == 2 ? pitch : pitch / LinkMap<Lattice>::group;
     bytes = rows * (layers * (pitch * Lattice::q + Layout<Lattice>::gap) * static_cast<double>(value_bytes(precision)) +
                     cells.z * words * sizeof(CellLinks));

@@ -25,9 +25,12 @@ struct Headroom {
   int ends;   ///< those at each end that are held twice
 
   /// There is room for two slabs in flight and their rims. A slab has at least `slab_cells`, to keep `device` busy.
-  Headroom(const Device& device, Vec3 cells, bool periodic, std::optional<double> slab_cells = {}) {
+  /// Thick slabs waste fewer collisions, which matters most where 16-bit values leave the arithmetic as the limit.
+  Headroom(const Device& device, Vec3 cells, bool periodic, std::size_t value_bytes,
+           std::optional<double> slab_cells = {}) {
     const double least = slab_cells.value_or(device.is_gpu() ? 1 << 21 : 1 << 17) / (cells.x * cells.y);
-    const double wanted = 2 * std::max(std::clamp(std::floor(cells.z / 32), 4.0, 16.0), std::ceil(least)) + 2;
+    const double thickness = std::floor(std::min(cells.z, 512.0) / 512 * (value_bytes == 2 ? 26 : 16));
+    const double wanted = 2 * std::max({thickness, 4.0, std::ceil(least)}) + 2;
     const int apart = periodic ? deepest3d - 1 : 0;
     const bool pays = wanted + 2 * apart < cells.z;
     shift = static_cast<int>(std::min(pays ? wanted : cells.z, 1e9));

@@ -28,7 +28,7 @@ int places_for(const Device& device, Kernel kernel, int threads, int shared_byte
   return each * attribute(device, cudaDevAttrMultiProcessorCount);
 }
 
-template <class Collision, class T, int Blocks = sizeof(T) == 8 ? 1 : 3, class Lattice>
+template <class Collision, class T, class Lattice>
 Launcher<Lattice, T> single_steps(const Device& device, const Links<Lattice>& links) {
   const Layout<Lattice>& layout = links.layout;
   const std::int64_t fluid = std::ranges::count_if(links.cells, [](CellLinks cell) { return !cell.solid(); });
@@ -39,7 +39,7 @@ Launcher<Lattice, T> single_steps(const Device& device, const Links<Lattice>& li
   const Lookahead ahead{lead % blocks, lead / blocks, sparse ? 0 : static_cast<int>(layout.layer_values() / blocks)};
   return [=, offsets = Offsets<Lattice, T>(layout)](const Pass<Lattice, T>& pass, SlabQueue& queue) {
     queue.run(pass.layout.cells.z, pass.shift, [&](Slab slab, cudaStream_t stream) {
-      one_step<Lattice, Collision, T, Blocks><<<dim3(blocks, slab.end - slab.begin), block_threads, 0, stream>>>(
+      one_step<Lattice, Collision, T><<<dim3(blocks, slab.end - slab.begin), block_threads, 0, stream>>>(
           pass, offsets, slab.begin, sparse, ahead);
     });
   };
@@ -63,9 +63,9 @@ Launcher<Lattice, T> steps_in_one_launch(const Device& device, const Layout<Latt
 }
 
 /// The best length for a block's walk. Each walk collides two planes in vain, and at the end of a launch the card's
-/// places stand empty for about the time of one.
+/// places stand empty until a slow block is done, which takes about twice as long as a plain one.
 inline int planes_for(std::int64_t tiles, int layers, int places) {
-  const auto cost = [&](int planes) { return (tiles * ((layers - 1) / planes + 1) + places) * (2 * planes + 3); };
+  const auto cost = [&](int planes) { return (tiles * ((layers - 1) / planes + 1) + 2 * places) * (2 * planes + 3); };
   int best = 1;
   for (int planes = 2; planes <= longest_walk; ++planes) best = cost(planes) < cost(best) ? planes : best;
   return best;
@@ -84,7 +84,7 @@ Launcher<Lattice, T> double_steps(const Device& device, const Layout<Lattice>& l
     const int planes = planes_for(std::int64_t{across} * up, thickness, thickness < layers ? 1 : places);
     queue.run(layers, pass.shift, [&](Slab slab, cudaStream_t stream) {
       kernel<<<dim3(across, up, (slab.end - slab.begin - 1) / planes + 1), Shape::threads, bytes, stream>>>(
-          pass, offsets, slab, planes, 0);
+          pass, offsets, slab, planes);
     });
   };
 }

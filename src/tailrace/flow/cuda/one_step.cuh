@@ -15,6 +15,8 @@ struct InMemory {
   __device__ INLINE Real<T> operator[](int i) const { return displaced(rest, offsets.own[i]); }
 };
 
+__device__ INLINE void ask_l2_for(const void* line) { asm volatile("prefetch.global.L2 [%0];" ::"l"(line)); }
+
 /// The block whose cells an earlier one asks the L2 cache for, so that its loads do not wait for memory.
 struct Lookahead {
   int blocks = 0, layers = 0;
@@ -28,7 +30,7 @@ __device__ INLINE void prefetch(const Pass<Lattice, T>& pass, int z, Lookahead a
   if (block >= gridDim.x) block -= gridDim.x, ++z;
   const int at = static_cast<int>(threadIdx.x * (128 / sizeof(T)));
   if (at < ahead.values && z < pass.layout.cells.z)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(pass.from[z] + (block * ahead.values + at)));
+    ask_l2_for(pass.from[z] + (block * ahead.values + at));
 }
 
 /// Where few cells are solid, the populations are fetched without waiting to learn whether this one is.
@@ -45,8 +47,8 @@ __device__ INLINE void step_cell(const Pass<Lattice, T>& pass, const Offsets<Lat
   update_cell<Collision>(pass, converted<Real<T>>(f), pass.tau[c.x], entry, at_side, from, to);
 }
 
-template <class Lattice, class Collision, class T, int Blocks = sizeof(T) == 8 ? 1 : 3>
-__global__ void __launch_bounds__(block_threads, Blocks)
+template <class Lattice, class Collision, class T>
+__global__ void __launch_bounds__(block_threads, sizeof(T) == 8 ? 1 : Lattice::complete ? 2 : 3)
     one_step(const __grid_constant__ Pass<Lattice, T> pass, const __grid_constant__ Offsets<Lattice, T> offsets,
              int first_layer, bool sparse, Lookahead ahead) {
   const unsigned in_layer = blockIdx.x * block_threads + threadIdx.x, pitch = pass.layout.pitch();

@@ -10,15 +10,17 @@
 namespace tailrace::flow {
 namespace {
 
-/// The tiles that are tried for two steps a pass. The last fits every card from sm_75 on.
+/// The tiles that are tried for two steps a pass, where they fit. Those of D3Q19 end with one for 64 KB of shared memory.
 template <class Lattice, class T>
 struct Shapes : List<> {};
 template <>
-struct Shapes<D3Q19, float> : List<gpu::TileShape<64, 7, false, 1, 783>, gpu::TileShape<32, 7, false, 2, 783>> {};
+struct Shapes<D3Q19, float> : List<gpu::TileShape<64, 7, false>, gpu::TileShape<32, 7, false, 2>> {};
 template <>
-struct Shapes<D3Q19, Half> : List<gpu::TileShape<32, 16, true, 1, 781>> {};
+struct Shapes<D3Q19, Half> : List<gpu::TileShape<32, 16, true>, gpu::TileShape<32, 7, true, 2>> {};
 template <>
-struct Shapes<D3Q27, float> : List<gpu::TileShape<64, 5, false, 1, 782>> {};
+struct Shapes<D3Q27, float> : List<gpu::TileShape<32, 9, false>> {};
+template <>
+struct Shapes<D3Q27, Half> : List<gpu::TileShape<32, 13, true>> {};
 
 template <class Lattice, class T>
 class CudaStepper3d final : public Stepper<Lattice, T> {

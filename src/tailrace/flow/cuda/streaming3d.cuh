@@ -6,6 +6,8 @@
 
 namespace tailrace::flow::gpu {
 
+__device__ INLINE bool whole_warp(bool agrees) { return __all_sync(__activemask(), agrees ? 1 : 0) != 0; }
+
 /// The layers that one launch collides last.
 struct Slab {
   int begin, end;
@@ -16,8 +18,9 @@ template <class Lattice, class T>
 struct Offsets {
   std::int64_t own[Lattice::q];
   std::int64_t sent[Lattice::q];  ///< where each lands, if it meets no side
+  std::int64_t pitch;
 
-  explicit Offsets(const Layout<Lattice>& layout) {
+  explicit Offsets(const Layout<Lattice>& layout) : pitch(layout.pitch() * std::int64_t{sizeof(T)}) {
     constexpr std::int64_t bytes = sizeof(T);
     for (int i = 0; i < Lattice::q; ++i) {
       const Cell e = Lattice::step(i);
@@ -33,12 +36,18 @@ __device__ INLINE T& displaced(T* start, std::int64_t bytes) {
   return *reinterpret_cast<T*>(reinterpret_cast<Byte*>(start) + bytes);
 }
 
+/// Goes through the rows as they lie in memory, which takes one constant where their offsets would take q.
 template <class Lattice, class T>
-__device__ INLINE Populations<Lattice, T> fetch(const T* rest, const Offsets<Lattice, T>& offsets) {
-  __builtin_assume(__isGlobal(rest));
+__device__ INLINE Populations<Lattice, T> fetch(const T* row, const Offsets<Lattice, T>& offsets) {
+  constexpr auto order = Layout<Lattice>::order();
   Populations<Lattice, T> f;
   UNROLLED
-  for (int i = 0; i < Lattice::q; ++i) f[i] = displaced(rest, offsets.own[i]);
+  for (int rank = 0; rank < Lattice::q; ++rank) {
+    __builtin_assume(__isGlobal(row));
+    f[order.direction[rank]] = row[Layout<Lattice>::indent(order.direction[rank])];
+    row = &displaced(row, offsets.pitch);
+    asm("" : "+l"(row));
+  }
   return f;
 }
 
@@ -114,12 +123,48 @@ struct ToMemory {
   }
 };
 
-/// The links that lead out of a flat end of the box, in the direction `dx`.
+/// The links that lead out of a flat end of the box, in the direction `dx`. Every row has two ends, so they are worth
+/// knowing at compile time.
 template <class Lattice>
 constexpr Cuts end_cuts(int dx) {
   Cuts cuts;
   for (int i = 1; i < Lattice::q; ++i) cuts.bits |= Lattice::velocity(i, 0) == dx ? 1U << (i - 1) : 0;
   return cuts;
+}
+
+/// Sends the populations of a cell away from the open sides along those links that are not cut.
+template <class Lattice, class T, class To>
+__device__ INLINE void send_uncut(const Topology& box, const Populations<Lattice, T>& f, Cuts cuts, const To& to) {
+  constexpr Cuts left = end_cuts<Lattice>(-1), right = end_cuts<Lattice>(1);
+  const bool first = to.c.x == 0, last = to.c.x == box.cells.x - 1;
+  if (whole_warp(cuts.bits == (first ? left.bits : 0) + (last ? right.bits : 0))) {
+    UNROLLED
+    for (int i = 1; i < Lattice::q; ++i) {
+      if (!(left.has(i) ? first : right.has(i) && last)) to.send(i, f[i]);
+    }
+    return;
+  }
+  UNROLLED
+  for (int i = 1; i < Lattice::q; ++i) {
+    if (!cuts.has(i)) to.send(i, f[i]);
+  }
+}
+
+/// Sends back what returns along a cell's cut links, and returns its rest population.
+template <class Lattice, class T, class Before, class To>
+__device__ INLINE T return_cut(const Populations<Lattice, T>& f, const Before& before, Cuts cuts,
+                               const LinkRule<Real<T>>* rules, const To& to) {
+  const auto follow = [&](Cuts known) __attribute__((always_inline)) {
+    return T(follow_link_rules(converted<Real<T>>(f), before, known, rules,
+                               [&](int i, Real<T> value) { to.keep(opposite(i), T(value)); }));
+  };
+  constexpr Cuts left = end_cuts<Lattice>(-1), right = end_cuts<Lattice>(1);
+  if (cuts.bits == left.bits) return follow(left);
+  if (cuts.bits == right.bits) return follow(right);
+  // Each rule lies behind a branch, and would wait for memory in its turn.
+  UNROLLED
+  for (int i = 0; i < Lattice::q; i += 2) asm volatile("prefetch.global.L1 [%0];" ::"l"(rules + i));
+  return follow(cuts);
 }
 
 /// A cell's entry in a LinkMap, which plain cells need not follow any further.
@@ -130,13 +175,13 @@ struct LinkEntry {
 
 /// Collides a cell and sends its populations `to` where they arrive. Returns whether its warp has only plain cells,
 /// which run straight-line code. `before` gives `f` again, so that no registers need hold it.
-template <class Collision, int Knob = 0, class Lattice, class T, class Before, class To>
+template <class Collision, class Lattice, class T, class Before, class To>
 __device__ INLINE bool update_cell(const Pass<Lattice, T>& pass, Populations<Lattice, Real<T>> f, Real<T> tau,
                                    LinkEntry entry, bool at_side, const Before& before, const To& to) {
   Collision::collide(f, tau);
   if (pass.force.acts) pass.force.push(f);
-  Populations<Lattice, T> out = converted<T>(f);
-  if (__all_sync(__activemask(), entry.group == 0 && !at_side ? 1 : 0) != 0) {
+  const Populations<Lattice, T> out = converted<T>(f);
+  if (whole_warp(entry.group == 0 && !at_side)) {
     UNROLLED
     for (int i = 0; i < Lattice::q; ++i) to.send(i, out[i]);
     return true;
@@ -147,27 +192,9 @@ __device__ INLINE bool update_cell(const Pass<Lattice, T>& pass, Populations<Lat
   if (at_side) {
     to.send_at_side(out, cuts);
   } else {
-    UNROLLED
-    for (int i = 1; i < Lattice::q; ++i) {
-      if (!cuts.has(i)) to.send(i, out[i]);
-    }
+    send_uncut(pass.layout, out, cuts, to);
   }
-  if (links.any_cut() && to.keeps()) {
-    const auto follow = [&](Cuts known) __attribute__((always_inline)) {
-      out[0] = T(follow_link_rules(converted<Real<T>>(out), before, known, pass.rules_of(links),
-                                   [&](int i, Real<T> value) { to.keep(opposite(i), T(value)); }));
-    };
-    // Every row has two ends, so their links are worth knowing at compile time.
-    constexpr Cuts left = end_cuts<Lattice>(-1), right = end_cuts<Lattice>(1);
-    if ((Knob & 1) && cuts.bits == left.bits) {
-      follow(left);
-    } else if ((Knob & 1) && cuts.bits == right.bits) {
-      follow(right);
-    } else {
-      follow(cuts);
-    }
-  }
-  to.send(0, out[0]);
+  to.send(0, links.any_cut() && to.keeps() ? return_cut(out, before, cuts, pass.rules_of(links), to) : out[0]);
   return false;
 }
 

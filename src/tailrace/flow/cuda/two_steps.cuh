@@ -7,12 +7,11 @@ namespace tailrace::flow::gpu {
 
 /// A block's columns of cells, and one thread for each of them and of the rim around them. The tile's own come first.
 /// A `Roomy` ring has a plane more, which saves a barrier.
-template <int Width, int Height, bool Roomy, int Blocks = 1, int Early = 0>
+template <int Width, int Height, bool Roomy, int Blocks = 1>
 struct TileShape {
   static constexpr int width = Width, height = Height, cells = Width * Height, threads = (Width + 2) * (Height + 2);
   static constexpr bool roomy = Roomy;
   static constexpr int blocks = Blocks;  ///< on a multiprocessor
-  static constexpr int early = Early;
 
   __device__ INLINE static Cell place(int thread) {
     if (thread < cells + Width) return {thread % Width, thread / Width};
@@ -83,8 +82,8 @@ __device__ INLINE int stands_for(const Topology& box, int axis, int at) {
   return at > size || !box.periodic[axis] ? -1 : at < 0 ? size - 1 : 0;
 }
 
-/// The most planes that a block delivers. On longer walks, blocks drift apart and lose each other's rims in L2.
-inline constexpr int longest_walk = 20;
+/// The most planes that a block delivers. On much longer walks, blocks drift apart and lose each other's rims in L2.
+inline constexpr int longest_walk = 26;
 
 /// What a block needs to know of a plane. Looking it up costs a tenth of the instructions that working it out does.
 template <class T>
@@ -93,7 +92,7 @@ struct alignas(16) Plane {
   T* to;
   const std::uint32_t* groups;
   int z;  ///< negative if it is beyond the box
-  bool first_at_side, second_at_side;
+  bool first_at_side, second_at_side, last;
 };
 
 /// The planes of a walk, from the one below it on. Those that are fetched in vain after its end repeat the last.
@@ -110,9 +109,17 @@ __device__ INLINE void plan_walk(const Pass<Lattice, T>& pass, Slab slab, Walk<T
                pass.links.groups + layout.cell({0, 0, held}) / LinkMap<Lattice>::group,
                z,
                z == 0 || z == layout.cells.z - 1,
-               ToMemory<Lattice, T>::at_side(pass, z)};
+               ToMemory<Lattice, T>::at_side(pass, z),
+               slab.begin - 1 + k == slab.end};
   }
   __syncthreads();
+}
+
+/// Reads anew, where the compiler would hold all that it derives from the number in registers.
+__device__ INLINE int thread_number() {
+  int thread = 0;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+  return thread;
 }
 
 /// A block walks up through `planes` of its tile. The first step goes from memory into the ring, and the second, a
@@ -120,52 +127,40 @@ __device__ INLINE void plan_walk(const Pass<Lattice, T>& pass, Slab slab, Walk<T
 template <class Lattice, class Collision, class T, class Shape>
 __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
     two_steps(const __grid_constant__ Pass<Lattice, T> pass, const __grid_constant__ Offsets<Lattice, T> offsets,
-              Slab slab, int planes, int mask) {
+              Slab slab, int planes) {
   extern __shared__ __align__(16) unsigned char shared[];
   __shared__ Walk<T> walk;
-  int thread = static_cast<int>(threadIdx.x);
   const int begin = slab.begin + static_cast<int>(blockIdx.z) * planes;
-  planes = min(planes, slab.end - begin);
-  plan_walk(pass, {begin, begin + planes}, walk);
+  plan_walk(pass, {begin, min(begin + planes, slab.end)}, walk);
 
   const Layout<Lattice>& layout = pass.layout;
-  const Cell p = Shape::place(thread), column = p + Cell{static_cast<int>(blockIdx.x) * Shape::width,
-                                                         static_cast<int>(blockIdx.y) * Shape::height};
-  int x = stands_for(layout, 0, column.x), y = stands_for(layout, 1, column.y);
-  const bool exists = x >= 0 && y >= 0, delivers = exists && thread < Shape::cells && x == column.x && y == column.y;
-  if (!exists) x = y = 0;
-  const bool at_side = (at_open_side(layout, 0, x) || at_open_side(layout, 1, y)) && !((Shape::early & 32) && mask == 0);
+  const Cell p = Shape::place(thread_number()),
+             column = p + Cell{static_cast<int>(blockIdx.x) * Shape::width, static_cast<int>(blockIdx.y) * Shape::height};
+  Cell source{stands_for(layout, 0, column.x), stands_for(layout, 1, column.y)};
+  const bool exists = source.x >= 0 && source.y >= 0, delivers = source == column && exists && thread_number() < Shape::cells;
+  if (!exists) source = {};
+  const bool at_side = at_open_side(layout, 0, source.x) || at_open_side(layout, 1, source.y);
   T* const slot = reinterpret_cast<T*>(shared) + (p.y + 1) * (Shape::width + 2) + p.x + 1;
-  constexpr int group = LinkMap<Lattice>::group;
-  auto in_layer = static_cast<unsigned>(layout.population(0, {x, y})),
-             in_cells = static_cast<unsigned>(layout.cell({x, y}));
-  Real<T> tau = pass.tau[x];
-  constexpr int lines = (Shape::width * sizeof(T) - 1) / 128 + 1;
-  const int ahead_y = blockIdx.y * Shape::height + thread / lines / Lattice::q;
-  const int ahead = thread < Lattice::q * Shape::height * lines && ahead_y < layout.cells.y ? ahead_y * static_cast<int>(layout.row_values()) + blockIdx.x * Shape::width + thread % lines * 32 + 1 + offsets.own[thread / lines % Lattice::q] / (int)sizeof(T) : -1;
+  auto in_layer = static_cast<unsigned>(layout.population(0, source)),
+       in_cells = static_cast<unsigned>(layout.cell(source));
+  const Real<T> tau = pass.tau[source.x];
 
   Populations<Lattice, T> fetched = fetch(walk[0].from + in_layer, offsets);
   std::uint32_t below = 0;
-  for (int k = 0; k < planes + 2; ++k) {
-    // Whatever the compiler derived from these before the loop would take registers, and spill.
+  for (int k = 0; ; ++k) {
     // Whatever the compiler derived from these before the loop would take registers, and spill.
     asm volatile("" : "+r"(in_layer), "+r"(in_cells));
-    if (Shape::early & 64) tau = __int_as_float(__float_as_int(tau) + mask);
-    if (Shape::early & 128) in_layer += mask, in_cells += mask;
-    if (Shape::early & 256) asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
-    const std::uint32_t links = __ldg(walk[k].groups + in_cells / group) & (Shape::early & 16 ? mask : ~0);
-    if (Shape::early & 512) asm volatile("prefetch.global.L2 [%0];" ::"l"(walk[k + 1].groups + in_cells / group));
-    const unsigned pitch = layout.pitch();
-    const int y = in_cells / pitch, x = in_cells - y * pitch;
-    if ((Shape::early & 2) && ahead >= 0) asm volatile("prefetch.global.L2 [%0];" ::"l"(walk[k + 2].from + ahead));
+    const int thread = thread_number(), pitch = layout.pitch();
+    const int y = static_cast<int>(in_cells / pitch), x = static_cast<int>(in_cells) - y * pitch;
+    const std::uint32_t links = __ldg(walk[k].groups + in_cells / LinkMap<Lattice>::group);
+    ask_l2_for(walk[k + 1].groups + in_cells / LinkMap<Lattice>::group);
+    // A warp lies in one row, and each lane asks for the line of another population. With 16 bits it costs more than it gains.
+    if (const int lane = thread % 32; sizeof(T) > 2 && lane < Lattice::q && thread < Shape::cells)
+      ask_l2_for(walk[k + 2].from + (in_layer + lane * (pitch - 1)));
     if (const Plane<T>& here = walk[k]; exists && here.z >= 0) {
       const ToRing<Lattice, T, Shape> to{{slot, k + 1U}, layout, {x, y, here.z}, thread};
-      const auto f = converted<Real<T>>(fetched);
-      if (Shape::early & 8) {
-        update_cell<Collision, Shape::early>(pass, f, tau, {links, in_cells}, at_side || here.first_at_side, InMemory<Lattice, T>{here.from + in_layer, offsets}, to);
-      } else {
-        update_cell<Collision, Shape::early>(pass, f, tau, {links, in_cells}, at_side || here.first_at_side, f, to);
-      }
+      update_cell<Collision>(pass, converted<Real<T>>(fetched), tau, {links, in_cells}, at_side || here.first_at_side,
+                             InMemory<Lattice, T>{here.from + in_layer, offsets}, to);
     }
     fetched = fetch(walk[k + 1].from + in_layer, offsets);
     __syncthreads();
@@ -178,9 +173,10 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
       UNROLLED
       for (int i = 0; i < Lattice::q; ++i) f[i] = from.at(i, {});
       // Fetching again frees the registers of the next plane for the boundary's code, which would spill them.
-      if (!update_cell<Collision, Shape::early>(pass, f, tau, {below, in_cells}, at_side || behind.second_at_side, from, to) && (Shape::early & 4))
+      if (!update_cell<Collision>(pass, f, tau, {below, in_cells}, at_side || behind.second_at_side, from, to))
         fetched = fetch(walk[k + 1].from + in_layer, offsets);
     }
+    if (walk[k].last) return;
     if (!Shape::roomy) __syncthreads();
     below = links;
   }
