@@ -31,8 +31,7 @@ class Resume : public Command {
 };
 
 TEST_F(Resume, AThousandStepsEqual501ARestartAnd499More) {
-  for (const char* flow :
-       {"plane.toml", "space.toml", "plane.toml --precision half", "space.toml --precision half"}) {
+  for (const char* flow : {"plane.toml", "space.toml", "plane.toml --precision half", "space.toml --precision half"}) {
     const std::string command = std::string("run ") + flow + " --frames 0 ";
     ASSERT_EQ(run(command + "--steps 1000 --out whole --overwrite").status, 0);
     ASSERT_EQ(run(command + "--steps 501 --out parts --overwrite").status, 0);

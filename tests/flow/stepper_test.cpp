@@ -6,8 +6,8 @@
 #include "support/backends.hpp"
 #include "support/populations.hpp"
 #include "support/property.hpp"
-#include "tailrace/flow/kernel_trial.hpp"
 #include "tailrace/flow/cuda/tiles.hpp"
+#include "tailrace/flow/kernel_trial.hpp"
 
 namespace tailrace::test {
 namespace {

@@ -24,8 +24,7 @@ struct Rehearsal {
   Populations<Lattice, Real<T>> before, leaving, returned;
 
   // One copy serves all its callers, which keeps the build short.
-  NOT_INLINED Rehearsal(const Pass<Lattice, T>& pass, int collision, Cell c)
-      : before(pass.read(c)), leaving(before) {
+  NOT_INLINED Rehearsal(const Pass<Lattice, T>& pass, int collision, Cell c) : before(pass.read(c)), leaving(before) {
     const Real<T> tau = pass.tau[c.x];
     visit_collision<Lattice>(collision, [&](auto model) { decltype(model)::collide(leaving, tau); }, Collisions{});
     if (pass.force.acts) pass.force.push(leaving);
@@ -151,8 +150,7 @@ struct Ease {
     const auto [cell, directions] = contacts[index];
     const Rehearsal<Lattice, T> step(pass, collision, cell);
     for (int i = 1; i < Lattice::q; ++i) {
-      if (directions.has(i))
-        *pass.target(opposite(i), cell) = T((step.before[opposite(i)] + step.returned[i]) / 2);
+      if (directions.has(i)) *pass.target(opposite(i), cell) = T((step.before[opposite(i)] + step.returned[i]) / 2);
     }
   }
 };

@@ -8,6 +8,9 @@
 
 namespace tailrace::flow {
 
+/// The most steps that a pass may make in 3D.
+inline constexpr int deepest3d = 3;
+
 /// The box, and what becomes of a population that leaves it by a link that is not cut.
 struct Topology {
   Extent cells;
@@ -62,7 +65,9 @@ struct Layout : Topology {
     }
     return order;
   }
-  KERNEL static constexpr int indent(int i) { return (Lattice::velocity(i, 0) > 0 ? gap : 0) - Lattice::velocity(i, 0); }
+  KERNEL static constexpr int indent(int i) {
+    return (Lattice::velocity(i, 0) > 0 ? gap : 0) - Lattice::velocity(i, 0);
+  }
 };
 
 /// Where the layers of one state of the lattice lie. They follow each other, except that a few at each end may lie

@@ -152,8 +152,16 @@ class LatticeSolver final : public Solver {
 
   /// A pass of no steps stays in place.
   Pass<Lattice, T> pass(int depth) {
-    return {layout_, links_.map<Lattice>(), surfaces_.rules(), surfaces_.cuts(), tau_.data() + halo, force_,
-            store_.present(), depth == 0 ? store_.present() : store_.next(), store_.shift(), depth};
+    return {layout_,
+            links_.map<Lattice>(),
+            surfaces_.rules(),
+            surfaces_.cuts(),
+            tau_.data() + halo,
+            force_,
+            store_.present(),
+            depth == 0 ? store_.present() : store_.next(),
+            store_.shift(),
+            depth};
   }
   Kernels<Lattice, T> kernels() { return {device_, pass(0), collision_}; }
 

@@ -28,10 +28,12 @@ StepperPtr<D2Q9, T> make_cuda_stepper2d(const Device& device, int collision, con
 template <class T, class Lattice>
 StepperPtr<Lattice, T> make_cpu_stepper3d(const Device& device, int collision, const Links<Lattice>& links);
 template <class T, class Lattice>
-StepperPtr<Lattice, T> make_cuda_stepper3d(const Device& device, int collision, const Links<Lattice>& links, bool two_copies);
+StepperPtr<Lattice, T> make_cuda_stepper3d(const Device& device, int collision, const Links<Lattice>& links,
+                                           bool two_copies);
 
 template <class T, class Lattice>
-StepperPtr<Lattice, T> make_stepper(const Device& device, int collision, const Links<Lattice>& links, [[maybe_unused]] bool two_copies) {
+StepperPtr<Lattice, T> make_stepper(const Device& device, int collision, const Links<Lattice>& links,
+                                    [[maybe_unused]] bool two_copies) {
   if constexpr (Lattice::dimensions == 2) {
     if constexpr (built_with_cuda) {
       if (device.is_gpu()) return make_cuda_stepper2d<T>(device, collision, links);

@@ -16,9 +16,6 @@
 
 namespace tailrace::flow {
 
-/// The most steps that a pass may make in 3D.
-inline constexpr int deepest3d = 3;
-
 /// The layers that are held besides those of the box.
 struct Headroom {
   int shift;  ///< how far the lattice moves

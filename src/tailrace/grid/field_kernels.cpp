@@ -104,7 +104,8 @@ std::vector<float> gather(const Device& device, const Scalars& values, std::span
 void copy(const Device& device, std::span<float> to, const Scalars& values, std::int64_t first) {
   const std::int64_t layer = values.size.index({0, 0, 1}), last = first + std::ssize(to);
   for (std::int64_t at = first; at < last;) {
-    const int begin = values.size.cell(at).z, end = std::min(begin + values.most_layers, values.size.cell(last - 1).z + 1);
+    const int begin = values.size.cell(at).z,
+              end = std::min(begin + values.most_layers, values.size.cell(last - 1).z + 1);
     const std::int64_t count = std::min(end * layer, last) - at;
     copy(device, &to[at - first], values.layers(begin, end) + (at - begin * layer), count);
     at += count;

@@ -52,7 +52,8 @@ void measure(const BenchSettings& settings, const Bench& bench, int dimensions, 
 }  // namespace
 
 void bench_stencil(const BenchSettings& settings) {
-  if (settings.precision == Precision::float16) return settings.note("stencils have no half precision, and are left out");
+  if (settings.precision == Precision::float16)
+    return settings.note("stencils have no half precision, and are left out");
   for (const Bench& bench : benches(settings)) {
     for (const int dimensions : {2, 3}) {
       const int side = (dimensions == 2 ? 8192 : 512) / (bench.device.is_gpu() ? 1 : 2) / settings.shrink;

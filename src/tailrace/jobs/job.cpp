@@ -116,7 +116,8 @@ std::string explain_failure(const Job& job, const Simulation& simulation, const 
 }
 
 /// Doubts that only the run could raise. A tunnel has its own rules for the grid and the step.
-std::vector<std::string> doubts(const Job& job, Simulation& simulation, const simulation::Record& record, const Summary& s) {
+std::vector<std::string> doubts(const Job& job, Simulation& simulation, const simulation::Record& record,
+                                const Summary& s) {
   const Case& c = simulation.description();
   std::vector<std::string> warnings;
   if (!s.figures.settled && s.status != Status::not_converged && !c.varies() &&

@@ -111,7 +111,8 @@ class Estimator {
                           at(b.place), b.where));
         }
         impose(velocity);
-        if (b.type != Type::wall && !b.sets_pressure() && (inflow != 0 || dot(velocity, inward) != 0)) drive_.fed = true;
+        if (b.type != Type::wall && !b.sets_pressure() && (inflow != 0 || dot(velocity, inward) != 0))
+          drive_.fed = true;
         if (b.sets_pressure()) pressures_.include(b.pressure(point, time));
         if (b.sets_pressure() && time == 0) first_pressures_.include(b.pressure(point, time));
         if (b.type == Type::velocity)

@@ -11,7 +11,7 @@ struct Drive {
   double speed = 0;                    ///< the highest that is imposed or expected
   std::optional<double> stated_speed;  ///< the mean of the inlets, or else the highest of the walls and the start
   double inflow = 0;                   ///< what the inlets add up to at the start
-  bool fed = false;  ///< whether an inlet or a far field imposes a stream
+  bool fed = false;                    ///< whether an inlet or a far field imposes a stream
   double pressure_range = 0;
   double base_pressure = 0;   ///< that of the lattice's density of rest; it does not depend on when the run ends
   std::optional<Vec3> level;  ///< where that pressure holds, if the fluid starts with a hydrostatic one

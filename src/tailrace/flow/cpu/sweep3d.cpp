@@ -1,7 +1,8 @@
 // Several steps of a 3D lattice over a strip of rows, with the layers in flight held in the cache.
 //
 // The sweep walks through the layers, and each step lags a layer and a row behind the one before. A step leaves its
-// collided rows in a ring, where the next one finds them by a change of pointers. The last one streams into memory.
+// collided rows in a ring, where the next one finds them by a change of pointers. The last one streams into memory, a
+// cache line at a time.
 //
 // This file is built for each instruction set, under the same rule as sweep2d.cpp.
 #include "tailrace/flow/cpu/sweep3d.hpp"
@@ -15,12 +16,6 @@ namespace {
 int smaller(int a, int b) { return a < b ? a : b; }
 int larger(int a, int b) { return a < b ? b : a; }
 
-/// A pointer to x = 0 of a row for each population.
-template <class Lattice, class T>
-struct Row {
-  T* of[Lattice::q];
-};
-
 /// The populations of one cell of a row, for reading a few.
 template <class Lattice, class T>
 struct CellOf {
@@ -31,27 +26,47 @@ struct CellOf {
 
 /// Memory to ask for meanwhile, at a few cache lines for each vector.
 struct Lookahead {
-  const char *next, *end;
-  int lines;
+  const char *next = nullptr, *end = nullptr;
+  int lines = 0;
+  bool once = false;  ///< as RowBuffer::read_once
+
+  INLINE void ask() {
+    if (next >= end) return;
+    const char* line = next;
+    next += std::ptrdiff_t{64} * lines;
+    if (once) {
+      for (; line < next; line += 64) __builtin_prefetch(line, 0, 0);
+    } else {
+      for (; line < next; line += 64) __builtin_prefetch(line, 0, 2);
+    }
+  }
 };
 
-/// The hot loop.
+/// What a step reads and writes in a row.
+template <class Lattice, class T>
+struct RowWork {
+  Row<Lattice, T> in, out;
+  int y = -deepest3d - 1, layer = 0;
+};
+
+/// The hot loop. It sends each cache line through `streamer` at once, if there is one, so that reading, arithmetic and
+/// writing overlap.
 template <class Collision, class Lattice, class T>
-[[gnu::noinline]] void collide_run(const Pass<Lattice, T>& pass, const Row<Lattice, T>& in, const Row<Lattice, T>& out,
-                                   Run run, Lookahead& ahead) {
+[[gnu::noinline]] void collide_run(const Pass<Lattice, T>& pass, const RowWork<Lattice, T>& row, Run run,
+                                   Lookahead& ahead, const RowStreamer<Lattice, T>* streamer, std::uint32_t held) {
   using Vector = Lanes<Real<T>>;
+  constexpr int line = RowStreamer<Lattice, T>::line;
   for (std::int64_t x = run.begin & -Vector::count; x < run.end; x += Vector::count) {
+    asm volatile("" ::: "memory");  // else all pointers are copied to the stack first
     Populations<Lattice, Vector> f;
     UNROLLED
-    for (int i = 0; i < Lattice::q; ++i) f[i] = Vector::load(in.of[i] + x);
-    if (const char* next = ahead.next; next < ahead.end) {
-      for (int line = 0; line < ahead.lines; ++line, next += 64) __builtin_prefetch(next, 0, 2);
-      ahead.next = next;
-    }
+    for (int i = 0; i < Lattice::q; ++i) f[i] = Vector::load(row.in.of[i] + x);
+    ahead.ask();
     Collision::collide(f, Vector::load(pass.tau + x));
     if (pass.force.acts) pass.force.push(f);
     UNROLLED
-    for (int i = 0; i < Lattice::q; ++i) f[i].store(out.of[i] + x);
+    for (int i = 0; i < Lattice::q; ++i) f[i].store(row.out.of[i] + x);
+    if (streamer != nullptr && (x + Vector::count) % line == 0) streamer->send_line(x & -line, held);
   }
 }
 
@@ -59,30 +74,42 @@ template <class Lattice, class T>
 class StripWalk {
   static constexpr int q = Lattice::q;
   using Pointers = Row<Lattice, T>;
+  using Work = RowWork<Lattice, T>;
+  using Streamer = RowStreamer<Lattice, T>;
 
  public:
-  using Collide = void (*)(const Pass<Lattice, T>&, const Pointers&, const Pointers&, Run, Lookahead&);
+  using Collide = void (*)(const Pass<Lattice, T>&, const Work&, Run, Lookahead&, const Streamer*, std::uint32_t);
 
   StripWalk(const Pass<Lattice, T>& pass, const RowPlans& plans, const Strip<Lattice, T>& strip,
             const RowBuffer<T>& buffer, Collide collide)
-      : pass_(pass), layout_(pass.layout), plans_(plans), strip_(strip), buffer_(buffer), collide_(collide) {
+      : pass_(pass),
+        layout_(pass.layout),
+        plans_(plans),
+        strip_(strip),
+        pitch_(buffer.pitch),
+        collide_(collide),
+        ahead_{.once = buffer.read_once},
+        streamer_(pass, buffer) {
     int slot = 0;
     for (int i = 0; i < q; ++i) first_slots_[i] = slot, slot += in_flight(i);
   }
 
   /// Layers are counted along the walk, and like rows they go on beyond a periodic side.
   [[gnu::noinline]] void run(int begin, int end) {
-    const Span all = needed(0, 1);
-    for (int front = begin == 0 ? needed(0, 2).begin : begin + last_; front < end + last_; ++front) {
-      for (int row = all.begin; row < strip_.y_end + last_; ++row) {
-        look_ahead(row + 1 < all.end ? row + 1 : all.begin, row + 1 < all.end ? front : front + 1);
+    Span rows[deepest3d], layers[deepest3d];
+    for (int step = 0; step <= last_; ++step) rows[step] = needed(step, 1), layers[step] = needed(step, 2);
+    for (int front = begin == 0 ? layers[0].begin : begin + last_; front < end + last_; ++front) {
+      for (int row = rows[0].begin; row < strip_.y_end + last_; ++row) {
+        const auto is_due = [&](int step) { return rows[step].holds(row - step) && layers[step].holds(front - step); };
+        int due = 0;
+        for (int step = 0; step <= last_; ++step) due += is_due(step) ? 1 : 0;
+        if (row + 1 < rows[0].end) look_ahead(row + 1, front, due);
+        if (row + 1 == rows[0].end) look_ahead(rows[0].begin, front + 1, due);
         for (int step = 0; step <= last_; ++step) {
-          const int y = row - step, layer = front - step;
-          if (needed(step, 1).holds(y) && needed(step, 2).holds(layer)) step_row(step, y, layer);
+          if (is_due(step)) step_row(step, row - step, front - step);
         }
       }
     }
-    send_up_to(q);
   }
 
  private:
@@ -111,11 +138,13 @@ class StripWalk {
             plans_.cuts + plans_.cut_starts[row], plans_.cuts + plans_.cut_starts[row + 1]};
   }
 
-  void look_ahead(int y, int layer) {
+  /// Asks for a row in the course of so many `steps`.
+  void look_ahead(int y, int layer, int steps) {
     const RowPlan row = plan_of(start_of(y, layer));
     const T* first = pass_.source(0, row.start);
     ahead_.next = reinterpret_cast<const char*>(first);
     ahead_.end = reinterpret_cast<const char*>(row.runs == row.runs_end ? first : first + layout_.row_values());
+    ahead_.lines = static_cast<int>(q * Lanes<Real<T>>::count * sizeof(T) / 64) / larger(steps, 1) + 1;
   }
 
   [[nodiscard]] INLINE int in_flight(int i) const { return Lattice::velocity(i, 2) == forward_ ? 3 : 2; }
@@ -124,85 +153,106 @@ class StripWalk {
   [[nodiscard]] INLINE T* collided(int step, int y, int layer, int i) const {
     const unsigned turn = layer + 6;
     const std::int64_t slot = step * ring_slots<Lattice> + first_slots_[i] + (in_flight(i) == 3 ? turn % 3 : turn % 2);
-    return strip_.rings + (slot * strip_.rows + y - strip_.y_begin + last_) * buffer_.pitch;
+    return strip_.rings + (slot * strip_.rows + y - strip_.y_begin + last_) * pitch_;
   }
   [[nodiscard]] Populations<Lattice, T>* returning(int step, int y, int layer) const {
     return strip_.returning + ((2 * step + (layer & 1)) * strip_.rows + y - strip_.y_begin + last_) * strip_.most_cut;
   }
 
-  /// What arrives in a row from the collisions of `step`. A free-slip side sends back the row's own mirror image.
-  [[nodiscard]] Pointers arrivals(int step, int y, int layer, const RowPlan& row) const {
+  /// Where population i arrives from the collisions of `step`. A free-slip side sends back the row's own mirror image.
+  [[nodiscard]] INLINE T* arriving(int step, int y, int layer, Cell start, int i) const {
     const auto slips = [&](int axis, int e) {
-      return e != 0 && row.start[axis] == (e > 0 ? 0 : layout_.cells[axis] - 1) &&
-             layout_.slip[2 * axis + (e > 0 ? 0 : 1)];
+      return e != 0 && start[axis] == (e > 0 ? 0 : layout_.cells[axis] - 1) && layout_.slip[2 * axis + (e > 0 ? 0 : 1)];
     };
-    Pointers in;
+    const Cell e = Lattice::step(i);
+    const bool in_y = slips(1, e.y), in_z = slips(2, e.z);
+    const int slot = in_y || in_z ? Lattice::mirrored(i, (in_y ? 2 : 0) | (in_z ? 4 : 0)) : i;
+    return collided(step, in_y ? y : y - e.y, in_z ? layer : layer - e.z * forward_, slot) - e.x;
+  }
+
+  [[gnu::noinline]] void aim(int step, int y, int layer, Cell start) {
+    Work& work = work_[step];
+    T* const stored = pass_.from[start.z];
     UNROLLED
     for (int i = 0; i < q; ++i) {
-      const Cell e = Lattice::step(i);
-      const bool in_y = slips(1, e.y), in_z = slips(2, e.z);
-      const int slot = in_y || in_z ? Lattice::mirrored(i, (in_y ? 2 : 0) | (in_z ? 4 : 0)) : i;
-      in.of[i] = collided(step, in_y ? y : y - e.y, in_z ? layer : layer - e.z * forward_, slot) - e.x;
+      work.in.of[i] = step == 0 ? stored + layout_.population(i, start) : arriving(step - 1, y, layer, start, i);
+      work.out.of[i] = step == last_ ? streamer_.collided().of[i] : collided(step, y, layer, i);
     }
-    const Populations<Lattice, T>* back = returning(step, y, layer);
+    if (step == last_) streamer_.aim(start);
+  }
+
+  /// Away from the sides, a row's pointers are those of the row before, moved on.
+  void move_to(int step, int y, int layer, Cell start) {
+    Work& work = work_[step];
+    if (work.layer == layer && work.y + 1 == y && start.y > 1 && start.y < layout_.cells.y - 1) {
+      work.in.move(step == 0 ? layout_.row_values() : pitch_);
+      step == last_ ? streamer_.aim_at_next_row() : work.out.move(pitch_);
+    } else {
+      aim(step, y, layer, start);
+    }
+    work.y = y, work.layer = layer;
+  }
+
+  void step_row(int step, int y, int layer) {
+    const RowPlan row = plan_of(start_of(y, layer));
+    if (row.runs == row.runs_end) return;
+    move_to(step, y, layer, row.start);
+    const Work& work = work_[step];
+    if (step > 0) put_back(row, returning(step - 1, y, layer), work.in);
+    if (step == last_) {
+      streamer_.ask_for_ends();
+      collide_and_send(row, work);
+      follow_rules(row, work, nullptr);
+      return;
+    }
+    for (const Run* run = row.runs; run != row.runs_end; ++run) collide_(pass_, work, *run, ahead_, nullptr, 0);
+    follow_rules(row, work, returning(step, y, layer));
+    if (streamer_.open_ends()) close_ends(work.out);
+  }
+
+  static void put_back(const RowPlan& row, const Populations<Lattice, T>* back, const Pointers& in) {
     for (const CutCell* cell = row.cuts; cell != row.cuts_end; ++cell, ++back) {
       for (std::uint32_t bits = cell->cuts.bits; bits != 0; bits &= bits - 1) {
         const int i = __builtin_ctz(bits) + 1;
         in.of[opposite(i)][cell->x] = (*back)[i];
       }
     }
-    return in;
   }
 
-  void step_row(int step, int y, int layer) {
-    const RowPlan row = plan_of(start_of(y, layer));
-    if (row.runs == row.runs_end) return;
-    Pointers in, out;
-    if (step > 0) in = arrivals(step - 1, y, layer, row);
-    RowBuffer<T> buffer = buffer_;
-    if (step == last_) buffer.values += (second_buffer_ = !second_buffer_) ? q * buffer.pitch : 0;
-    T* const stored = pass_.from[row.start.z];
-    UNROLLED
-    for (int i = 0; i < q; ++i) {
-      if (step == 0) in.of[i] = stored + layout_.population(i, row.start);
-      out.of[i] = step == last_ ? buffer.values + i * buffer.pitch : collided(step, y, layer, i);
-    }
-    collide_row(step, row, in, out);
-    follow_rules(row, in, out, step == last_ ? nullptr : returning(step, y, layer));
-    if (step < last_) return close_ends(out);
-    send_up_to(q);
-    earlier_ = {pass_, row, buffer};
-  }
-
-  /// The last row is sent off between the pieces of the next ones, so that reading, arithmetic and writing overlap.
-  void collide_row(int step, const RowPlan& row, const Pointers& in, const Pointers& out) {
-    const int piece = 32 * pass_.depth;
-    const std::int64_t width = layout_.cells.x;
+  /// Stretches of plain cache lines go in one call, and each line that meets a boundary in one of its own.
+  [[gnu::noinline]] void collide_and_send(const RowPlan& row, const Work& work) {
+    constexpr int line = Streamer::line;
+    const int margin = streamer_.open_ends() ? 1 : 0, plain_end = layout_.cells.x - margin;
+    const CutCell* cut = row.cuts;
     for (const Run* run = row.runs; run != row.runs_end; ++run) {
       for (int x = run->begin, stop = 0; x < run->end; x = stop) {
-        stop = smaller((x / piece + 1) * piece, run->end);
-        collide_(pass_, in, out, {x, stop}, ahead_);
-        send_up_to(static_cast<int>(q * (step * width + stop) / (pass_.depth * width)));
+        const bool starts_line = x % line == 0 && x >= margin;
+        stop = smaller(smaller(run->end, plain_end), cut == row.cuts_end ? plain_end : cut->x) & -line;
+        if (starts_line && stop > x) {
+          collide_(pass_, work, {x, stop}, ahead_, &streamer_, 0);
+          continue;
+        }
+        stop = smaller((x & -line) + line, run->end);
+        std::uint32_t held = starts_line && stop == x + line && stop <= plain_end ? 1 : Streamer::all;
+        const CutCell* const first = cut;
+        for (; cut != row.cuts_end && cut->x < stop; ++cut) held |= cut->cuts.bits << 1;
+        collide_(pass_, work, {x, stop}, ahead_, &streamer_, held);
+        streamer_.send_held({x, stop}, held, first, cut);
       }
     }
   }
 
-  [[gnu::noinline]] void send_up_to(int end) { earlier_.send_up_to(pass_, end); }
-
   /// What returns is kept in `back`, or without that goes to memory.
-  [[gnu::noinline]] void follow_rules(const RowPlan& row, const Pointers& in, const Pointers& out,
-                                      Populations<Lattice, T>* back) const {
-    T* const layer = pass_.to[row.start.z];
+  [[gnu::noinline]] void follow_rules(const RowPlan& row, const Work& work, Populations<Lattice, T>* back) const {
     for (const CutCell* cell = row.cuts; cell != row.cuts_end; ++cell) {
       Populations<Lattice, Real<T>> f;
       UNROLLED
-      for (int i = 0; i < q; ++i) f[i] = out.of[i][cell->x];
+      for (int i = 0; i < q; ++i) f[i] = work.out.of[i][cell->x];
       const auto send_back = [&](int i, Real<T> value) __attribute__((always_inline)) {
-        (back != nullptr ? back[cell - row.cuts][i] : layer[layout_.population(opposite(i), {cell->x, row.start.y})]) =
-            T(value);
+        (back != nullptr ? back[cell - row.cuts][i] : streamer_.own().of[opposite(i)][cell->x]) = T(value);
       };
-      out.of[0][cell->x] =
-          T(follow_link_rules(f, CellOf<Lattice, T>{in, cell->x}, cell->cuts, pass_.rules_of(cell->links), send_back));
+      (back != nullptr ? work.out : streamer_.own()).of[0][cell->x] = T(follow_link_rules(
+          f, CellOf<Lattice, T>{work.in, cell->x}, cell->cuts, pass_.rules_of(cell->links), send_back));
     }
   }
 
@@ -223,13 +273,13 @@ class StripWalk {
   const Layout<Lattice> layout_;
   const RowPlans plans_;
   const Strip<Lattice, T> strip_;
-  const RowBuffer<T> buffer_;
+  const std::int64_t pitch_;
   const Collide collide_;
   const int last_ = pass_.depth - 1, forward_ = pass_.shift < 0 ? 1 : -1;
   int first_slots_[q] = {};
-  Lookahead ahead_{nullptr, nullptr, static_cast<int>(q * Lanes<Real<T>>::count * sizeof(T) / 64) / pass_.depth + 1};
-  RowStreamer<Lattice, T> earlier_;
-  bool second_buffer_ = false;
+  Lookahead ahead_;
+  Streamer streamer_;
+  Work work_[deepest3d]{};
 };
 
 template <class Collision, class Lattice, class T>

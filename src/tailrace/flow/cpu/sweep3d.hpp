@@ -36,12 +36,13 @@ struct Strip {
   std::int64_t most_cut;
 };
 
-/// Two rows after the last collision.
+/// A row after the last collision.
 template <class T>
 struct RowBuffer {
   T* values;
   std::int64_t pitch;  ///< of the rings too
   bool bypass_cache;   ///< when writing the results
+  bool read_once;      ///< whether to say so when asking for rows
 };
 
 /// Takes the last step through the layers from `begin` to `end`, counted along the walk. A pass of several steps must

@@ -39,8 +39,8 @@ Launcher<Lattice, T> single_steps(const Device& device, const Links<Lattice>& li
   const Lookahead ahead{lead % blocks, lead / blocks, sparse ? 0 : static_cast<int>(layout.layer_values() / blocks)};
   return [=, offsets = Offsets<Lattice, T>(layout)](const Pass<Lattice, T>& pass, SlabQueue& queue) {
     queue.run(pass.layout.cells.z, pass.shift, [&](Slab slab, cudaStream_t stream) {
-      one_step<Lattice, Collision, T><<<dim3(blocks, slab.end - slab.begin), block_threads, 0, stream>>>(
-          pass, offsets, slab.begin, sparse, ahead);
+      one_step<Lattice, Collision, T>
+          <<<dim3(blocks, slab.end - slab.begin), block_threads, 0, stream>>>(pass, offsets, slab.begin, sparse, ahead);
     });
   };
 }
@@ -75,7 +75,8 @@ template <class Collision, class T, class Shape, class Lattice>
 Launcher<Lattice, T> double_steps(const Device& device, const Layout<Lattice>& layout) {
   constexpr int bytes = Ring<Lattice, T, Shape>::bytes;
   const int across = (layout.cells.x - 1) / Shape::width + 1, up = (layout.cells.y - 1) / Shape::height + 1;
-  if (bytes + int{sizeof(Walk<T>)} > attribute(device, cudaDevAttrMaxSharedMemoryPerBlockOptin) || up > most_blocks) return {};
+  if (bytes + int{sizeof(Walk<T>)} > attribute(device, cudaDevAttrMaxSharedMemoryPerBlockOptin) || up > most_blocks)
+    return {};
   const auto kernel = two_steps<Lattice, Collision, T, Shape>;
   cuda::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
   const int places = places_for(device, kernel, Shape::threads, bytes);

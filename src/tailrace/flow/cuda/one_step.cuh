@@ -29,8 +29,7 @@ __device__ INLINE void prefetch(const Pass<Lattice, T>& pass, int z, Lookahead a
   z += ahead.layers;
   if (block >= gridDim.x) block -= gridDim.x, ++z;
   const int at = static_cast<int>(threadIdx.x * (128 / sizeof(T)));
-  if (at < ahead.values && z < pass.layout.cells.z)
-    ask_l2_for(pass.from[z] + (block * ahead.values + at));
+  if (at < ahead.values && z < pass.layout.cells.z) ask_l2_for(pass.from[z] + (block * ahead.values + at));
 }
 
 /// Where few cells are solid, the populations are fetched without waiting to learn whether this one is.
@@ -48,7 +47,9 @@ __device__ INLINE void step_cell(const Pass<Lattice, T>& pass, const Offsets<Lat
 }
 
 template <class Lattice, class Collision, class T>
-__global__ void __launch_bounds__(block_threads, sizeof(T) == 8 ? 1 : Lattice::complete ? 2 : 3)
+__global__ void __launch_bounds__(block_threads, sizeof(T) == 8      ? 1
+                                                 : Lattice::complete ? 2
+                                                                     : 3)
     one_step(const __grid_constant__ Pass<Lattice, T> pass, const __grid_constant__ Offsets<Lattice, T> offsets,
              int first_layer, bool sparse, Lookahead ahead) {
   const unsigned in_layer = blockIdx.x * block_threads + threadIdx.x, pitch = pass.layout.pitch();

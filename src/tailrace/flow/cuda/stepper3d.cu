@@ -3,14 +3,15 @@
 
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/flow/collisions.hpp"
-#include "tailrace/flow/kernel_trial.hpp"
 #include "tailrace/flow/cuda/launchers3d.cuh"
+#include "tailrace/flow/kernel_trial.hpp"
 #include "tailrace/flow/stepper.hpp"
 
 namespace tailrace::flow {
 namespace {
 
-/// The tiles that are tried for two steps a pass, where they fit. Those of D3Q19 end with one for 64 KB of shared memory.
+/// The tiles that are tried for two steps a pass, where they fit. Those of D3Q19 end with one for 64 KB of shared
+/// memory.
 template <class Lattice, class T>
 struct Shapes : List<> {};
 template <>

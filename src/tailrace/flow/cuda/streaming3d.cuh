@@ -186,7 +186,8 @@ __device__ INLINE bool update_cell(const Pass<Lattice, T>& pass, Populations<Lat
     for (int i = 0; i < Lattice::q; ++i) to.send(i, out[i]);
     return true;
   }
-  const CellLinks links = pass.links.words[std::size_t{entry.group} * LinkMap<Lattice>::group + entry.cell % LinkMap<Lattice>::group];
+  const CellLinks links =
+      pass.links.words[std::size_t{entry.group} * LinkMap<Lattice>::group + entry.cell % LinkMap<Lattice>::group];
   if (links.solid()) return false;
   const Cuts cuts = links.any_cut() ? pass.cuts_of(links) : Cuts{};
   if (at_side) {

@@ -38,7 +38,8 @@ struct Ring {
     UNROLLED
     for (int k = 0; k < Lattice::q; ++k) rank += k < i && (Lattice::velocity(k, 2) > 0) == (e.z > 0) ? 1 : 0;
     const int plane = e.z > 0 ? others * planes + (z + step.z) % (planes + 1) * rising : (z + step.z) % planes * others;
-    return (column + plane * Shape::threads)[rank * Shape::threads + (step.y - e.y) * (Shape::width + 2) + step.x - e.x];
+    return (column +
+            plane * Shape::threads)[rank * Shape::threads + (step.y - e.y) * (Shape::width + 2) + step.x - e.x];
   }
   /// Reads anew, where the compiler would hold the value in a register.
   __device__ INLINE Real<T> operator[](int i) const {
@@ -63,8 +64,8 @@ struct ToRing {
   __device__ INLINE void send_at_side(const Populations<Lattice, T>& f, Cuts done) const {
     // What a side mirrors back into the rim is of no use, and has no place.
     const Cell p = Shape::place(thread);
-    const int sides = slip_sides(box, c) & ~(p.x < 0 || p.x == Shape::width ? 3 : 0) &
-                      ~(p.y < 0 || p.y == Shape::height ? 12 : 0);
+    const int sides =
+        slip_sides(box, c) & ~(p.x < 0 || p.x == Shape::width ? 3 : 0) & ~(p.y < 0 || p.y == Shape::height ? 12 : 0);
     UNROLLED
     for (int i = 1; i < Lattice::q; ++i) {
       with_mirrors<Lattice>(i, sides, [&](int axes) {
@@ -134,10 +135,11 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
   plan_walk(pass, {begin, min(begin + planes, slab.end)}, walk);
 
   const Layout<Lattice>& layout = pass.layout;
-  const Cell p = Shape::place(thread_number()),
-             column = p + Cell{static_cast<int>(blockIdx.x) * Shape::width, static_cast<int>(blockIdx.y) * Shape::height};
+  const Cell p = Shape::place(thread_number()), column = p + Cell{static_cast<int>(blockIdx.x) * Shape::width,
+                                                                  static_cast<int>(blockIdx.y) * Shape::height};
   Cell source{stands_for(layout, 0, column.x), stands_for(layout, 1, column.y)};
-  const bool exists = source.x >= 0 && source.y >= 0, delivers = source == column && exists && thread_number() < Shape::cells;
+  const bool exists = source.x >= 0 && source.y >= 0,
+             delivers = source == column && exists && thread_number() < Shape::cells;
   if (!exists) source = {};
   const bool at_side = at_open_side(layout, 0, source.x) || at_open_side(layout, 1, source.y);
   T* const slot = reinterpret_cast<T*>(shared) + (p.y + 1) * (Shape::width + 2) + p.x + 1;
@@ -147,14 +149,15 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks)
 
   Populations<Lattice, T> fetched = fetch(walk[0].from + in_layer, offsets);
   std::uint32_t below = 0;
-  for (int k = 0; ; ++k) {
+  for (int k = 0;; ++k) {
     // Whatever the compiler derived from these before the loop would take registers, and spill.
     asm volatile("" : "+r"(in_layer), "+r"(in_cells));
     const int thread = thread_number(), pitch = layout.pitch();
     const int y = static_cast<int>(in_cells / pitch), x = static_cast<int>(in_cells) - y * pitch;
     const std::uint32_t links = __ldg(walk[k].groups + in_cells / LinkMap<Lattice>::group);
     ask_l2_for(walk[k + 1].groups + in_cells / LinkMap<Lattice>::group);
-    // A warp lies in one row, and each lane asks for the line of another population. With 16 bits it costs more than it gains.
+    // A warp lies in one row, and each lane asks for the line of another population. With 16 bits it costs more than it
+    // gains.
     if (const int lane = thread % 32; sizeof(T) > 2 && lane < Lattice::q && thread < Shape::cells)
       ask_l2_for(walk[k + 2].from + (in_layer + lane * (pitch - 1)));
     if (const Plane<T>& here = walk[k]; exists && here.z >= 0) {
