@@ -151,6 +151,20 @@ TEST_F(Resume, ADamagedOrMismatchedCheckpointIsRefusedByName) {
   EXPECT_EQ(text("plane.out/summary.json"), summary);
 }
 
+TEST_F(Resume, Format1InHalfPrecisionStillOpensWhole) {
+  fs::copy(source_path("tests/formats/run-1"), here / "old", fs::copy_options::recursive);
+  fs::copy(source_path("tests/formats/checkpoint-1-half.bin"), here / "old/checkpoint.bin",
+           fs::copy_options::overwrite_existing);
+  const Result resumed = run("run old/case.toml --precision half --resume --steps 110 --json"),
+               fresh = run("run old/case.toml --precision half --out new --steps 110 --json");
+  ASSERT_EQ(resumed.status, 0) << resumed.err;
+  EXPECT_EQ(Json::parse(resumed.out)["run"]["resumed_from"], 101);
+  const auto speeds = [&](const std::string& folder) {
+    return read_vti_array(here / folder / "fields.vti", "velocity");
+  };
+  EXPECT_THAT(speeds("old"), testing::Pointwise(testing::FloatNear(0.005F), speeds("new"))) << fresh.err;
+}
+
 TEST_F(Resume, Format1StillOpensWhole) {
   fs::copy(source_path("tests/formats/run-1"), here / "old", fs::copy_options::recursive);
   const Result resumed = run("run old/case.toml --resume --steps 300 --json");

@@ -158,10 +158,12 @@ TEST_P(Stepper, MatchesThePlainLoopAcrossManyTiles) {
 }
 
 TEST_P(Stepper, MatchesThePlainLoopOnAGridLargerThanTheCaches) {
-  Problem p = random_problem({205, 61, 47}, 3, 5, 40);
+  Problem p = random_problem({219, 73, 55}, 3, 5, 40);
   p.settings.lattice = "D3Q19";
-  p.settings.precision = Precision::float64;
-  EXPECT_LE(gap_to_plain_loop(p, 3), tolerance(p.settings.precision));
+  for (const Precision precision : precisions) {
+    p.settings.precision = precision;
+    EXPECT_LE(gap_to_plain_loop(p, 3), tolerance(precision)) << name(precision);
+  }
 }
 
 // A GPU's kernels take turns at the first passes, whatever the grid.
@@ -177,6 +179,24 @@ TEST_P(Stepper, MakesDeepPassesIn3dAsItMakesSingleSteps) {
     device.threads = pick(1, 7);
     RC_ASSERT(difference(run(device, p, {steps}), singly) == 0);
   });
+}
+
+// Small enough for compute-sanitizer, and long enough for each kernel to have its turn in both directions.
+TEST_P(Stepper, MakesEveryKindOfPassIn3d) {
+  unsigned seed = 0;
+  for (const auto& [lattice, collision] : {std::pair{"D3Q19", "trt"}, {"D3Q27", "cumulant"}}) {
+    for (const Precision precision : {Precision::float16, Precision::float32}) {
+      for (const double slab_cells : {0.0, 1e9}) {
+        Problem p = random_problem({seed % 3 == 0 ? 96 : 71, 19, 23}, 3, seed + 1, 9);
+        if (++seed % 3 == 1)
+          p.settings.sides = {
+              {{Type::velocity}, {Type::outflow}, {Type::slip}, {Type::slip}, {Type::slip}, {Type::wall}}};
+        p.settings.lattice = lattice, p.settings.collision = collision;
+        p.settings.precision = precision, p.settings.slab_cells = slab_cells;
+        EXPECT_EQ(difference(run(device, p, {2, 2, 3, 2, 3, 3, 1, 3}), run(device, p, std::vector(19, 1))), 0) << seed;
+      }
+    }
+  }
 }
 
 TEST(KernelTrial, KeepsTheFastestDespiteASlowFirstPass) {

@@ -111,8 +111,11 @@ std::string explain_failure(const Job& job, const Simulation& simulation, const 
     return fmt::format("the averages have not settled {}; give a longer --time, with --resume", effort);
   return fmt::format(
       "the flow is not steady {}: it still changes by {:.2g}, where the tolerance is {:g}; if it is unsteady by nature "
-      "give end a time, and otherwise raise limit in [time] and add --resume",
-      effort, record.steadiness.change(), c.time.tolerance);
+      "give end a time, and otherwise raise limit in [time] and add --resume{}",
+      effort, record.steadiness.change(), c.time.tolerance,
+      c.flow.precision == Precision::float16
+          ? "; half precision can itself keep a flow astir, so try --precision single"
+          : "");
 }
 
 /// Doubts that only the run could raise. A tunnel has its own rules for the grid and the step.

@@ -41,7 +41,8 @@ class CpuStepper3d final : public Stepper<Lattice, T> {
         threads_(links.layout.cells.count() < 1 << 13 ? 1 : device.threads),
         buffers_(device, pitch_ * Lattice::q * threads_) {
     const double bytes = 2.0 * sizeof(T) * Lattice::q * static_cast<double>(links.layout.stored_cells());
-    bypass_cache_ = bytes > 0.75 * cache_bytes(_SC_LEVEL3_CACHE_SIZE);
+    // A virtual machine reports the L3 of its whole host.
+    bypass_cache_ = bytes > std::min(0.75 * cache_bytes(_SC_LEVEL3_CACHE_SIZE), 64e6);
     find_runs(links);
     make_plans(device, links.layout.cells.y);
     trial_ = KernelTrial(plans_.size());
