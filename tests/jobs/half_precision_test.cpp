@@ -31,10 +31,10 @@ class HalfPrecision : public CaseRunner {
                                            flow.acceleration = [2e-5, 0])";
 };
 
-TEST_P(HalfPrecision, HoldsAFedChannelToAPercent) {
-  const report::Summary s = run(channel(32, 0.1, inlet(0.32)));
+TEST_P(HalfPrecision, HoldsANarrowChannelToAPercent) {
+  const report::Summary s = run(channel(12, 0.16, inlet(0.16)));
   options.precision = Precision::float32;
-  const double drop = run(channel(32, 0.1, inlet(0.32))).figures.pressure_drop.value_or(1);
+  const double drop = run(channel(12, 0.16, inlet(0.16))).figures.pressure_drop.value_or(1);
   EXPECT_EQ(s.precision, "half");
   EXPECT_NEAR(s.figures.pressure_drop.value_or(0), drop, 0.01 * drop);
   EXPECT_THAT(s.warnings, Not(Contains(HasSubstr("unsuitable"))));
@@ -49,6 +49,10 @@ TEST_P(HalfPrecision, WarnsOfSlowFlowsAndOfThoseThatOnlyViscositySettles) {
   options.steps = 10;
   EXPECT_THAT(run(channel(32, 0.1, inlet(0.001))).warnings, Contains(HasSubstr("cells a step, which rounding swamps")));
   EXPECT_THAT(run(channel(32, 0.1, pushed)).warnings, Contains(HasSubstr("viscosity takes 10240 steps")));
+  EXPECT_THAT(run(channel(32, 0.1, inlet(0.32))).warnings, Contains(HasSubstr("the pressure drop")));
+  EXPECT_THAT(
+      run(replaced(channel(32, 0.1, inlet(0.32)), "right =", R"(top = "slip", bottom = "slip", right =)")).warnings,
+      Not(Contains(HasSubstr("unsuitable"))));
   EXPECT_THAT(run(channel(8, 0.1, pushed)).warnings, Not(Contains(HasSubstr("unsuitable"))));
   options.precision = Precision::float32;
   EXPECT_THAT(run(channel(32, 0.1, pushed)).warnings, Not(Contains(HasSubstr("unsuitable"))));

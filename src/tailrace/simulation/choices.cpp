@@ -53,9 +53,12 @@ void check_step(const Case& c, const Drive& drive, double step, std::vector<std:
 }
 
 /// Half precision loses any change below about a 2,000th of a value. docs/method.md has the errors behind the bounds.
-void check_half(const Case& c, const Drive& drive, double step, std::vector<std::string>& warnings) {
+void check_half(const Case& c, const Domain& domain, const Drive& drive, double step,
+                std::vector<std::string>& warnings) {
   const double speed = drive.speed * step / c.grid.cell_size;
   const double crossing = drive.width * drive.width / c.fluid.viscosity / step;
+  const auto is_wall = [](const Opening& opening) { return opening.boundary.type == flow::Boundary::Type::wall; };
+  const bool walled = std::ranges::any_of(domain.openings, is_wall) || (!c.solids.empty() && c.obstacle() == nullptr);
   const auto unsuitable = [&](const std::string& reason) {
     warnings.push_back("half precision is unsuitable here, since " + reason + "; use --precision single");
   };
@@ -64,6 +67,11 @@ void check_half(const Case& c, const Drive& drive, double step, std::vector<std:
   } else if (!drive.fed && crossing > 1000) {
     unsuitable(fmt::format(
         "no inlet holds the flow and viscosity takes {:.0f} steps to cross it, so rounding can stall it", crossing));
+  } else if (walled && crossing > 5000) {
+    unsuitable(
+        fmt::format("viscosity takes {:.0f} steps to cross between the walls, so rounding can falsify their friction "
+                    "and the pressure drop",
+                    crossing));
   }
 }
 
@@ -145,7 +153,7 @@ Choices choose(Case& c, const Domain& domain, const Drive& drive, std::vector<st
   Choices choices;
   if (c.time.step) check_step(c, drive, *c.time.step, warnings);
   c.time.step = choices.step = c.time.step.value_or(natural_step(c, drive));
-  if (c.flow.precision == Precision::float16) check_half(c, drive, choices.step, warnings);
+  if (c.flow.precision == Precision::float16) check_half(c, domain, drive, choices.step, warnings);
 
   // At a lattice viscosity near zero, rounding alone upsets `trt`.
   const double speed = std::max(drive.speed, 0.005 * c.grid.cell_size / choices.step);
