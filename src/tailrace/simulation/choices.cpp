@@ -57,8 +57,9 @@ void check_half(const Case& c, const Domain& domain, const Drive& drive, double 
                 std::vector<std::string>& warnings) {
   const double speed = drive.speed * step / c.grid.cell_size;
   const double crossing = drive.width * drive.width / c.fluid.viscosity / step;
-  const auto is_wall = [](const Opening& opening) { return opening.boundary.type == flow::Boundary::Type::wall; };
-  const bool walled = std::ranges::any_of(domain.openings, is_wall) || (!c.solids.empty() && c.obstacle() == nullptr);
+  const auto is_wall = [](const Case::Boundary& b) { return b.type == flow::Boundary::Type::wall; };
+  const bool walled =
+      std::ranges::any_of(domain.port_boundaries, is_wall) || (!c.solids.empty() && c.obstacle() == nullptr);
   const auto unsuitable = [&](const std::string& reason) {
     warnings.push_back("half precision is unsuitable here, since " + reason + "; use --precision single");
   };
