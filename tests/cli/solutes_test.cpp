@@ -24,6 +24,12 @@ class SoluteCommand : public MixingCommand {
   )toml";
 };
 
+TEST_F(SoluteCommand, PassesOnTheWarningsOfAnUnsteadyFlow) {
+  io::write_file(here / "c.toml", replaced(channel, "flow_rate = 0.5", "flow_rate = 1e-4") +
+                                      "time = { step = 0.05, steps = 2 }\ntransport.flow = \"unsteady\"");
+  EXPECT_THAT(run("run c.toml --precision half").err, testing::HasSubstr("half precision is unsuitable"));
+}
+
 TEST_F(SoluteCommand, AResumedRunEqualsAnUnbrokenOne) {
   for (const char* flow : {"steady", "unsteady"}) {
     const std::string content = fmt::format(

@@ -58,6 +58,23 @@ TEST_P(HalfPrecision, WarnsOfSlowFlowsAndOfThoseThatOnlyViscositySettles) {
   EXPECT_THAT(run(channel(32, 0.1, pushed)).warnings, Not(Contains(HasSubstr("unsuitable"))));
 }
 
+TEST_P(HalfPrecision, FindsTheWallsAmongTheSolidsAndWarnsNearTheOnsetOfShedding) {
+  options.steps = 10;
+  const auto with = [&](const std::string& solids, double viscosity) {
+    const std::string open =
+        replaced(channel(40, viscosity, inlet(1.6)), "right =", R"(top = "slip", bottom = "slip", right =)");
+    return run(replaced(open, "cell = 1", "cell = 1, solid = [" + solids + "]")).warnings;
+  };
+  EXPECT_THAT(
+      with(
+          R"({ name = "floor", shape = "box", min = [-1, -1], max = [65, 2] }, { name = "lid", shape = "box", min = [-1, 38], max = [65, 41] })",
+          0.1),
+      Contains(HasSubstr("between the walls")));
+  const std::string disc = R"({ shape = "circle", center = [20, 20], radius = 4 })";
+  EXPECT_THAT(with(disc, 0.006), Contains(HasSubstr("keep it from shedding")));
+  EXPECT_THAT(with(disc, 0.03), Not(Contains(HasSubstr("unsuitable"))));
+}
+
 INSTANTIATE_TEST_SUITE_P(, HalfPrecision, each_device, backend_name);
 
 }  // namespace

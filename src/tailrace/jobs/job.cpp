@@ -130,7 +130,7 @@ std::vector<std::string> doubts(const Job& job, Simulation& simulation, const si
   if (c.time.end == End::steady && record.steadiness.only_rounding()) {
     warnings.push_back(fmt::format(
         "rounding keeps the flow changing by {:.2g}, so it ended short of the tolerance of {:g}; --precision single "
-        "gives more digits",
+        "gives more digits, and shows whether it is really steady",
         record.steadiness.change(), c.time.tolerance));
   }
   if (c.output.average_from > simulation.time())

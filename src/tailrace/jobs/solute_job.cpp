@@ -35,7 +35,7 @@ void introduce(const Job& job, const SoluteSimulation& simulation, const Device&
                const Observer& observer) {
   s.warnings = introduce_carrier(job, device, s.flow, observer);
   if (s.flow) return;
-  for (const std::string& warning : simulation.domain().warnings) observer.warn(s.warnings.emplace_back(warning));
+  for (const std::string& warning : simulation.warnings()) observer.warn(s.warnings.emplace_back(warning));
 }
 
 class Run {

@@ -53,26 +53,26 @@ void check_step(const Case& c, const Drive& drive, double step, std::vector<std:
 }
 
 /// Half precision loses any change below about a 2,000th of a value. docs/method.md has the errors behind the bounds.
-void check_half(const Case& c, const Domain& domain, const Drive& drive, double step,
-                std::vector<std::string>& warnings) {
-  const double speed = drive.speed * step / c.grid.cell_size;
-  const double crossing = drive.width * drive.width / c.fluid.viscosity / step;
-  const auto is_wall = [](const Case::Boundary& b) { return b.type == flow::Boundary::Type::wall; };
-  const bool walled =
-      std::ranges::any_of(domain.port_boundaries, is_wall) || (!c.solids.empty() && c.obstacle() == nullptr);
+void check_half(const Case& c, const Drive& drive, const Choices& choices, std::vector<std::string>& warnings) {
+  const double speed = drive.speed * choices.step / c.grid.cell_size;
+  const double reynolds = choices.speed * choices.length / c.fluid.viscosity, onset = c.grid.dimensions == 2 ? 45 : 210;
+  const auto crossing = [&](double width) { return width * width / c.fluid.viscosity / choices.step; };
   const auto unsuitable = [&](const std::string& reason) {
     warnings.push_back("half precision is unsuitable here, since " + reason + "; use --precision single");
   };
   if (speed > 0 && speed < 3e-4) {
     unsuitable(fmt::format("the fluid moves only {:.2g} cells a step, which rounding swamps", speed));
-  } else if (!drive.fed && crossing > 1000) {
-    unsuitable(fmt::format(
-        "no inlet holds the flow and viscosity takes {:.0f} steps to cross it, so rounding can stall it", crossing));
-  } else if (walled && crossing > 5000) {
+  } else if (!drive.fed && crossing(drive.width) > 1000) {
     unsuitable(
-        fmt::format("viscosity takes {:.0f} steps to cross between the walls, so rounding can falsify their friction "
-                    "and the pressure drop",
-                    crossing));
+        fmt::format("no inlet holds the flow and viscosity takes {:.0f} steps to cross it, so rounding can stall it",
+                    crossing(drive.width)));
+  } else if (crossing(drive.passage) > 5000) {
+    unsuitable(
+        fmt::format("viscosity takes {:.0f} steps to cross between the walls, so rounding can falsify their "
+                    "friction and the pressure drop",
+                    crossing(drive.passage)));
+  } else if (c.obstacle() != nullptr && reynolds > 0.9 * onset && reynolds < 1.8 * onset) {
+    unsuitable(fmt::format("at Re {:.3g} a wake grows so slowly that rounding can keep it from shedding", reynolds));
   }
 }
 
@@ -154,7 +154,6 @@ Choices choose(Case& c, const Domain& domain, const Drive& drive, std::vector<st
   Choices choices;
   if (c.time.step) check_step(c, drive, *c.time.step, warnings);
   c.time.step = choices.step = c.time.step.value_or(natural_step(c, drive));
-  if (c.flow.precision == Precision::float16) check_half(c, domain, drive, choices.step, warnings);
 
   // At a lattice viscosity near zero, rounding alone upsets `trt`.
   const double speed = std::max(drive.speed, 0.005 * c.grid.cell_size / choices.step);
@@ -166,6 +165,7 @@ Choices choose(Case& c, const Domain& domain, const Drive& drive, std::vector<st
   c.flow.lattice = choices.lattice;
 
   choose_reference(c, drive, choices);
+  if (c.flow.precision == Precision::float16) check_half(c, drive, choices, warnings);
   c.time.settling = choices.settling = c.time.settling.value_or(80 * choices.length / choices.speed);
   choices.schedule = make_schedule(c, drive, choices);
   return choices;

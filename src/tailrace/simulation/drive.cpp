@@ -73,6 +73,7 @@ class Estimator {
     for (int a = 0; a < c_.grid.dimensions; ++a) drive_.width = std::min(drive_.width, c_.grid.bounds().size()[a]);
     if (!c_.solids.empty() && c_.obstacle() == nullptr)
       drive_.width = std::min(drive_.width, hydraulic_diameter_ / (4 - c_.grid.dimensions));
+    if (hydraulic_diameter_ < 2 * extent_) drive_.passage = hydraulic_diameter_ / (4 - c_.grid.dimensions);
     add_throughflow();
     add_pressures();
     add_force();

@@ -17,6 +17,7 @@ struct Drive {
   std::optional<Vec3> level;  ///< where that pressure holds, if the fluid starts with a hydrostatic one
   double frequency = 0;       ///< the angular one at which boundaries and force change
   double width = 0;           ///< of the inlets, or else of the passages
+  double passage = 0;         ///< the typical distance between walls; 0 if none confine the flow
 };
 
 /// Throws InputError for values that are not finite, and for a drive that the geometry contradicts.

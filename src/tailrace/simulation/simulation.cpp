@@ -53,13 +53,17 @@ void require_memory(const Device& device, Vec3 cells, std::string_view lattice, 
   const bool indexable = largest(cells) < longest_side && (dimensions == 2 || (cells.x + 16) * cells.y < largest_layer);
   const auto require = [&](const Device& where, double needed) {
     const auto available = static_cast<double>(free_memory(where));
-    if (needed <= available && indexable) return;
+    if (needed <= available) return;
     throw InputError(fmt::format("a grid of {} cells needs {} of memory, but {} has {} free; {}",
                                  report::format_cells(cells, dimensions), format_bytes(needed), name(where),
                                  format_bytes(available), remedy));
   };
   require(device, flow::memory_needed(device, cells, lattice, precision) + count + slack);
   require(cpu_device(), host_bytes_per_cell * count);
+  if (indexable) return;
+  throw InputError(
+      fmt::format("a grid of {} cells is past the limit of {:g} in a row, or in 3D {:g} in a layer of x and y; {}",
+                  report::format_cells(cells, dimensions), longest_side, largest_layer, remedy));
 }
 
 Simulation::Simulation(Case description, const Device& device)

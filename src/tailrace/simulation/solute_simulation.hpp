@@ -12,6 +12,10 @@ class SoluteSimulation {
   SoluteSimulation(Case description, const Device& device);
 
   [[nodiscard]] const Case& description() const { return case_; }
+  /// Those of a flow that is stepped with the species include the geometry's.
+  [[nodiscard]] const std::vector<std::string>& warnings() const {
+    return lattice_ ? lattice_->warnings() : domain().warnings;
+  }
   [[nodiscard]] const Domain& domain() const { return domain_; }
   [[nodiscard]] Dissolved& dissolved() { return dissolved_; }
   [[nodiscard]] bool is_steady() const { return case_.time.end == Case::Time::End::steady; }

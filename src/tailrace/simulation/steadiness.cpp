@@ -45,11 +45,14 @@ void Steadiness::watch(Simulation& simulation) {
   const Choices& choices = simulation.choices();
   const double speed = simulation.drive().speed > 0 ? choices.speed : c.grid.cell_size / choices.step;
   looks_.change = relative_change(before, seen_, c.fluid.density, 0.01 * speed);
+  if (!within(rounding_) || looks_.change < plateau_.change / 2) plateau_ = {steps, steps, looks_.change};
+  plateau_.end = steps;
 }
 
 void Steadiness::visit_state(const std::function<void(NamedState)>& visit) {
   visit(named_state("steadiness.looks", cpu_device(1), &looks_, 1));
   visit(named_state("steadiness.seen", seen_));
+  if (rounding_ > 0) visit(named_state("steadiness.plateau", cpu_device(1), &plateau_, 1));
 }
 
 }  // namespace tailrace::simulation

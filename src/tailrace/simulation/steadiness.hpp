@@ -20,7 +20,7 @@ class Steadiness {
   [[nodiscard]] bool steady() const { return within(tolerance_) || only_rounding(); }
   /// Whether the change has stopped falling short of the tolerance, at a level that rounding accounts for.
   [[nodiscard]] bool only_rounding() const {
-    return !within(tolerance_) && within(rounding_) && looks_.change > looks_.earlier_change;
+    return !within(tolerance_) && within(rounding_) && plateau_.end >= 2 * plateau_.begin;
   }
 
   void visit_state(const std::function<void(NamedState)>& visit);
@@ -31,11 +31,18 @@ class Steadiness {
     double change = infinity, earlier_change = infinity;
   };
 
+  /// The steps through which the change has been small, but has not halved. A dying sound wave does so for a few looks.
+  struct Plateau {
+    std::int64_t begin = 1, end = 0;
+    double change = infinity;
+  };
+
   [[nodiscard]] bool within(double bound) const { return std::max(looks_.change, looks_.earlier_change) < bound; }
 
   std::vector<Cell> cells_;
   double tolerance_, rounding_;
   Looks looks_;
+  Plateau plateau_;
   std::vector<report::Reading> seen_;
 };
 

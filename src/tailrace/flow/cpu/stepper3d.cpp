@@ -20,7 +20,7 @@ double cache_bytes(int level) { return static_cast<double>(std::max(sysconf(leve
 /// AMD's processors keep a line that is marked as read once out of L3. Intel's would drop it from L1 before its use.
 bool gains_by_reading_once() {
 #ifdef __x86_64__
-  return __builtin_cpu_is("amd") != 0;
+  return static_cast<bool>(__builtin_cpu_is("amd"));
 #else
   return false;
 #endif

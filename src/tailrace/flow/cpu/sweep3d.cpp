@@ -96,7 +96,7 @@ class StripWalk {
 
   /// Layers are counted along the walk, and like rows they go on beyond a periodic side.
   [[gnu::noinline]] void run(int begin, int end) {
-    Span rows[deepest3d], layers[deepest3d];
+    Span rows[deepest3d]{}, layers[deepest3d]{};
     for (int step = 0; step <= last_; ++step) rows[step] = needed(step, 1), layers[step] = needed(step, 2);
     for (int front = begin == 0 ? layers[0].begin : begin + last_; front < end + last_; ++front) {
       for (int row = rows[0].begin; row < strip_.y_end + last_; ++row) {

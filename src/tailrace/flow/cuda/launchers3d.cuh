@@ -65,7 +65,9 @@ Launcher<Lattice, T> steps_in_one_launch(const Device& device, const Layout<Latt
 /// The best length for a block's walk. Each walk collides two planes in vain, and at the end of a launch the card's
 /// places stand empty until a slow block is done, which takes about twice as long as a plain one.
 inline int planes_for(std::int64_t tiles, int layers, int places) {
-  const auto cost = [&](int planes) { return (tiles * ((layers - 1) / planes + 1) + 2 * places) * (2 * planes + 3); };
+  const auto cost = [&](int planes) {
+    return (tiles * ((layers - 1) / planes + 1) + std::int64_t{2} * places) * (2 * planes + 3);
+  };
   int best = 1;
   for (int planes = 2; planes <= longest_walk; ++planes) best = cost(planes) < cost(best) ? planes : best;
   return best;

@@ -63,8 +63,9 @@ __device__ INLINE int slip_sides(const Topology& box, Cell c) {
 
 /// Whether populations leave a cell at `at` along `axis` by a side that does not cut their links.
 __device__ INLINE bool at_open_side(const Topology& box, int axis, int at) {
-  return (at == 0 && (box.periodic[axis] || box.slip[2 * axis])) ||
-         (at == box.cells[axis] - 1 && (box.periodic[axis] || box.slip[2 * axis + 1]));
+  const int low = 2 * axis;
+  return (at == 0 && (box.periodic[axis] || box.slip[low])) ||
+         (at == box.cells[axis] - 1 && (box.periodic[axis] || box.slip[low + 1]));
 }
 
 /// Calls `visit` with the axes, as bits, along which `sides` mirror direction i. Each call has them as a constant.
