@@ -70,7 +70,7 @@ TEST_P(HalfPrecision, FindsTheWallsAmongTheSolidsAndWarnsNearTheOnsetOfShedding)
           R"({ name = "floor", shape = "box", min = [-1, -1], max = [65, 2] }, { name = "lid", shape = "box", min = [-1, 38], max = [65, 41] })",
           0.1),
       Contains(HasSubstr("between the walls")));
-  const std::string disc = R"({ shape = "circle", center = [20, 20], radius = 4 })";
+  const std::string disc = R"({ shape = "sphere", center = [20, 20], radius = 4 })";
   EXPECT_THAT(with(disc, 0.006), Contains(HasSubstr("keep it from shedding")));
   EXPECT_THAT(with(disc, 0.03), Not(Contains(HasSubstr("unsuitable"))));
 }

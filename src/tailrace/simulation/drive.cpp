@@ -90,6 +90,10 @@ class Estimator {
                                  at(place), report::format_vector(point, c_.grid.dimensions), time));
   }
 
+  static bool feeds(const Case::Boundary& b, double inflow, double inward_speed) {
+    return b.type != Type::wall && !b.sets_pressure() && (inflow != 0 || inward_speed != 0);
+  }
+
   void add_opening(const Opening& opening) {
     const Case::Boundary& b = opening.boundary;
     const std::vector<Vec3> points = domain_.points_on(opening);
@@ -112,8 +116,7 @@ class Estimator {
                           at(b.place), b.where));
         }
         impose(velocity);
-        if (b.type != Type::wall && !b.sets_pressure() && (inflow != 0 || dot(velocity, inward) != 0))
-          drive_.fed = true;
+        drive_.fed |= feeds(b, inflow, dot(velocity, inward));
         if (b.sets_pressure()) pressures_.include(b.pressure(point, time));
         if (b.sets_pressure() && time == 0) first_pressures_.include(b.pressure(point, time));
         if (b.type == Type::velocity)
