@@ -2,18 +2,35 @@
 PRESET ?= default
 BUILD := build$(if $(filter default,$(PRESET)),,-$(PRESET))
 VENV := build/tools
+PIP_CMAKE_OPTIONS := $(if $(filter default,$(PRESET)),,-DTAILRACE_CUDA=OFF) $(CMAKE_OPTIONS)
 
-.PHONY: all run test lint format validate bench configure
+.PHONY: all run test python wheel package-test lint format validate bench configure
 
 all: configure
-	cmake --build --preset $(PRESET) --target tailrace
+	cmake --build --preset $(PRESET) --target tailrace tailrace_library
 
 run: all
 	$(BUILD)/tailrace tunnel examples/disc.png --reynolds 100 --resolution 24 --overwrite
 
+# An interpreter that was built without the sanitizers cannot load a module that has them.
 test: configure
+ifneq ($(PRESET),sanitize)
+	@scripts/install-tools.sh $(VENV) test
+	cmake $(BUILD) --log-level=WARNING -DTAILRACE_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(VENV)/bin/python"
+endif
 	cmake --build --preset $(PRESET)
 	ctest --preset $(PRESET) --no-tests=error
+
+python:
+	@scripts/install-tools.sh .venv
+	CMAKE_ARGS="$(PIP_CMAKE_OPTIONS)" .venv/bin/pip install .
+
+wheel:
+	@scripts/install-tools.sh $(VENV) wheel
+	CMAKE_ARGS="$(PIP_CMAKE_OPTIONS)" PATH="$(CURDIR)/$(VENV)/bin:$$PATH" scripts/build-wheel.sh dist
+
+package-test: all wheel
+	CMAKE_ARGS="$(PIP_CMAKE_OPTIONS)" tests/package/run.sh $(BUILD) dist
 
 lint format:
 	@scripts/install-tools.sh $(VENV) lint

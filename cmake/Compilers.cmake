@@ -61,7 +61,7 @@ if(TAILRACE_WARNINGS_AS_ERRORS)
 endif()
 
 add_library(tailrace_flags INTERFACE)
-target_include_directories(tailrace_flags INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(tailrace_flags INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(tailrace_flags INTERFACE TAILRACE_HAS_CUDA=$<BOOL:${TAILRACE_HAS_CUDA}>)
 target_compile_options(tailrace_flags INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>"

@@ -4,13 +4,17 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-flags=(-std=c++20 -Isrc -Itests -isystem /usr/include/stb -idirafter "$(g++ -print-file-name=include)"
+flags=(-std=c++20 -Iinclude -Isrc -Itests -isystem /usr/include/stb -idirafter "$(g++ -print-file-name=include)"
   -Wall -Wextra -Wshadow -DTAILRACE_HAS_CUDA=1 '-DTAILRACE_VERSION=""' '-DTAILRACE_SOURCE=""' '-DTAILRACE_PROGRAM=""'
   '-DTAILRACE_MT607_TABLE="src/tailrace/random/mt607.dat"')
 
 # clang-tidy rejects the flags of nvcc and some of g++, so it is given its own.
 tidy() {
   local file=$1 cuda
+  if [[ $file == python/* ]]; then
+    flags+=(-isystem "$(python -m nanobind --include_dir)"
+      -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')")
+  fi
   if [[ $file != *.cu ]]; then
     clang-tidy --quiet "$file" -- "${flags[@]}" -fopenmp
   fi
@@ -23,7 +27,7 @@ tidy() {
   fi
 }
 
-mapfile -t code < <(find examples src tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' | sort)
+mapfile -t code < <(find examples include python src tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' | sort)
 if [[ ${1:-} == --fix ]]; then
   clang-format -i "${code[@]}"
   ruff format --quiet .
@@ -31,10 +35,10 @@ elif (($# > 0)); then
   for file; do tidy "$file"; done
 else
   clang-format --dry-run --Werror "${code[@]}"
-  shellcheck scripts/*.sh .ci/run
+  shellcheck scripts/*.sh tests/package/run.sh .ci/run
   ruff format --check --quiet .
   ruff check --quiet .
-  mypy bench examples validation
+  mypy bench examples python/tailrace validation
   printf '%s\n' "${code[@]}" | grep -E '\.(cpp|cu)$' | xargs -n 1 -P "$(nproc)" scripts/lint.sh
   echo "No findings in ${#code[@]} C++ and CUDA files."
 fi

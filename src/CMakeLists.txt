@@ -1,3 +1,4 @@
+# All in this folder is internal, and may change: the public headers are in ../include.
 # Each module uses only modules on the rows above its own; docs/architecture.md has the table.
 
 tailrace_module(base SOURCES spelling.cpp units.cpp version.cpp)
@@ -6,14 +7,14 @@ set_source_files_properties(tailrace/base/version.cpp PROPERTIES
 
 tailrace_module(compute
   SOURCES copy_rate.cpp device.cpp host_runtime.cpp
-  KERNELS scan_kernels.cpp
+  KERNELS array_kernels.cpp scan_kernels.cpp
   CUDA cuda_runtime.cu
   USES base
   LINKS OpenMP::OpenMP_CXX)
 
 tailrace_module(grid KERNELS field_kernels.cpp USES compute)
 tailrace_module(linalg KERNELS accelerator_kernels.cpp USES compute)
-tailrace_module(mesh SOURCES box.cpp geometry.cpp mesh.cpp numbering.cpp USES compute)
+tailrace_module(mesh SOURCES box.cpp check.cpp geometry.cpp mesh.cpp numbering.cpp USES compute)
 tailrace_module(random
   SOURCES equidistribution.cpp period.cpp search.cpp table.cpp
   KERNELS source_kernels.cpp
@@ -44,7 +45,7 @@ tailrace_module(flow
 tailrace_module(poisson
   SOURCES axes.cpp dense_inverse.cpp solver.cpp survey.cpp
   KERNELS aggregation_kernels.cpp graded64_kernels.cpp graph_cycle_kernels.cpp network_kernels.cpp plain32_kernels.cpp
-          plain64_kernels.cpp porous32_kernels.cpp region_kernels.cpp survey_kernels.cpp
+          plain64_kernels.cpp porous32_kernels.cpp region_kernels.cpp statistics_kernels.cpp survey_kernels.cpp
   USES grid linalg)
 tailrace_module(species
   SOURCES chemistry.cpp history.cpp layout.cpp linear_solver.cpp solver.cpp step.cpp terms.cpp voxels/ladder.cpp
@@ -60,8 +61,9 @@ tailrace_module(particles
   CUDA cuda/move.cu
   USES geometry random)
 tailrace_module(io
-  SOURCES airfoil.cpp byte_stream.cpp checkpoint.cpp csv.cpp file.cpp gif.cpp jpeg.cpp mp4.cpp npy.cpp picture.cpp
-          png.cpp result_folder.cpp stl.cpp vtk.cpp vtu.cpp volume/numpy.cpp volume/raw.cpp volume/read.cpp
+  SOURCES airfoil.cpp byte_stream.cpp checkpoint.cpp csv.cpp file.cpp gif.cpp held.cpp jpeg.cpp mp4.cpp npy.cpp
+          npy_picture.cpp output.cpp picture.cpp png.cpp result_folder.cpp stl.cpp vtk.cpp vtu.cpp
+          volume/numpy.cpp volume/raw.cpp volume/read.cpp
           volume/slices.cpp volume/tiff.cpp volume/tiff_file.cpp volume/volume.cpp foam/dictionary.cpp
           foam/field_file.cpp foam/parser.cpp foam/poly_mesh.cpp foam/time_writer.cpp foam/token.cpp foam/writer.cpp
   USES grid mesh
@@ -120,6 +122,13 @@ tailrace_module(jobs
           mixer_layout.cpp mixer_mixing.cpp mixer_page.cpp mixer_plan.cpp solute_job.cpp solute_page.cpp
   USES simulation)
 
-add_executable(tailrace cli/commands.cpp cli/console.cpp cli/main.cpp cli/random_commands.cpp)
-target_link_libraries(tailrace PRIVATE tailrace_jobs CLI11::CLI11 fmt::fmt)
+tailrace_module(commands SOURCES arguments.cpp carry_out.cpp values.cpp USES jobs LINKS CLI11::CLI11)
+tailrace_module(api SOURCES correlate.cpp run.cpp simulation.cpp USES commands)
+
+# The command is a library too, since the Python package also offers it.
+add_library(tailrace_cli STATIC cli/console.cpp cli/machine_commands.cpp cli/program.cpp cli/random_commands.cpp)
+target_link_libraries(tailrace_cli PUBLIC tailrace_commands PRIVATE fmt::fmt)
+
+add_executable(tailrace cli/main.cpp)
+target_link_libraries(tailrace PRIVATE tailrace_cli)
 set_target_properties(tailrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

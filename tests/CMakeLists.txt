@@ -3,6 +3,7 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/tests/package/")
 add_executable(tailrace_tests ${test_sources})
 add_dependencies(tailrace_tests gray_scott tailrace)
 if(TAILRACE_HAS_CUDA)
@@ -10,7 +11,7 @@ if(TAILRACE_HAS_CUDA)
 endif()
 target_include_directories(tailrace_tests PRIVATE .)
 target_link_libraries(tailrace_tests PRIVATE
-  tailrace_jobs fmt::fmt GIF::GIF GTest::gmock GTest::gtest_main JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG
+  tailrace_api fmt::fmt GIF::GIF GTest::gmock GTest::gtest_main JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG
   rapidcheck TIFF::TIFF zip ZLIB::ZLIB)
 set_source_files_properties(support/files.cpp PROPERTIES
   COMPILE_DEFINITIONS "TAILRACE_SOURCE=\"${PROJECT_SOURCE_DIR}\";TAILRACE_PROGRAM=\"${PROJECT_BINARY_DIR}/tailrace\"")
@@ -21,4 +22,11 @@ if(wide_objects AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   add_test(NAME Structure.WideInstructionsStayPrivate
     COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=${wide_objects}"
             -P ${CMAKE_CURRENT_SOURCE_DIR}/structure/no_weak_symbols.cmake)
+endif()
+
+if(TAILRACE_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  add_test(NAME Python COMMAND Python::Interpreter -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(Python PROPERTIES
+    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;TAILRACE_PROGRAM=${PROJECT_BINARY_DIR}/tailrace")
 endif()

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "tailrace/base/units.hpp"
-
 namespace tailrace::cli {
 namespace {
 
@@ -30,30 +28,14 @@ void Console::warn(const std::string& text) {
   say("warning: " + text + '\n');
 }
 
-void Console::show(const simulation::Progress& progress) {
+void Console::show(const std::string& figures, std::optional<double> done) {
   if (quiet_ || since_shown_.seconds() < (terminal_ ? 0.1 : 10)) return;
   since_shown_ = {};
-  if (progress.unsteadiness || progress.residual) {
-    const std::string figures =
-        progress.residual ? fmt::format("iteration {}  residual {:.2e}", progress.steps, *progress.residual)
-                          : fmt::format("step {}  {:.3g} GLUPS  changing by {:.2g} times the tolerance", progress.steps,
-                                        progress.updates_per_second / 1e9, progress.unsteadiness.value_or(0));
-    say(terminal_ ? fmt::format("\r{}\x1b[K", figures) : figures + '\n');
-    bar_shown_ = terminal_;
-    return;
-  }
-  const double done = static_cast<double>(progress.steps) / static_cast<double>(progress.planned_steps);
-  const std::string figures =
-      fmt::format("{:3.0f}%  step {}  {:.3g} {}  {} left", 100 * done, progress.steps,
-                  progress.updates_per_second / 1e9, progress.unit, format_duration(progress.seconds_left));
-  if (!terminal_) {
-    say(figures + '\n');
-    return;
-  }
+  if (!terminal_) return say(figures + '\n');
   constexpr int width = 22;
   std::string bar;
-  for (int i = 0; i < width; ++i) bar += i + 0.5 < done * width ? "\u2588" : "\u2591";
-  say(fmt::format("\r{} {}\x1b[K", bar, figures));
+  for (int i = 0; done && i < width; ++i) bar += i + 0.5 < *done * width ? "\u2588" : "\u2591";
+  say(fmt::format("\r{}{}{}\x1b[K", bar, done ? " " : "", figures));
   bar_shown_ = true;
 }
 
@@ -68,10 +50,10 @@ void print_error(std::string_view text) {
   say("tailrace: " + line + '\n');
 }
 
-void print_table(std::span<const report::Row> rows) {
+void print_table(const Table& rows) {
   std::size_t width = 0;
-  for (const report::Row& row : rows) width = std::max(width, row.label.size());
-  for (const report::Row& row : rows) fmt::print("{:<{}}  {}\n", row.label, width, row.value);
+  for (const auto& [label, value] : rows) width = std::max(width, label.size());
+  for (const auto& [label, value] : rows) fmt::print("{:<{}}  {}\n", label, width, value);
 }
 
 }  // namespace tailrace::cli

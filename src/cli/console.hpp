@@ -1,11 +1,12 @@
 #pragma once
 
-#include <span>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "tailrace/base/stopwatch.hpp"
-#include "tailrace/simulation/run.hpp"
 
 namespace tailrace::cli {
 
@@ -20,7 +21,7 @@ class Console {
   void note(const std::string& text);
   void warn(const std::string& text);
   /// A bar on a terminal; elsewhere a plain line now and then.
-  void show(const simulation::Progress& progress);
+  void show(const std::string& figures, std::optional<double> done);
   void clear_bar();
 
  private:
@@ -32,7 +33,9 @@ class Console {
 /// One line on standard error, whatever `text` holds.
 void print_error(std::string_view text);
 
+using Table = std::vector<std::pair<std::string, std::string>>;
+
 /// Two aligned columns on standard output.
-void print_table(std::span<const report::Row> rows);
+void print_table(const Table& rows);
 
 }  // namespace tailrace::cli

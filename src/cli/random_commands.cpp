@@ -13,14 +13,16 @@
 namespace tailrace::cli {
 namespace {
 
+using commands::RandomOptions;
+using commands::Shared;
+
 void print_rating(std::span<const random::Parameters> table) {
   std::vector<int> defects(table.size());
   std::ranges::transform(table, defects.begin(), random::equidistribution_defect);
   std::ranges::sort(defects);
-  print_table(std::vector<report::Row>{
-      {"Sets", fmt::format("{}, each with the period 2^607 - 1 and a polynomial of its own", table.size())},
-      {"Equidistribution defect",
-       fmt::format("{} to {}, median {}", defects.front(), defects.back(), defects[defects.size() / 2])}});
+  print_table({{"Sets", fmt::format("{}, each with the period 2^607 - 1 and a polynomial of its own", table.size())},
+               {"Equidistribution defect",
+                fmt::format("{} to {}, median {}", defects.front(), defects.back(), defects[defects.size() / 2])}});
 }
 
 /// Takes a word from each generator in turn.
@@ -39,9 +41,7 @@ void interleave(std::vector<Generator> generators, std::optional<std::int64_t> c
   }
 }
 
-}  // namespace
-
-int make_table(const RandomOptions& options, const Shared& shared) {
+void make_table(const RandomOptions& options, const Shared& shared) {
   jobs::require_within(options.streams, "--streams", 1, random::most_sets);
   std::error_code ignored;
   if (!shared.overwrite && std::filesystem::exists(options.table, ignored))
@@ -52,16 +52,14 @@ int make_table(const RandomOptions& options, const Shared& shared) {
   file.write(random::encode_table(table));
   file.commit();
   print_rating(table);
-  return exit_status::done;
 }
 
-int check_table(const RandomOptions& options, const Shared& shared) {
+void check_table(const RandomOptions& options, const Shared& shared) {
   print_rating(
       random::decode_table(io::read_file(options.table), options.table.string(), cpu_device(shared.threads).threads));
-  return exit_status::done;
 }
 
-int write_words(const RandomOptions& options) {
+void write_words(const RandomOptions& options) {
   jobs::require_among(options.generator, "--generator",
                       {random::generator_names.begin(), random::generator_names.end()});
   jobs::require_within(options.streams, "--streams", 1, 1 << 22);
@@ -82,7 +80,13 @@ int write_words(const RandomOptions& options) {
     }
   }
   twisters.empty() ? interleave(std::move(counters), options.count) : interleave(std::move(twisters), options.count);
-  return exit_status::done;
+}
+
+}  // namespace
+
+void random_command(const RandomOptions& options, const Shared& shared) {
+  if (options.action == "words") return write_words(options);
+  options.action == "make" ? make_table(options, shared) : check_table(options, shared);
 }
 
 }  // namespace tailrace::cli

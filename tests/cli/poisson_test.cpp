@@ -33,7 +33,7 @@ TEST_F(PoissonCommand, WritesEveryFileAndItsCaseRepeatsIt) {
           "--json");
   ASSERT_EQ(result.status, 0) << result.err;
   // The slope is −3 throughout, so u is 3.5 on the right side.
-  const io::Array u = io::read_npy(here / "k.out/solution.npy");
+  const io::NpyArray u = io::read_npy(here / "k.out/solution.npy");
   EXPECT_THAT(u.shape, ElementsAre(3, 4, 5));
   EXPECT_NEAR(u.values[6], 3.5 + 3 * 0.0035, 1e-7);
   const Json summary = Json::parse(result.out)["poisson"];

@@ -13,7 +13,7 @@ using testing::HasSubstr;
 
 class Npy : public testing::Test {
  protected:
-  [[nodiscard]] io::Array read(const std::string& type, const std::string& rest, const std::string& data) const {
+  [[nodiscard]] io::NpyArray read(const std::string& type, const std::string& rest, const std::string& data) const {
     const std::string header = "{'descr': " + type + ", 'fortran_order': " + rest + ", }\n";
     io::write_file(path, "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + data);
     return io::read_npy(path);
@@ -28,13 +28,13 @@ TEST_F(Npy, ReadsEachTypeAndOrder) {
   EXPECT_THAT(read("'>i2'", "False, 'shape': (1, 2)", "\xff\xfe\1\0"s).values, ElementsAre(-2, 256));
   EXPECT_THAT(read("'<f2'", "False, 'shape': (2,)", "\0\xbe\1\0"s).values, ElementsAre(-1.5, 0x1p-24));
   EXPECT_THAT(read("'>f4'", "False, 'shape': ()", "\x3f\xc0\0\0"s).values, ElementsAre(1.5));
-  const io::Array turned = read("'|u1'", "True, 'shape': (2, 1, 3)", "\1\4\2\5\3\6");
+  const io::NpyArray turned = read("'|u1'", "True, 'shape': (2, 1, 3)", "\1\4\2\5\3\6");
   EXPECT_THAT(turned.shape, ElementsAre(2, 1, 3));
   EXPECT_THAT(turned.values, ElementsAre(1, 2, 3, 4, 5, 6));
 }
 
 TEST_F(Npy, ReadsWhatItWrote) {
-  const io::Array array{{3, 1}, {0.1, -2, 1e30}};
+  const io::NpyArray array{{3, 1}, {0.1, -2, 1e30}};
   io::write_npy(path, array.shape, array.values);
   EXPECT_EQ(io::read_npy(path).values, array.values);
   EXPECT_EQ(fs::file_size(path), 128 + 24);

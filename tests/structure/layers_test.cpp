@@ -9,9 +9,9 @@ namespace {
 
 /// As in docs/architecture.md.
 const std::map<std::string, int> rows{
-    {"base", 0}, {"compute", 1}, {"grid", 2},   {"linalg", 2},    {"geometry", 3},   {"poisson", 4}, {"stencil", 3},
-    {"flow", 4}, {"io", 4},      {"case", 5},   {"report", 5},    {"simulation", 7}, {"jobs", 8},    {"channels", 6},
-    {"mesh", 2}, {"species", 4}, {"random", 2}, {"particles", 4}, {"pores", 5}};
+    {"base", 0}, {"compute", 1}, {"grid", 2},   {"linalg", 2},    {"geometry", 3},   {"poisson", 4},  {"stencil", 3},
+    {"flow", 4}, {"io", 4},      {"case", 5},   {"report", 5},    {"simulation", 7}, {"jobs", 8},     {"channels", 6},
+    {"mesh", 2}, {"species", 4}, {"random", 2}, {"particles", 4}, {"pores", 5},      {"commands", 9}, {"api", 10}};
 
 template <class Visit>
 void for_each_library_line(Visit visit) {
@@ -31,6 +31,7 @@ TEST(Structure, AModuleIncludesOnlyLowerRows) {
     if (!line.starts_with("#include \"")) return;
     const fs::path included = line.substr(line.find('"') + 1);
     ASSERT_EQ(*included.begin(), "tailrace") << file << ": " << line;
+    if (fs::exists(source_path("include") / included)) return;  // the public headers lie below all
     const std::string own = *file.begin(), other = *std::next(included.begin());
     EXPECT_TRUE(own == other || rows.at(other) < rows.at(own)) << file << ": " << line;
   });

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <sstream>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace::test {
 namespace {

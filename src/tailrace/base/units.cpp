@@ -9,7 +9,7 @@
 #include <numbers>
 #include <utility>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace {
 namespace {

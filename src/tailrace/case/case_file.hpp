@@ -6,6 +6,7 @@
 #include <string>
 
 #include "tailrace/case/case.hpp"
+#include "tailrace/io/held.hpp"
 
 namespace tailrace {
 
@@ -16,7 +17,7 @@ inline constexpr double most_seed = 9e15;
 class Value;
 
 /// The whole of a case file whose format is known. Throws InputError.
-[[nodiscard]] Value open_case_file(const std::filesystem::path& path);
+[[nodiscard]] Value open_case_file(const std::filesystem::path& path, io::Held held = {});
 
 /// How to name a setting in a message: "--max-steps", or if it came from a file, "case.toml: max_steps".
 [[nodiscard]] std::string setting_name(const std::optional<std::filesystem::path>& file, std::string key);
@@ -25,7 +26,11 @@ class Value;
 [[nodiscard]] std::string toml_string(std::string_view text);
 
 /// Also reads the files that it names, relative to its own folder. Throws InputError with the file and the line.
-[[nodiscard]] Case read_case(const std::filesystem::path& path, Remarks& remarks);
+[[nodiscard]] Case read_case(const std::filesystem::path& path, Remarks& remarks, io::Held held = {});
+
+/// Takes over the fluid, the boundaries, the acceleration and the solids that `changes` names, as a case file would.
+/// Throws InputError.
+void amend_case(Case& c, const Value& changes, Remarks& remarks);
 
 /// Reading this gives the same numbers again. It names each solid's file by `copy_name`.
 [[nodiscard]] std::string to_toml(const Case& c);

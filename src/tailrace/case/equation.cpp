@@ -6,10 +6,10 @@
 #include <array>
 #include <cctype>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/spelling.hpp"
 #include "tailrace/base/units.hpp"
 #include "tailrace/base/words.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace {
 namespace {

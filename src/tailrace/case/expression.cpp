@@ -7,8 +7,8 @@
 #include <numbers>
 #include <vector>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/compute/device.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace {
 namespace {

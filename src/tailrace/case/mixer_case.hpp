@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "tailrace/case/solutes_case.hpp"
+#include "tailrace/io/held.hpp"
 
 namespace tailrace {
 
@@ -18,6 +19,7 @@ struct MixerCase {
   std::optional<std::string> fluid, model;
   std::optional<std::int64_t> particles, seed, frames, max_steps;
   std::optional<std::filesystem::path> file;  ///< that the case was read from
+  io::Held held;
 
   /// How to name a setting in a message: "--max-steps", or "case.toml: max_steps".
   [[nodiscard]] std::string place(std::string key) const;

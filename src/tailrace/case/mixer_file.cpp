@@ -56,7 +56,7 @@ MixerCase read_mixer_case(const Value& root, const std::filesystem::path& path) 
   table.allow(known);
 
   MixerCase c;
-  c.file = path, c.chip = path.parent_path() / table.need("file", "\"chip.png\"").text();
+  c.file = path, c.held = root.held(), c.chip = path.parent_path() / table.need("file", "\"chip.png\"").text();
   const auto read = [&](const auto& keys, auto convert) {
     for (const auto& key : keys) {
       if (const std::optional<Value> value = table.find(key.name)) c.*key.member = convert(*value, key.kind);

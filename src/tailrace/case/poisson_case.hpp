@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tailrace/io/held.hpp"
 #include "tailrace/poisson/solver.hpp"
 
 namespace tailrace {
@@ -35,6 +36,7 @@ struct PoissonCase {
   std::optional<std::int64_t> max_iterations;
   Precision precision = Precision::float64;   ///< of solution.npy
   std::optional<std::filesystem::path> file;  ///< that the case was read from
+  io::Held held;
 
   /// How to name a setting in a message: "--max-iterations", or "case.toml: max_iterations".
   [[nodiscard]] std::string place(std::string key) const;

@@ -42,7 +42,7 @@ std::optional<PoissonCase> read_poisson_case(const Value& root, const std::files
   table->allow({"source", "conductivity", "fixed", "shape", "spacing", "boundary", "smooth", "threshold", "method",
                 "tolerance", "max_iterations", "precision"});
   PoissonCase c;
-  c.file = path;
+  c.file = path, c.held = root.held();
   read_input(*table, "source", path.parent_path(), c.source);
   read_input(*table, "conductivity", path.parent_path(), c.conductivity);
   read_input(*table, "fixed", path.parent_path(), c.fixed);
@@ -76,7 +76,7 @@ std::string to_toml(const PoissonCase& c) {
   for (const auto& [key, input] :
        {std::pair{"source", &c.source}, {"conductivity", &c.conductivity}, {"fixed", &c.fixed}}) {
     if (input->file) {
-      put(key, toml_string(std::filesystem::absolute(*input->file).string()));
+      put(key, toml_string(c.held.lasting_name(*input->file)));
     } else if (!std::isnan(input->number)) {
       put(key, input->number);
     }

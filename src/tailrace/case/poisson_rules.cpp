@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cctype>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/spelling.hpp"
 #include "tailrace/base/units.hpp"
 #include "tailrace/base/words.hpp"
 #include "tailrace/case/case_file.hpp"
 #include "tailrace/case/poisson_case.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace {
 namespace {

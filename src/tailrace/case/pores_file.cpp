@@ -49,7 +49,7 @@ PoresCase read_pores_case(const Value& root, const std::filesystem::path& path) 
   c.file = path;
   static_cast<void>(table.need("scans", R"(["rock.tif"])"));
   c.scans = each_of(table, "scans", [&](const Value& name) { return path.parent_path() / name.text(); });
-  c.reading = read_scan_options(table);
+  c.reading = read_scan_options(table), c.reading.held = root.held();
   c.phases = each_of(table, "phase", [](const Value& phase) { return parse_phase(phase.text(), place_of(phase)); });
   c.measure = each_of(table, "measure", [](const Value& name) { return name.text(); });
   c.peclet = each_of(table, "peclet", [](const Value& number) { return number.not_negative(quantity::number); });
@@ -77,7 +77,7 @@ std::string to_toml(const PoresCase& c) {
     for (const auto& value : values) items.push_back(fmt::format("{}", spell(value)));
     if (!items.empty()) put(key, fmt::format("[{}]", fmt::join(items, ", ")));
   };
-  put_all("scans", c.scans, [](const auto& scan) { return toml_string(std::filesystem::absolute(scan).string()); });
+  put_all("scans", c.scans, [&](const auto& scan) { return toml_string(c.reading.held.lasting_name(scan)); });
   put_all("shape", c.reading.shape, std::identity{});
   if (c.reading.pore) put("pore", toml_string(to_text(*c.reading.pore)));
   put_all("phase", c.phases,

@@ -8,7 +8,6 @@
 #include "tailrace/case/read_particles.hpp"
 #include "tailrace/case/read_solutes.hpp"
 #include "tailrace/flow/solver.hpp"
-#include "tailrace/io/file.hpp"
 
 namespace tailrace {
 namespace {
@@ -31,7 +30,8 @@ double read_viscosity(const Value& value, double density) {
   return kinematic;
 }
 
-Fluid read_fluid(const Value& table) {
+/// What the table leaves out is that of the `earlier` fluid, if there is one.
+Fluid read_fluid(const Value& table, std::optional<Fluid> earlier = {}) {
   table.allow({"name", "density", "viscosity"});
   if (const auto name = table.find("name")) {
     table.forbid({"density", "viscosity"}, "contradicts the fluid's name, which sets it");
@@ -39,7 +39,11 @@ Fluid read_fluid(const Value& table) {
     std::ranges::transform(named_fluids, names.begin(), &NamedFluid::name);
     return named_fluids[name->choice(names)].fluid;
   }
-  const double density = table.need("density", R"("1000 kg/m^3"; or give name = "water")").positive(quantity::density);
+  const double density =
+      earlier && !table.find("density")
+          ? earlier->density
+          : table.need("density", R"("1000 kg/m^3"; or give name = "water")").positive(quantity::density);
+  if (earlier && !table.find("viscosity")) return {density, earlier->viscosity};
   return {density, read_viscosity(table.need("viscosity", "\"1 mPa s\""), density)};
 }
 
@@ -271,16 +275,16 @@ Case::Output read_output(const Value& table, const Case& c) {
 
 }  // namespace
 
-Value open_case_file(const std::filesystem::path& path) {
-  Value root = Value::parse(io::read_file(path), path.string());
+Value open_case_file(const std::filesystem::path& path, io::Held held) {
+  Value root = Value::parse(held.read(path), path.string(), held);
   if (const auto format = root.find("format"); format && format->count(1, 1'000'000) > case_format) {
     throw format->error(fmt::format("is newer than the {} that this Tailrace reads; use a newer one", case_format));
   }
   return root;
 }
 
-Case read_case(const std::filesystem::path& path, Remarks& remarks) {
-  const Value root = open_case_file(path);
+Case read_case(const std::filesystem::path& path, Remarks& remarks, io::Held held) {
+  const Value root = open_case_file(path, held);
   if (const auto solid = root.find("solid")) throw solid->error("belongs to the geometry; write [[geometry.solid]]");
   root.allow({"format", "title", "geometry", "fluid", "boundary", "flow", "initial", "time", "probe", "line", "output",
               "species", "reaction", "release", "particles", "transport"});
@@ -324,6 +328,23 @@ Case read_case(const std::filesystem::path& path, Remarks& remarks) {
   read_solutes(root, c);
   read_particles(root, path.parent_path(), c);
   return c;
+}
+
+void amend_case(Case& c, const Value& changes, Remarks& remarks) {
+  changes.allow({"fluid", "boundary", "flow", "geometry"});
+  if (const auto table = changes.find("fluid")) c.fluid = read_fluid(*table, c.fluid);
+  if (const auto table = changes.find("flow")) table->allow({"acceleration", "reference"}), read_flow(*table, c);
+  if (const auto table = changes.find("geometry")) amend_solids(*table, c, remarks);
+  const std::optional<Value> table = changes.find("boundary");
+  if (!table) return;
+  std::vector<Case::Boundary> given = read_boundaries(*table, c.grid.dimensions);
+  // A side stands for its ports too.
+  std::erase_if(c.boundaries, [&](const Case::Boundary& old) {
+    const std::string side = old.where.substr(0, old.where.find_first_of("0123456789"));
+    return std::ranges::any_of(given, [&](const Case::Boundary& b) { return b.where == old.where || b.where == side; });
+  });
+  std::ranges::move(given, std::back_inserter(c.boundaries));
+  require_pairs(c.boundaries);
 }
 
 }  // namespace tailrace

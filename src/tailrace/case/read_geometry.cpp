@@ -7,7 +7,6 @@
 
 #include "tailrace/case/read_particles.hpp"
 #include "tailrace/case/read_solutes.hpp"
-#include "tailrace/io/file.hpp"
 #include "tailrace/io/picture.hpp"
 #include "tailrace/io/stl.hpp"
 
@@ -31,7 +30,7 @@ Solid::File read_file_form(const Value& table, const std::filesystem::path& fold
   const Value name = table.need("file", "\"part.stl\"");
   Solid::File file{.name = name.text(), .bytes = {}};
   try {
-    file.bytes = std::make_shared<const std::string>(io::read_file(folder / file.name));
+    file.bytes = std::make_shared<const std::string>(table.held().read(folder / file.name));
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", name.place(), error.what()));
   }
@@ -252,6 +251,18 @@ void read_geometry(const Value& table, const std::filesystem::path& folder, bool
     solid.name = read_name(entry, fmt::format("solid{}", c.solids.size()), names);
     names.push_back(solid.name);
     solid.build(dimensions, remarks);
+  }
+}
+
+void amend_solids(const Value& table, Case& c, Remarks& remarks) {
+  table.allow({"solid"});
+  for (const Value& entry : table.need("solid", "[{ name = \"body\", shape = \"sphere\", ... }]").tables()) {
+    Solid solid = read_solid(entry, {}, c.grid.dimensions);
+    static_cast<void>(entry.need("name", "\"body\", to say which solid it is"));
+    solid.name = read_name(entry, {}, {});
+    solid.build(c.grid.dimensions, remarks);
+    const auto earlier = std::ranges::find(c.solids, solid.name, &Solid::name);
+    (earlier != c.solids.end() ? *earlier : c.solids.emplace_back()) = std::move(solid);
   }
 }
 

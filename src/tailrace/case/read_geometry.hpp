@@ -12,6 +12,9 @@ namespace tailrace {
 void read_geometry(const Value& table, const std::filesystem::path& folder, bool needs_cells, Case& c,
                    Remarks& remarks);
 
+/// Each solid of [geometry] replaces the one of its name, or is added. Files are relative to the current folder.
+void amend_solids(const Value& table, Case& c, Remarks& remarks);
+
 /// The table's `name`, or else `fallback`. It is fit for a file's name, and none of `taken` has it.
 [[nodiscard]] std::string read_name(const Value& table, const std::string& fallback,
                                     const std::vector<std::string>& taken);

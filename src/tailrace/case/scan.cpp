@@ -8,9 +8,9 @@
 #include <limits>
 #include <utility>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/case/scan_blur.hpp"
 #include "tailrace/case/scan_choice.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace {
 namespace {
@@ -35,7 +35,8 @@ class ScanReader {
 
   Scan read() && {
     check_options();
-    volume_ = io::read_volume(name_, {options_.shape, place_("shape"), [&](Extent size) { take_crop(size); }});
+    volume_ =
+        io::read_volume(name_, {options_.shape, place_("shape"), [&](Extent size) { take_crop(size); }, options_.held});
     scan_ = {kept_.size, kept_.origin, {}, {}, std::move(volume_.warnings)};
     cropped_ = kept_.size != volume_.size;
     check_values();

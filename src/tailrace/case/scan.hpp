@@ -12,6 +12,7 @@
 
 #include "tailrace/compute/device.hpp"
 #include "tailrace/compute/view.hpp"
+#include "tailrace/io/held.hpp"
 
 namespace tailrace {
 
@@ -42,6 +43,7 @@ struct ScanOptions {
   std::vector<ValueSet> phases;  ///< that conduct beside the pore
   std::optional<Crop> crop;
   std::optional<double> smooth;  ///< the deviation of a Gaussian, in voxels
+  io::Held held = {};
 };
 
 struct Scan {

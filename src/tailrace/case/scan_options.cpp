@@ -6,11 +6,11 @@
 #include <cmath>
 #include <limits>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/units.hpp"
 #include "tailrace/base/vec.hpp"
 #include "tailrace/base/words.hpp"
 #include "tailrace/case/scan.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace {
 namespace {

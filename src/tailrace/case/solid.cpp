@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/spelling.hpp"
 #include "tailrace/case/drawing.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/geometry/polyhedron.hpp"
 #include "tailrace/io/airfoil.hpp"
 #include "tailrace/io/stl.hpp"

@@ -37,23 +37,26 @@ std::string_view syntax_remedy(std::string_view text, std::size_t line) {
 struct Value::Document {
   std::string file;
   toml::table root;
+  io::Held held;
 };
 
 Value::Value(std::shared_ptr<const Document> document, const void* node, std::string key)
     : document_(std::move(document)), node_(node), key_(std::move(key)) {}
 
-Value Value::parse(std::string_view text, const std::string& file) {
+Value Value::parse(std::string_view text, const std::string& file, io::Held held) {
   if (text.substr(0, 256).find('\0') != std::string_view::npos) {
     throw InputError(file + ": this is not UTF-8 text; give a TOML case file, or use `tailrace tunnel` for a shape");
   }
   try {
-    const auto document = std::make_shared<const Document>(Document{file, toml::parse(text)});
+    const auto document = std::make_shared<const Document>(Document{file, toml::parse(text), held});
     return {document, static_cast<const toml::node*>(&document->root), ""};
   } catch (const toml::parse_error& error) {
     const std::size_t line = error.source().begin.line;
     throw InputError(fmt::format("{}:{}: {}; {}", file, line, error.description(), syntax_remedy(text, line)));
   }
 }
+
+io::Held Value::held() const { return document_->held; }
 
 std::string Value::place() const {
   return key_.empty() ? document_->file : fmt::format("{}:{}", document_->file, as_node(node_).source().begin.line);

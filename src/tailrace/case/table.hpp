@@ -8,9 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/units.hpp"
 #include "tailrace/case/expression.hpp"
+#include "tailrace/error.hpp"
+#include "tailrace/io/held.hpp"
 
 namespace tailrace {
 
@@ -19,7 +20,9 @@ using Words = std::vector<std::string_view>;
 class Value {
  public:
   /// The whole of a file.
-  [[nodiscard]] static Value parse(std::string_view text, const std::string& file);
+  [[nodiscard]] static Value parse(std::string_view text, const std::string& file, io::Held held = {});
+  /// What may stand in for the files that it names.
+  [[nodiscard]] io::Held held() const;
 
   /// "case.toml:3".
   [[nodiscard]] std::string place() const;

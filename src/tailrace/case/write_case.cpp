@@ -151,8 +151,8 @@ std::string toml_string(std::string_view text) {
 }
 
 std::string copy_name(const Solid& solid, const Solid::File& file) {
-  const char* kind = io::is_stl(*file.bytes, file.name) ? "stl" : "dat";
-  if (io::is_picture(*file.bytes)) kind = file.bytes->starts_with("\x89PNG") ? "png" : "jpg";
+  std::string_view kind = io::is_stl(*file.bytes, file.name) ? "stl" : "dat";
+  if (io::is_picture(*file.bytes)) kind = io::picture_extension(*file.bytes);
   return fmt::format("shapes/{}.{}", solid.name, kind);
 }
 

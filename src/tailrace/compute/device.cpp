@@ -5,8 +5,8 @@
 
 #include <charconv>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/compute/runtime.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace {
 namespace {

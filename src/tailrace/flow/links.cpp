@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/flow/cut_finder.hpp"
 #include "tailrace/stencil/edge.hpp"
 

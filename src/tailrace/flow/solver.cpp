@@ -67,6 +67,12 @@ class LatticeSolver final : public Solver {
 
   [[nodiscard]] std::int64_t steps() const override { return steps_; }
 
+  void set_states(const std::function<State(Vec3)>& state) override {
+    start_from(state);
+    kernels().wrap_halo();
+    surfaces_.refresh(kernels(), steps_);
+  }
+
   Exchange port_exchange(int port) override { return surfaces_.port_exchange(kernels(), port); }
   Exchange body_exchange(int body, Vec3 pivot) override {
     return surfaces_.body_exchange(kernels(), body, grid_.locate(pivot));

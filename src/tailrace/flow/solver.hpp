@@ -56,6 +56,9 @@ class Solver {
   virtual void advance(std::int64_t steps) = 0;
   [[nodiscard]] virtual std::int64_t steps() const = 0;
 
+  /// Puts the fluid in equilibrium with `state`, which is called from several threads.
+  virtual void set_states(const std::function<State(Vec3)>& state) = 0;
+
   /// Ports are numbered as by geometry::Ports.
   [[nodiscard]] virtual Exchange port_exchange(int port) = 0;
   [[nodiscard]] virtual Exchange body_exchange(int body, Vec3 pivot) = 0;

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <optional>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/units.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace::io {
 namespace {

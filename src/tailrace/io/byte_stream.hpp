@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 
 struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's
 

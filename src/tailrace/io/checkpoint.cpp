@@ -9,7 +9,7 @@
 #include <sstream>
 #include <utility>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/io/file.hpp"
 
 namespace tailrace::io {

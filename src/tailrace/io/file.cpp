@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace::io {
 namespace {

@@ -10,7 +10,7 @@
 #include <cstring>
 #include <map>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/io/file.hpp"
 #include "tailrace/io/npy_header.hpp"
 
@@ -118,10 +118,14 @@ bool is_npy(const std::filesystem::path& path) {
   return std::filesystem::is_regular_file(path, ignored) && FileStream(path).take(magic.size()) == magic;
 }
 
-Array read_npy(const std::filesystem::path& path) {
+NpyArray read_npy(const std::filesystem::path& path) {
   FileStream stream(path);
+  return read_npy(stream);
+}
+
+NpyArray read_npy(ByteStream& stream) {
   const NpyHeader header = read_npy_header(stream);
-  Array array{header.shape, {}};
+  NpyArray array{header.shape, {}};
   const std::size_t count = header.count(stream), item_bytes = header.type.bits / 8;
   array.values.reserve(count);
   while (array.values.size() < count) {
@@ -138,17 +142,22 @@ Array read_npy(const std::filesystem::path& path) {
   return array;
 }
 
-void write_npy(const std::filesystem::path& path, std::span<const std::int64_t> shape, std::span<const double> values,
-               Precision precision) {
-  const bool single = precision == Precision::float32;
+std::string npy_header(const Array& array) {
   std::string header =
-      fmt::format("{{'descr': '<f{}', 'fortran_order': False, 'shape': {}, }}", single ? 4 : 8, format_shape(shape));
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}", array.bits == 8 ? '|' : '<',
+                  static_cast<char>(array.kind), array.bits / 8, format_shape(array.shape));
   constexpr std::size_t prefix = magic.size() + 4, alignment = 64;
   header.resize((prefix + header.size() + alignment) / alignment * alignment - prefix, ' ');
   header.back() = '\n';
+  return std::string(magic) + '\1' + '\0' + static_cast<char>(header.size() % 256) +
+         static_cast<char>(header.size() / 256) + header;
+}
+
+void write_npy(const std::filesystem::path& path, std::span<const std::int64_t> shape, std::span<const double> values,
+               Precision precision) {
+  const bool single = precision == Precision::float32;
   OutputFile file(path);
-  file.write(std::string(magic) + '\1' + '\0' + static_cast<char>(header.size() % 256) +
-             static_cast<char>(header.size() / 256) + header);
+  file.write(npy_header({.bits = single ? 32 : 64, .shape = {shape.begin(), shape.end()}}));
   const auto write = [&](const auto& run) {
     file.write({reinterpret_cast<const char*>(run.data()), run.size() * sizeof run[0]});
   };

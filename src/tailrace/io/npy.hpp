@@ -7,12 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "tailrace/array.hpp"
 #include "tailrace/compute/device.hpp"
+#include "tailrace/io/byte_stream.hpp"
 
 namespace tailrace::io {
 
 /// The last index varies fastest.
-struct Array {
+struct NpyArray {
   std::vector<std::int64_t> shape;
   std::vector<double> values;
 };
@@ -21,7 +23,11 @@ struct Array {
 [[nodiscard]] bool is_npy(const std::filesystem::path& path);
 
 /// Booleans, integers or reals, of either byte order and either index order. Throws InputError.
-[[nodiscard]] Array read_npy(const std::filesystem::path& path);
+[[nodiscard]] NpyArray read_npy(const std::filesystem::path& path);
+[[nodiscard]] NpyArray read_npy(ByteStream& stream);
+
+/// What precedes the values, in the order of C.
+[[nodiscard]] std::string npy_header(const Array& array);
 
 void write_npy(const std::filesystem::path& path, std::span<const std::int64_t> shape, std::span<const double> values,
                Precision precision = Precision::float64);

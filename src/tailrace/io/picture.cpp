@@ -4,18 +4,22 @@
 
 #include <algorithm>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/io/picture_formats.hpp"
 
 namespace tailrace::io {
 namespace {
 
 struct Format {
-  std::string_view name, signature;
-  Picture (*decode)(std::string_view, Reading);
+  std::string_view name, extension, signature;
+  Picture (*decode)(std::string_view, const std::string& name, Reading);
 };
 
-constexpr std::array formats{Format{"PNG", "\x89PNG", decode_png}, Format{"JPEG", "\xff\xd8", decode_jpeg}};
+constexpr std::array formats{
+    Format{"PNG", "png", "\x89PNG", [](auto bytes, const auto&, auto reading) { return decode_png(bytes, reading); }},
+    Format{"JPEG", "jpg", "\xff\xd8",
+           [](auto bytes, const auto&, auto reading) { return decode_jpeg(bytes, reading); }},
+    Format{"array", "npy", "\x93NUMPY", [](auto bytes, const auto& name, auto) { return decode_npy(bytes, name); }}};
 
 auto find_format(std::string_view bytes) {
   return std::ranges::find_if(formats, [&](const Format& format) { return bytes.starts_with(format.signature); });
@@ -32,11 +36,15 @@ Picture reserve_picture(std::uint32_t width, std::uint32_t height) {
 
 bool is_picture(std::string_view bytes) { return find_format(bytes) != formats.end(); }
 
+std::string_view picture_extension(std::string_view bytes) {
+  return is_picture(bytes) ? find_format(bytes)->extension : "";
+}
+
 Picture decode_picture(std::string_view bytes, const std::string& name, Reading reading) {
   const auto* format = find_format(bytes);
   if (format == formats.end()) throw InputError(name + ": this is not a PNG or JPEG picture; save it as one");
   try {
-    return format->decode(bytes, reading);
+    return format->decode(bytes, name, reading);
   } catch (const DamagedPicture& fault) {
     throw InputError(
         fmt::format("{}: the {} is truncated or damaged ({}); save it again", name, format->name, fault.what()));

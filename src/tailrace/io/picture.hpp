@@ -15,10 +15,12 @@ struct Picture {
   Extent size;
   int full_scale = 255;  ///< 65535 for a 16-bit file
   std::vector<std::array<std::uint16_t, 4>> pixels;
+  bool is_mask = false;  ///< an array of 0 and 1, which are black and white
 };
 
-/// Whether `bytes` begin as a PNG or a JPEG does.
+/// Whether `bytes` begin as a PNG, a JPEG or an .npy file does; and if so, "png", "jpg" or "npy".
 [[nodiscard]] bool is_picture(std::string_view bytes);
+[[nodiscard]] std::string_view picture_extension(std::string_view bytes);
 
 /// As stored, a JPEG is not turned upright, and a grey PNG of under 8 bits is not scaled to 255.
 enum class Reading : std::uint8_t { as_shown, as_stored };

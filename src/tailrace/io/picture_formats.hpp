@@ -22,5 +22,7 @@ struct OversizedPicture : std::exception {
 
 [[nodiscard]] Picture decode_png(std::string_view bytes, Reading reading);
 [[nodiscard]] Picture decode_jpeg(std::string_view bytes, Reading reading);
+/// Its faults are InputErrors, which begin with `name`.
+[[nodiscard]] Picture decode_npy(std::string_view bytes, const std::string& name);
 
 }  // namespace tailrace::io

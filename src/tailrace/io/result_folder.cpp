@@ -10,7 +10,7 @@
 #include <fstream>
 #include <utility>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/io/file.hpp"
 
 namespace tailrace::io {

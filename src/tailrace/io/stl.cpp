@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <cstring>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/units.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace::io {
 namespace {

@@ -97,16 +97,20 @@ std::string vti_heading(const Grid& grid, Vec3 stretch, std::span<const FieldSou
 
 }  // namespace
 
-void write_vti(const std::filesystem::path& path, const Device& device, const Grid& grid, std::span<const Field> fields,
-               Vec3 stretch) {
+std::vector<FieldSource> sources_of(const Device& device, std::span<const Field> fields) {
   std::vector<FieldSource> sources;
   for (const Field& field : fields) {
     sources.push_back({field.name, static_cast<int>(field.components.size()),
-                       [&](int component, std::int64_t first, std::span<float> to) {
+                       [device, &field](int component, std::int64_t first, std::span<float> to) {
                          copy(device, to, field.components[component], first);
                        }});
   }
-  write_vti(path, device.threads, grid, sources, stretch);
+  return sources;
+}
+
+void write_vti(const std::filesystem::path& path, const Device& device, const Grid& grid, std::span<const Field> fields,
+               Vec3 stretch) {
+  write_vti(path, device.threads, grid, sources_of(device, fields), stretch);
 }
 
 void write_vti(const std::filesystem::path& path, int threads, const Grid& grid, std::span<const FieldSource> fields,

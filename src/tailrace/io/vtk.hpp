@@ -23,6 +23,9 @@ struct FieldSource {
   std::function<void(int component, std::int64_t first, std::span<float> to)> fetch;
 };
 
+/// Of `fields`, which lie on `device` and outlive the result.
+[[nodiscard]] std::vector<FieldSource> sources_of(const Device& device, std::span<const Field> fields);
+
 void write_vti(const std::filesystem::path& path, int threads, const Grid& grid, std::span<const FieldSource> fields,
                Vec3 stretch = {1, 1, 1});
 

@@ -5,9 +5,9 @@
 #include <numbers>
 #include <utility>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/compute/buffer.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/io/scratch_folder.hpp"
 #include "tailrace/jobs/bench.hpp"
 #include "tailrace/jobs/tunnel_layout.hpp"

@@ -38,7 +38,7 @@ void RunOptions::apply(Case& c) const {
 Job plan_case(const std::filesystem::path& file, const RunOptions& options) {
   options.check();
   Job job;
-  job.description = read_case(file, job.remarks);
+  job.description = read_case(file, job.remarks, options.held);
   options.apply(job.description);
   job.sturdier = "use the collision";
   job.finer = "choose a smaller cell or step";

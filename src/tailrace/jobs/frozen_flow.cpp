@@ -38,13 +38,15 @@ report::Summary run_frozen_flow(const Job& job, const Device& device, const Dest
                                 const simulation::Observer& observer,
                                 const std::function<void(simulation::Simulation&)>& afterwards) {
   const bool resume = destination.resume && has_flow_checkpoint(destination);
-  return run_job(flow_job(job), device, {destination.folder / flow_folder, !resume, resume}, observer, afterwards);
+  const fs::path folder = destination.folder.empty() ? fs::path() : destination.folder / flow_folder;
+  return run_job(flow_job(job), device, {folder, !resume, resume, destination.kept, fmt::format("{}/", flow_folder)},
+                 observer, afterwards);
 }
 
 void remove_frozen_flow(const Destination& destination) {
   const fs::path path = destination.folder / flow_folder;
-  if (fs::is_directory(path) && fs::exists(path / file::description) && !destination.resume)
-    io::ResultFolder(path).remove_earlier_results();
+  if (destination.folder.empty() || destination.resume) return;
+  if (fs::is_directory(path) && fs::exists(path / file::description)) io::ResultFolder(path).remove_earlier_results();
 }
 
 std::string explain_flow(const report::Summary& flow, std::string_view nothing, std::string_view table) {
@@ -55,15 +57,17 @@ std::string explain_flow(const report::Summary& flow, std::string_view nothing, 
       nothing, table);
 }
 
-std::string explain_end(const simulation::Outcome& outcome, const Case& c, std::int64_t steps) {
+std::string explain_end(const simulation::Outcome& outcome, const Destination& destination, const Case& c,
+                        std::int64_t steps) {
   if (outcome.diverged_at) {
     return fmt::format("the flow diverged by {:.4g} s near ({}) m; choose a smaller cell, or a smaller step in [flow]",
                        static_cast<double>(steps) * c.time.step.value_or(0),
                        report::format_vector(*outcome.diverged_at, c.grid.dimensions, 3));
   }
   if (outcome.status != report::Status::interrupted) return {};
-  return fmt::format("interrupted at step {}; the results cover the run up to there{}", steps,
-                     c.output.checkpoint_every > 0 ? ", and --resume goes on from it" : "");
+  return fmt::format(
+      "interrupted at step {}; the results cover the run up to there{}", steps,
+      !destination.folder.empty() && c.output.checkpoint_every > 0 ? ", and --resume goes on from it" : "");
 }
 
 std::vector<std::string> introduce_carrier(const Job& job, const Device& device,

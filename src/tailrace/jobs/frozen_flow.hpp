@@ -26,7 +26,8 @@ void remove_frozen_flow(const Destination& destination);
 [[nodiscard]] std::string explain_flow(const report::Summary& flow, std::string_view nothing, std::string_view table);
 
 /// Empty if the run has reached its end.
-[[nodiscard]] std::string explain_end(const simulation::Outcome& outcome, const Case& c, std::int64_t steps);
+[[nodiscard]] std::string explain_end(const simulation::Outcome& outcome, const Destination& destination, const Case& c,
+                                      std::int64_t steps);
 
 /// Tells of the device and the geometry, unless a `flow` has done so. Returns the warnings so far.
 [[nodiscard]] std::vector<std::string> introduce_carrier(const Job& job, const Device& device,

@@ -4,9 +4,8 @@
 
 #include <cmath>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/stopwatch.hpp"
-#include "tailrace/io/file.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/jobs/job_page.hpp"
 #include "tailrace/simulation/figures.hpp"
 #include "tailrace/simulation/restart.hpp"
@@ -18,38 +17,6 @@ using report::Status;
 using report::Summary;
 using simulation::Simulation;
 using End = Case::Time::End;
-
-/// All that is known before the run.
-Summary describe(const Job& job, const Simulation& simulation) {
-  const Case& c = simulation.description();
-  const simulation::Choices& choices = simulation.choices();
-  const geometry::Voxels& voxels = simulation.domain().voxels;
-  Summary s;
-  s.warnings = job.remarks.warnings;
-  s.warnings.insert(s.warnings.end(), simulation.warnings().begin(), simulation.warnings().end());
-  s.device = name(simulation.device());
-  s.hardware = describe(simulation.device());
-  s.lattice = choices.lattice;
-  s.collision = choices.collision;
-  s.precision = name(c.flow.precision);
-  s.time_step = choices.step;
-  s.relaxation_time = flow::relaxation_time(c.fluid.viscosity * choices.step / (c.grid.cell_size * c.grid.cell_size));
-  s.memory_bytes = flow::memory_needed(simulation.device(), as_vector(c.grid.cells), choices.lattice, c.flow.precision);
-  s.grid = c.grid;
-  s.solid_cells = job.blockage ? voxels.solid_cells(0) : c.grid.cells.count() - voxels.fluid_cells();
-  s.fluid_volume = static_cast<double>(voxels.fluid_cells()) * std::pow(c.grid.cell_size, c.grid.dimensions);
-  const Solid* obstacle = c.obstacle();
-  s.has_obstacle = obstacle != nullptr && simulation.drive().speed > 0 &&
-                   (obstacle->angular_velocity == Vec3{} || !simulation.domain().openings.empty());
-  s.has_reference = job.description.flow.reference.length.has_value();
-  s.reference_length = choices.length;
-  s.reference_speed = c.flow.reference.speed;
-  s.reference_area = c.flow.reference.area;
-  s.density = c.fluid.density;
-  s.viscosity = c.fluid.viscosity;
-  s.blockage = job.blockage;
-  return s;
-}
 
 void introduce(const Job& job, const Simulation& simulation, const Summary& s, const simulation::Observer& observer) {
   const Case& c = simulation.description();
@@ -81,29 +48,13 @@ void list_ports(const Simulation& simulation, const simulation::Observer& observ
   }
 }
 
-std::string explain_divergence(const Job& job, const Simulation& simulation, Vec3 place) {
-  const Grid& grid = simulation.description().grid;
-  const std::string sturdy = simulation::default_collision(infinity, grid.dimensions);
-  const std::string remedy = simulation.choices().collision == sturdy
-                                 ? job.finer
-                                 : fmt::format("{} {}, or {}", job.sturdier, sturdy, job.finer);
-  Vec3 cell = grid.locate(place);
-  std::string where;
-  for (int a = 0; a < grid.dimensions; ++a) {
-    where += fmt::format("{}{} = {:.3g} m", a == 0 ? "" : ", ", "xyz"[a], place[a]);
-    cell[a] = std::round(cell[a]);
-  }
-  return fmt::format("the flow diverged by step {} near {} (cell {}); {}", simulation.steps(), where,
-                     report::format_vector(cell, grid.dimensions, 9), remedy);
-}
-
 std::string explain_failure(const Job& job, const Simulation& simulation, const simulation::Record& record,
-                            const simulation::Outcome& outcome) {
+                            const simulation::Outcome& outcome, bool on_disk) {
   const Case& c = simulation.description();
   if (outcome.diverged_at) return explain_divergence(job, simulation, *outcome.diverged_at);
   if (outcome.status == Status::interrupted) {
     return fmt::format("interrupted at step {}; the results cover the run up to there{}", simulation.steps(),
-                       c.output.checkpoint_every > 0 ? ", and --resume goes on from it" : "");
+                       on_disk && c.output.checkpoint_every > 0 ? ", and --resume goes on from it" : "");
   }
   if (outcome.status != Status::not_converged) return {};
   const std::string effort = fmt::format("after {} steps ({:.4g} s)", simulation.steps(), simulation.time());
@@ -152,11 +103,58 @@ void resume(io::Checkpoint& checkpoint, Simulation& simulation, simulation::Reco
 
 }  // namespace
 
+Summary describe(const Job& job, const Simulation& simulation) {
+  const Case& c = simulation.description();
+  const simulation::Choices& choices = simulation.choices();
+  const geometry::Voxels& voxels = simulation.domain().voxels;
+  Summary s;
+  s.warnings = job.remarks.warnings;
+  s.warnings.insert(s.warnings.end(), simulation.warnings().begin(), simulation.warnings().end());
+  s.device = name(simulation.device());
+  s.hardware = describe(simulation.device());
+  s.lattice = choices.lattice;
+  s.collision = choices.collision;
+  s.precision = name(c.flow.precision);
+  s.time_step = choices.step;
+  s.relaxation_time = flow::relaxation_time(c.fluid.viscosity * choices.step / (c.grid.cell_size * c.grid.cell_size));
+  s.memory_bytes = flow::memory_needed(simulation.device(), as_vector(c.grid.cells), choices.lattice, c.flow.precision);
+  s.grid = c.grid;
+  s.solid_cells = job.blockage ? voxels.solid_cells(0) : c.grid.cells.count() - voxels.fluid_cells();
+  s.fluid_volume = static_cast<double>(voxels.fluid_cells()) * std::pow(c.grid.cell_size, c.grid.dimensions);
+  const Solid* obstacle = c.obstacle();
+  s.has_obstacle = obstacle != nullptr && simulation.drive().speed > 0 &&
+                   (obstacle->angular_velocity == Vec3{} || !simulation.domain().openings.empty());
+  s.has_reference = job.description.flow.reference.length.has_value();
+  s.reference_length = choices.length;
+  s.reference_speed = c.flow.reference.speed;
+  s.reference_area = c.flow.reference.area;
+  s.density = c.fluid.density;
+  s.viscosity = c.fluid.viscosity;
+  s.blockage = job.blockage;
+  return s;
+}
+
+std::string explain_divergence(const Job& job, const Simulation& simulation, Vec3 place) {
+  const Grid& grid = simulation.description().grid;
+  const std::string sturdy = simulation::default_collision(infinity, grid.dimensions);
+  const std::string remedy = simulation.choices().collision == sturdy
+                                 ? job.finer
+                                 : fmt::format("{} {}, or {}", job.sturdier, sturdy, job.finer);
+  Vec3 cell = grid.locate(place);
+  std::string where;
+  for (int a = 0; a < grid.dimensions; ++a) {
+    where += fmt::format("{}{} = {:.3g} m", a == 0 ? "" : ", ", "xyz"[a], place[a]);
+    cell[a] = std::round(cell[a]);
+  }
+  return fmt::format("the flow diverged by step {} near {} (cell {}); {}", simulation.steps(), where,
+                     report::format_vector(cell, grid.dimensions, 9), remedy);
+}
+
 Summary run_job(const Job& job, const Device& device, const Destination& destination,
                 const simulation::Observer& observer, const std::function<void(Simulation&)>& afterwards) {
   const Stopwatch watch;
   const std::filesystem::path saved = destination.folder / simulation::file::checkpoint;
-  io::ResultFolder::check(destination.folder, destination.overwrite || destination.resume);
+  destination.check(destination.overwrite || destination.resume);
   Case description = job.description;
   std::optional<io::Checkpoint> checkpoint;
   if (destination.resume) simulation::adopt_choices(checkpoint.emplace(saved), description);
@@ -166,8 +164,8 @@ Summary run_job(const Job& job, const Device& device, const Destination& destina
   checkpoint.reset();
   Summary summary = describe(job, simulation);
   if (destination.resume) summary.resumed_from = simulation.steps();
-  io::ResultFolder folder(destination.folder);
-  simulation::Recorder recorder(simulation, record, folder);
+  io::Output output(destination);
+  simulation::Recorder recorder(simulation, record, output);
   introduce(job, simulation, summary, observer);
 
   const simulation::Outcome outcome = simulation::run(simulation, record, recorder, observer);
@@ -184,26 +182,25 @@ Summary run_job(const Job& job, const Device& device, const Destination& destina
     observer.warn(warning);
     summary.warnings.push_back(warning);
   }
-  summary.failure = explain_failure(job, simulation, record, outcome);
+  summary.failure = explain_failure(job, simulation, record, outcome, output.folder() != nullptr);
   if (!summary.failure.empty()) summary.warnings.insert(summary.warnings.begin(), summary.failure);
   summary.seconds = watch.seconds();
   summary.updates_per_second = static_cast<double>(summary.steps - summary.resumed_from.value_or(0)) *
                                static_cast<double>(summary.grid.cells.count()) / summary.seconds;
 
-  io::write_file(folder.claim(simulation::file::report), job_page({job, summary, simulation, record.history, averages,
-                                                                   recorder.stills(), folder.path(), movie}));
-  io::write_file(folder.claim(simulation::file::summary), to_json(summary));
+  output.write_text(simulation::file::report, [&] {
+    return job_page({job, summary, simulation, record.history, averages, recorder.stills(), output.path(), movie});
+  });
+  output.write_text(simulation::file::summary, to_json(summary));
   if (afterwards && summary.status == Status::ok) afterwards(simulation);
   return summary;
 }
 
-Summary preview_job(const Job& job, const Device& device, const std::filesystem::path& folder,
+Summary preview_job(const Job& job, const Device& device, const Destination& destination,
                     const simulation::Observer& observer) {
-  io::ResultFolder::check(folder, true);
+  destination.check(true);
   Simulation simulation(job.description, device);
-  io::ResultFolder results(folder);
-  io::write_file(results.claim(std::string(io::ResultFolder::preview)),
-                 io::encode_png(simulation::Pictures(simulation).draw_geometry()));
+  io::write_preview(destination, simulation::Pictures(simulation).draw_geometry());
 
   Summary summary = describe(job, simulation);
   introduce(job, simulation, summary, observer);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "tailrace/io/held.hpp"
 #include "tailrace/simulation/run.hpp"
 
 namespace tailrace::jobs {
@@ -26,16 +27,14 @@ struct RunOptions {
   std::optional<Precision> precision;
   std::optional<std::int64_t> steps, frames, seed;
   std::optional<double> time, checkpoint_every;
+  io::Held held;
 
   /// Both throw InputError.
   void check() const;
   void apply(Case& c) const;
 };
 
-struct Destination {
-  std::filesystem::path folder;
-  bool overwrite = false, resume = false;
-};
+using io::Destination;
 
 /// Reads a case file. Throws InputError.
 [[nodiscard]] Job plan_case(const std::filesystem::path& file, const RunOptions& options = {});
@@ -46,8 +45,13 @@ struct Destination {
                                       const simulation::Observer& observer = {},
                                       const std::function<void(simulation::Simulation&)>& afterwards = {});
 
+/// All that is known before the run.
+[[nodiscard]] report::Summary describe(const Job& job, const simulation::Simulation& simulation);
+
+[[nodiscard]] std::string explain_divergence(const Job& job, const simulation::Simulation& simulation, Vec3 place);
+
 /// Draws the geometry and estimates the cost from a few steps. Earlier results stay.
-[[nodiscard]] report::Summary preview_job(const Job& job, const Device& device, const std::filesystem::path& folder,
+[[nodiscard]] report::Summary preview_job(const Job& job, const Device& device, const Destination& destination,
                                           const simulation::Observer& observer = {});
 
 }  // namespace tailrace::jobs

@@ -64,7 +64,7 @@ std::vector<int> distances_from(Extent size, std::span<const std::uint8_t> open,
 }
 
 ChipFile::ChipFile(const MixerCase& c, int threads, Remarks& remarks)
-    : case_(c), threads_(threads), bytes_(std::make_shared<std::string>(io::read_file(c.chip))) {
+    : case_(c), threads_(threads), bytes_(std::make_shared<std::string>(c.held.read(c.chip))) {
   if (io::is_picture(*bytes_)) {
     read_mask(remarks);
   } else if (io::is_stl(*bytes_, c.chip.string())) {

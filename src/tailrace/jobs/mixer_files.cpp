@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "tailrace/io/file.hpp"
 #include "tailrace/report/text.hpp"
 
 namespace tailrace::jobs {
@@ -67,10 +66,8 @@ io::Image draw_sections(const MixerFlow& flow, std::span<const channels::Cut> cu
   return image;
 }
 
-void write_flow_pictures(const MixerFlow& flow, const simulation::PlanView& view, io::ResultFolder& folder) {
-  const auto write = [&](const char* file, const io::Image& image) {
-    io::write_file(folder.claim(file), io::encode_png(image));
-  };
+void write_flow_pictures(const MixerFlow& flow, const simulation::PlanView& view, io::Output& output) {
+  const auto write = [&](const char* file, const io::Image& image) { output.write(file, image); };
   const std::size_t n = flow.pressure.size();
   std::vector<double> values(n);
   for (std::size_t i = 0; i < n; ++i)

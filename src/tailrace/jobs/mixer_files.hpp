@@ -21,7 +21,7 @@ inline constexpr const char *mixing = "mixing.csv", *residence = "residence.csv"
                                       std::span<const double> cells, const std::string& name);
 
 /// Speed, pressure and wall shear.
-void write_flow_pictures(const MixerFlow& flow, const simulation::PlanView& view, io::ResultFolder& folder);
+void write_flow_pictures(const MixerFlow& flow, const simulation::PlanView& view, io::Output& output);
 
 [[nodiscard]] std::vector<io::FieldSource> flow_fields(const MixerFlow& flow);
 

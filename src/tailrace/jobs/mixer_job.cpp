@@ -5,7 +5,6 @@
 #include <future>
 
 #include "tailrace/base/stopwatch.hpp"
-#include "tailrace/io/file.hpp"
 #include "tailrace/jobs/mixer_files.hpp"
 #include "tailrace/jobs/mixer_mixing.hpp"
 
@@ -47,33 +46,34 @@ struct Subject {
 
 class Run {
  public:
-  Run(const MixerPlan& plan, Subject& subject, const std::filesystem::path& folder, const Observer& observer)
+  Run(const MixerPlan& plan, Subject& subject, const Destination& destination, const Observer& observer)
       : plan_(plan),
         subject_(subject),
         flow_(subject.flow),
         s_(subject.summary),
         observer_(observer),
-        folder_(folder),
+        output_(destination),
         view_(flow_.passages(), subject.title),
-        records_{{folder}} {}
+        records_{{destination.folder}} {}
 
   void carry_out() {
     begin();
     end_stage("setup");
     flow_.solve(s_, observer_);
     end_stage("flow");
-    if (s_.flow) aside([this] { write_flow_pictures(flow_, view_, folder_); });
+    output_.feature(s_.flow ? mixer_file::speed : mixer_file::ports);
+    if (s_.flow) aside([this] { write_flow_pictures(flow_, view_, output_); });
     if (s_.status == Status::ok && !plan_.solutes.species.empty()) {
       transport(dissolved_.emplace(plan_.solutes, flow_.basin()));
     } else if (s_.flow && plan_.given.fields) {
       std::vector<io::FieldSource> fields = flow_fields(flow_);
       fields.push_back(simulation::solid_field(flow_.passages()));
-      io::write_vti(folder_.claim(file::fields), flow_.passages().device().threads, s_.grid, fields);
+      output_.write(file::fields, flow_.passages().device().threads, s_.grid, fields);
     }
     end_stage("files");
     if (s_.flow && s_.flow->steady && s_.status != Status::interrupted && plan_.particles > 0) {
       records_.residence = add_residence(s_, plan_, flow_, observer_);
-      if (!records_.residence.empty()) io::write_csv(folder_.claim(mixer_file::residence), records_.residence);
+      if (!records_.residence.empty()) output_.write(mixer_file::residence, records_.residence);
       if (dissolved_) add_particle_indices(s_, plan_, flow_, *dissolved_, observer_);
       end_stage("particles");
     }
@@ -90,16 +90,14 @@ class Run {
     for (const char* name : {file::summary, file::report, file::description, file::fields, file::species,
                              mixer_file::mixing, mixer_file::residence, mixer_file::ports, mixer_file::speed,
                              mixer_file::pressure, mixer_file::shear, repeat.chip.c_str()})
-      folder_.require_free(name);
+      output_.require_free(name);
     for (const std::string& name : plan_.solutes.names())
-      folder_.require_free(file::concentration(name)), folder_.require_free(mixer_file::sections(name));
-    folder_.remove_earlier_results(
+      output_.require_free(file::concentration(name)), output_.require_free(mixer_file::sections(name));
+    output_.remove_earlier_results(
         [&](const std::string& name) { return name == repeat.chip || name == file::description; });
-    io::write_file(folder_.claim(repeat.chip), subject_.chip.bytes());
-    io::write_file(folder_.claim(file::description), to_toml(repeat));
-    aside([this] {
-      io::write_file(folder_.claim(mixer_file::ports), io::encode_png(draw_ports(flow_, subject_.title)));
-    });
+    output_.write_text(repeat.chip, subject_.chip.bytes());
+    output_.write_text(file::description, to_toml(repeat));
+    aside([this] { output_.write(mixer_file::ports, draw_ports(flow_, subject_.title)); });
   }
 
   void end_stage(const std::string& name) {
@@ -128,7 +126,7 @@ class Run {
   void transport(simulation::Dissolved& dissolved) {
     simulation::SoluteRecorder::Subject shown{dissolved, view_, {}};
     if (plan_.given.fields) shown.flow_fields = [&] { return flow_fields(flow_); };
-    simulation::SoluteRecorder& recorder = recorder_.emplace(shown, history_, folder_);
+    simulation::SoluteRecorder& recorder = recorder_.emplace(shown, history_, output_);
     plan_.given.time ? follow(dissolved, recorder, *plan_.given.time) : static_cast<void>(dissolved.settle(observer_));
     if (!dissolved.failure().empty()) s_.status = Status::not_converged, s_.failure = dissolved.failure();
     for (int i = 0; i < dissolved.count(); ++i) {
@@ -148,11 +146,10 @@ class Run {
     for (const double share : {0.1, 0.25, 0.4, 0.6, 0.8, 0.995})
       cuts.push_back(sections.cut(share, flow_.width() / cell));
     for (const Survey::Species& species : survey.species) {
-      io::write_file(folder_.claim(mixer_file::sections(species.name)),
-                     io::encode_png(draw_sections(flow_, cuts, species.cells, species.name)));
+      output_.write(mixer_file::sections(species.name), draw_sections(flow_, cuts, species.cells, species.name));
     }
     records_.mixing = mixing_table(sections, survey, cell);
-    io::write_csv(folder_.claim(mixer_file::mixing), records_.mixing);
+    output_.write(mixer_file::mixing, records_.mixing);
   }
 
   void finish() {
@@ -161,8 +158,8 @@ class Run {
     end_stage("files");
     if (!s_.failure.empty()) s_.warnings.insert(s_.warnings.begin(), s_.failure);
     s_.seconds = subject_.watch.seconds(), s_.memory_bytes = static_cast<double>(peak_buffer_bytes);
-    io::write_file(folder_.claim(file::report), mixer_page(subject_.title, s_, records_));
-    io::write_file(folder_.claim(file::summary), to_json(s_));
+    output_.write_text(file::report, [&] { return mixer_page(subject_.title, s_, records_); });
+    output_.write_text(file::summary, to_json(s_));
   }
 
   const MixerPlan& plan_;
@@ -170,7 +167,7 @@ class Run {
   MixerFlow& flow_;
   MixerSummary& s_;
   const Observer& observer_;
-  io::ResultFolder folder_;
+  io::Output output_;
   simulation::PlanView view_;
   simulation::SoluteHistory history_;
   std::optional<simulation::Dissolved> dissolved_;
@@ -186,7 +183,7 @@ class Run {
 MixerSummary run_job(const MixerPlan& plan, const Device& device, const Destination& destination,
                      const Observer& observer) {
   if (destination.resume) throw InputError("--resume: a mixer keeps no checkpoint; run it again with --overwrite");
-  io::ResultFolder::check(destination.folder, destination.overwrite, false);
+  destination.check(destination.overwrite, false);
   peak_buffer_bytes = buffer_bytes.load();
   Subject subject(plan, device, plan.inlets.empty() ? Observer{} : observer);
   if (plan.inlets.empty()) {
@@ -195,21 +192,20 @@ MixerSummary run_job(const MixerPlan& plan, const Device& device, const Destinat
         "{}: no inlet is given; name one, as in {}:1uL/min:dye=1. The ports are {}, and --dry-run draws them",
         plan.given.place("inlet"), layout.ports()[0].name, layout.list()));
   }
-  Run(plan, subject, destination.folder, observer).carry_out();
+  Run(plan, subject, destination, observer).carry_out();
   return subject.summary;
 }
 
-MixerSummary preview_job(const MixerPlan& plan, const Device& device, const std::filesystem::path& folder,
+MixerSummary preview_job(const MixerPlan& plan, const Device& device, const Destination& destination,
                          const Observer& observer) {
-  io::ResultFolder::check(folder, true, false);
+  destination.check(true, false);
   Subject subject(plan, device, observer);
   MixerSummary& s = subject.summary;
   // The first guess is two solves of Poisson's equation, and the steady fields cost about so many times as much.
   constexpr double guesses_in_a_run = 7;
   s.dry_run = true, s.seconds = plan.inlets.empty() ? NAN : guesses_in_a_run * subject.watch.seconds();
   if (!plan.inlets.empty()) observer.note("The estimate leaves out the particles, and species in time");
-  io::write_file(io::ResultFolder(folder).claim(std::string(io::ResultFolder::preview)),
-                 io::encode_png(draw_ports(subject.flow, subject.title)));
+  io::write_preview(destination, draw_ports(subject.flow, subject.title));
   return s;
 }
 

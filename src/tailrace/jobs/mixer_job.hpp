@@ -13,7 +13,7 @@ namespace tailrace::jobs {
 
 /// Draws the ports, and with inlets estimates the cost. Earlier results stay.
 [[nodiscard]] report::MixerSummary preview_job(const MixerPlan& plan, const Device& device,
-                                               const std::filesystem::path& folder,
+                                               const Destination& destination,
                                                const simulation::Observer& observer = {});
 
 }  // namespace tailrace::jobs

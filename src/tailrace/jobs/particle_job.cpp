@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "tailrace/base/stopwatch.hpp"
-#include "tailrace/io/file.hpp"
 #include "tailrace/jobs/frozen_flow.hpp"
 #include "tailrace/jobs/particle_figures.hpp"
 #include "tailrace/simulation/particle_recorder.hpp"
@@ -51,23 +50,23 @@ class Run {
       : job_(job), device_(device), destination_(destination), observer_(observer), case_(job.description) {}
 
   ParticleSummary carry_out() {
-    io::ResultFolder::check(destination_.folder, destination_.overwrite || destination_.resume);
+    destination_.check(destination_.overwrite || destination_.resume);
     checkpoint_ = take_up(case_, destination_);
     // Before a flow is solved or anything is removed, this finds the faults in the case and in the checkpoint.
     prepare(nullptr);
-    io::ResultFolder folder(destination_.folder);
+    io::Output output(destination_);
     if (has_steady_flow(case_)) {
-      solve_flow(folder);
+      solve_flow(output);
     } else {
       remove_frozen_flow(destination_);
     }
     checkpoint_.reset();
-    const std::string movie = summary_.status == Status::ok ? move_molecules(folder) : "";
+    const std::string movie = summary_.status == Status::ok ? move_molecules(output) : "";
     if (!summary_.failure.empty()) summary_.warnings.insert(summary_.warnings.begin(), summary_.failure);
     summary_.seconds = watch_.seconds();
-    io::write_file(folder.claim(file::report),
-                   particle_page(case_.name, summary_, history_, ages_, folder.path(), movie));
-    io::write_file(folder.claim(file::summary), to_json(summary_));
+    output.write_text(file::report,
+                      [&] { return particle_page(case_.name, summary_, history_, ages_, output.path(), movie); });
+    output.write_text(file::summary, to_json(summary_));
     return summary_;
   }
 
@@ -79,7 +78,7 @@ class Run {
     if (checkpoint_) summary_.resumed_from = simulation_->cloud().steps();
   }
 
-  void solve_flow(io::ResultFolder& folder) {
+  void solve_flow(io::Output& output) {
     simulation_.reset();
     std::optional<FaceVelocities> faces;
     const report::Summary flow = run_frozen_flow(
@@ -88,18 +87,18 @@ class Run {
     if (faces) prepare(&*faces);
     summary_.flow = flow, summary_.status = flow.status;
     if (faces) return;
-    if (!destination_.resume) folder.remove_earlier_results();
+    if (!destination_.resume) output.remove_earlier_results();
     summary_.failure = explain_flow(flow, "no molecule has moved", "[particles]");
   }
 
   /// Returns the movie's name.
-  std::string move_molecules(io::ResultFolder& folder) {
-    simulation::ParticleRecorder recorder(*simulation_, history_, folder);
+  std::string move_molecules(io::Output& output) {
+    simulation::ParticleRecorder recorder(*simulation_, history_, output);
     introduce(job_, *simulation_, summary_, observer_);
     try {
       const simulation::Outcome outcome = recorder.run(observer_);
       summary_.status = outcome.status,
-      summary_.failure = explain_end(outcome, simulation_->description(), simulation_->cloud().steps());
+      summary_.failure = explain_end(outcome, destination_, simulation_->description(), simulation_->cloud().steps());
     } catch (const particles::Overcrowded& error) {
       summary_.status = Status::diverged;
       summary_.failure = fmt::format("at {:.4g} s {}; lower the rates that make molecules, or end sooner",
@@ -134,15 +133,15 @@ ParticleSummary run_job(const ParticleJob& job, const Device& device, const Dest
   return Run(job.job, device, destination, observer).carry_out();
 }
 
-ParticleSummary preview_job(const ParticleJob& job, const Device& device, const fs::path& folder,
+ParticleSummary preview_job(const ParticleJob& job, const Device& device, const Destination& destination,
                             const Observer& observer) {
   const Case& c = job.job.description;
-  io::ResultFolder::check(folder, true);
+  destination.check(true);
   std::unique_ptr<ParticleSimulation> simulation = start(c, device);
   ParticleSummary summary = describe_particles(*simulation);
   if (has_steady_flow(c)) {
     // The flow's picture names the ports. Its typical speed stands in for the one that will choose the step.
-    summary.flow = preview_job(flow_job(job.job), device, folder, observer);
+    summary.flow = preview_job(flow_job(job.job), device, destination, observer);
     Case guess = c;
     static_cast<void>(
         simulation::schedule_particles(guess, 2 * summary.flow->reference_speed.value_or(0), summary.fluid_volume));
@@ -151,9 +150,7 @@ ParticleSummary preview_job(const ParticleJob& job, const Device& device, const 
     simulation = start(guess, device);
     summary.time_step = simulation->cloud().settings().step;
   } else {
-    io::ResultFolder results(folder);
-    io::write_file(results.claim(std::string(io::ResultFolder::preview)),
-                   io::encode_png(simulation::ParticlePictures(*simulation).draw()));
+    io::write_preview(destination, simulation::ParticlePictures(*simulation).draw());
   }
   introduce(job.job, *simulation, summary, observer);
   summary.dry_run = true, summary.steps = simulation->schedule().limit;

@@ -17,7 +17,7 @@ struct ParticleJob {
 
 /// Draws the geometry and estimates the cost from a few steps. Earlier results stay.
 [[nodiscard]] report::ParticleSummary preview_job(const ParticleJob& job, const Device& device,
-                                                  const std::filesystem::path& folder,
+                                                  const Destination& destination,
                                                   const simulation::Observer& observer = {});
 
 }  // namespace tailrace::jobs

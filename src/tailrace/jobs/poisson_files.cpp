@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tailrace/compute/arrays.hpp"
 #include "tailrace/io/csv.hpp"
-#include "tailrace/io/file.hpp"
 #include "tailrace/io/npy.hpp"
 #include "tailrace/io/vtk.hpp"
 #include "tailrace/jobs/poisson_job.hpp"
@@ -19,6 +19,8 @@ namespace file = simulation::file;
 
 constexpr const char *array_name = "solution.npy", *field_name = "solution.vti", *history_name = "residuals.csv";
 constexpr std::array picture_names{"solution_x.png", "solution_y.png", "solution.png"};
+
+std::string title_of(const PoissonCase& c) { return main_input(c).filename().string(); }
 
 std::array<io::Column, 2> columns_of(std::span<const poisson::Solution::Sample> history) {
   std::array<io::Column, 2> columns{{{"iteration", {}}, {"residual", {}}}};
@@ -36,40 +38,65 @@ CellPainter painter_for(const PoissonInput& input) {
   return {p.cells, p.spacing, p.dimensions, input.has_picture()};
 }
 
-PoissonFiles::PoissonFiles(const PoissonCase& c, const PoissonInput& input, const std::filesystem::path& folder)
-    : case_(c), input_(input), folder_(folder) {
+PoissonFiles::PoissonFiles(const PoissonCase& c, const PoissonInput& input, const Device& device,
+                           const io::Destination& destination)
+    : case_(c), input_(input), device_(device), output_(destination) {
   for (const char* name : {array_name, field_name, history_name, file::summary, file::report, file::description})
-    folder_.require_free(name);
-  for (const int axis : picture_axes()) folder_.require_free(picture_names[axis]);
+    output_.require_free(name);
+  for (const int axis : picture_axes()) output_.require_free(picture_names[axis]);
 }
 
 std::vector<int> PoissonFiles::picture_axes() const {
   return input_.problem().dimensions == 2 ? std::vector{2} : std::vector{2, 1, 0};
 }
 
-void PoissonFiles::write_solution(std::span<const double> values, std::span<const poisson::Solution::Sample> history,
-                                  int threads) {
+void PoissonFiles::write_solution(Buffer<double> values, std::span<const poisson::Solution::Sample> history) {
+  const bool stay = input_.came_from_gpu();
+  const Array solution = handed_over(device_, std::move(values), input_.shape(), stay);
+  const Device home = stay ? device_ : cpu_device(device_.threads);
+  const auto on_host = [home, solution] {
+    return home.is_gpu() ? handed_over(home, converted<double>(home, solution), solution.shape, false) : solution;
+  };
+  output_.remove_earlier_results();
+  output_.write(history_name, columns_of(history));
+  if (output_.folder() != nullptr) write_folder(*output_.folder(), on_host().values<double>());
+  if (!output_.keeps()) return;
+
+  output_.keep("solution", case_.precision == Precision::float64
+                               ? solution
+                               : handed_over(home, converted<float>(home, solution), solution.shape, true));
+  for (const int axis : picture_axes()) {
+    output_.keep(picture_names[axis], [=, painter = painter_for(input_), title = title_of(case_)] {
+      return painter.paint(on_host().values<double>(), axis, title, "solution");
+    });
+  }
+  output_.feature(picture_names[2]);
+}
+
+void PoissonFiles::write_folder(io::ResultFolder& folder, std::span<const double> values) {
   const poisson::Problem& p = input_.problem();
-  folder_.remove_earlier_results();
-  io::write_npy(folder_.claim(array_name), input_.shape(), values, case_.precision);
-  io::write_file(folder_.claim(file::description), to_toml(case_));
-  io::write_csv(folder_.claim(history_name), columns_of(history));
-  const std::string title = main_input(case_).filename().string();
+  io::write_npy(folder.claim(array_name), input_.shape(), values, case_.precision);
+  output_.write_text(file::description, to_toml(case_));
+  for (const PoissonCase::Input* input : {&case_.source, &case_.conductivity, &case_.fixed}) {
+    if (const Array* array = input->file ? case_.held.array(*input->file) : nullptr)
+      output_.write_array(case_.held.lasting_name(*input->file), *array, device_);
+  }
   for (const int axis : picture_axes())
-    io::write_file(folder_.claim(picture_names[axis]),
-                   io::encode_png(painter_for(input_).paint(values, axis, title, "solution")));
+    output_.write(picture_names[axis], painter_for(input_).paint(values, axis, title_of(case_), "solution"));
   const std::vector<float> rounded(values.begin(), values.end());
   const std::array fields{Field{"solution", {View<const float>{rounded.data(), p.cells}}}};
-  io::write_vti(folder_.claim(field_name), cpu_device(threads), {p.cells, 1, {}, p.dimensions}, fields, p.spacing);
+  io::write_vti(folder.claim(field_name), cpu_device(device_.threads), {p.cells, 1, {}, p.dimensions}, fields,
+                p.spacing);
 }
 
 void PoissonFiles::write_summary(const report::PoissonSummary& summary,
                                  std::span<const poisson::Solution::Sample> history) {
-  report::Page page(main_input(case_).filename().string(), "The solution of \u2212\u2207\u00b7(k\u2207u) = f");
+  if (output_.folder() == nullptr) return;
+  report::Page page(title_of(case_), "The solution of \u2212\u2207\u00b7(k\u2207u) = f");
   page.warnings(summary.warnings);
   page.headlines(headline_rows(summary));
   for (const int axis : picture_axes())
-    page.media(folder_.path() / picture_names[axis], "The solution; masked cells are black");
+    page.media(output_.path() / picture_names[axis], "The solution; masked cells are black");
   page.table(detail_rows(summary));
   if (history.size() > 1) {
     auto [iterations, residuals] = columns_of(history);
@@ -82,8 +109,8 @@ void PoissonFiles::write_summary(const report::PoissonSummary& summary,
                .shade_from = {},
                .marker = {}});
   }
-  io::write_file(folder_.claim(file::report), page.html());
-  io::write_file(folder_.claim(file::summary), to_json(summary));
+  output_.write_text(file::report, page.html());
+  output_.write_text(file::summary, to_json(summary));
 }
 
 }  // namespace tailrace::jobs

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "tailrace/base/units.hpp"
-#include "tailrace/io/file.hpp"
+#include "tailrace/compute/arrays.hpp"
 #include "tailrace/io/npy.hpp"
 #include "tailrace/io/picture.hpp"
 #include "tailrace/jobs/option_checks.hpp"
@@ -13,14 +13,14 @@ namespace tailrace::jobs {
 namespace {
 
 /// Grey from 0 to 1, with the rows as stored. What is mostly transparent is `absent`.
-io::Array read_picture(const std::filesystem::path& path, double absent) {
-  const std::string bytes = io::read_file(path);
+io::NpyArray read_picture(const std::filesystem::path& path, io::Held held, double absent) {
+  const std::string bytes = held.read(path);
   if (!io::is_picture(bytes)) {
     throw InputError(fmt::format("{}: this is not an .npy file, a PNG or a JPEG; save {} with numpy.save",
                                  path.string(), bytes.starts_with("PK") ? "one array of the archive" : "the array"));
   }
   const io::Picture picture = io::decode_picture(bytes, path.string());
-  io::Array array{{picture.size.y, picture.size.x}, {}};
+  io::NpyArray array{{picture.size.y, picture.size.x}, {}};
   array.values.reserve(picture.pixels.size());
   for (const auto& [red, green, blue, alpha] : picture.pixels) {
     const double grey = (299.0 * red + 587.0 * green + 114.0 * blue) / (1000.0 * picture.full_scale);
@@ -103,9 +103,16 @@ void PoissonInput::read(const PoissonCase& c, const Device& device) {
                         std::string& name) {
     values = {input.number}, name = input.place;
     if (!input.file) return;
+    if (const Array* array = c.held.array(*input.file)) {
+      check_array(*array, name, device);
+      take_shape(array->shape, name);
+      buffer = converted<double>(device, *array);
+      values.array = buffer.data(), came_from_gpu_ = came_from_gpu_ || array->gpu != Array::no_gpu;
+      return;
+    }
     name += ' ' + input.file->string();
     const bool picture = !io::is_npy(*input.file);
-    const io::Array array = picture ? read_picture(*input.file, absent) : io::read_npy(*input.file);
+    const io::NpyArray array = picture ? read_picture(*input.file, c.held, absent) : io::read_npy(*input.file);
     take_shape(array.shape, name);
     buffer = Buffer<double>(device, array.values);
     values.array = buffer.data();

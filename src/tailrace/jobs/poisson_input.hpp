@@ -21,6 +21,7 @@ class PoissonInput {
   /// As NumPy has it.
   [[nodiscard]] const std::vector<std::int64_t>& shape() const { return shape_; }
   [[nodiscard]] bool has_picture() const { return has_picture_; }
+  [[nodiscard]] bool came_from_gpu() const { return came_from_gpu_; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
   void release() { arrays_ = {}; }
@@ -34,7 +35,7 @@ class PoissonInput {
   poisson::Options options_;
   std::vector<std::int64_t> shape_;
   std::string shape_from_;
-  bool has_picture_ = false;
+  bool has_picture_ = false, came_from_gpu_ = false;
   std::vector<std::string> notes_;
   std::array<Buffer<double>, 3> arrays_;  ///< source, conductivity, fixed
 };

@@ -4,10 +4,10 @@
 
 #include <cmath>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/stopwatch.hpp"
-#include "tailrace/io/file.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/jobs/poisson_files.hpp"
+#include "tailrace/poisson/statistics.hpp"
 
 namespace tailrace::jobs {
 namespace {
@@ -99,17 +99,6 @@ void judge(PoissonSummary& s, const PoissonCase& c, const poisson::Solver& solve
   s.warnings.insert(s.warnings.begin(), s.failure);
 }
 
-void add_statistics(PoissonSummary& s, std::span<const double> values) {
-  double sum = 0, count = 0;
-  s.least = infinity, s.most = -infinity;
-  for (const double u : values) {
-    if (std::isnan(u)) continue;
-    s.least = std::min(s.least, u), s.most = std::max(s.most, u);
-    sum += u, ++count;
-  }
-  s.mean = sum / count;
-}
-
 /// Masked cells are NaN, fixed ones 0.6 and free ones 0.
 std::vector<double> kinds_of_cells(const poisson::Problem& p, const Device& device) {
   const auto on_host = [&](const poisson::Values& values) {
@@ -138,13 +127,13 @@ PoissonSummary run_job(const PoissonCase& c, const Device& device, const Destina
   const Stopwatch watch;
   if (destination.resume)
     throw InputError("--resume: a Poisson solve keeps no checkpoint; run it again with --overwrite");
-  io::ResultFolder::check(destination.folder, destination.overwrite, false);
+  destination.check(destination.overwrite, false);
   const std::size_t held_before = buffer_bytes;
   PoissonInput input(c, device);
   const Stopwatch solving;
   std::optional<poisson::Solver> solver(std::in_place, device, input.problem());
   input.release();
-  PoissonFiles files(c, input, destination.folder);
+  PoissonFiles files(c, input, device, destination);
   PoissonSummary summary = introduce(c, input, *solver, device, observer);
 
   poisson::Options options = input.options();
@@ -159,23 +148,23 @@ PoissonSummary run_job(const PoissonCase& c, const Device& device, const Destina
   judge(summary, c, *solver, solution, observer);
   solver.reset();
 
-  const std::vector<double> values = std::exchange(solution.values, {}).download();
-  add_statistics(summary, values);
+  const poisson::Statistics all = poisson::statistics_of(device, {solution.values.data(), summary.cells});
+  summary.least = all.least, summary.most = all.most, summary.mean = all.sum / all.count;
   if (const double size = std::max(-summary.least, summary.most); size > 1e38 || (size > 0 && size < 1e-30)) {
     summary.warnings.emplace_back(
         "the solution is too large or small for the 32 bits of the pictures, the .vti and a single-precision .npy; "
         "choose other units");
     observer.warn(summary.warnings.back());
   }
-  files.write_solution(values, solution.history, device.threads);
+  files.write_solution(std::move(solution.values), solution.history);
   summary.seconds = watch.seconds();
   files.write_summary(summary, solution.history);
   return summary;
 }
 
-PoissonSummary preview_job(const PoissonCase& c, const Device& device, const std::filesystem::path& folder,
+PoissonSummary preview_job(const PoissonCase& c, const Device& device, const Destination& destination,
                            const simulation::Observer& observer) {
-  io::ResultFolder::check(folder, true);
+  destination.check(true);
   const std::size_t held_before = buffer_bytes;
   PoissonInput input(c, device);
   const io::Image picture =
@@ -183,8 +172,7 @@ PoissonSummary preview_job(const PoissonCase& c, const Device& device, const std
   const Stopwatch watch;
   poisson::Solver solver(device, input.problem());
   input.release();
-  io::ResultFolder results(folder);
-  io::write_file(results.claim(std::string(io::ResultFolder::preview)), io::encode_png(picture));
+  io::write_preview(destination, picture);
   PoissonSummary summary = introduce(c, input, solver, device, observer);
   summary.dry_run = true;
   if (summary.imbalance > gross_imbalance) {

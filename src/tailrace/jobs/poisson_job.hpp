@@ -12,7 +12,7 @@ namespace tailrace::jobs {
 
 /// Draws the masked and fixed cells, and estimates the cost from a few iterations. Earlier results stay.
 [[nodiscard]] report::PoissonSummary preview_job(const PoissonCase& c, const Device& device,
-                                                 const std::filesystem::path& folder,
+                                                 const Destination& destination,
                                                  const simulation::Observer& observer = {});
 
 /// The case file, or else the first file among the inputs, or else "poisson".

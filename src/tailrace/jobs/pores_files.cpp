@@ -55,20 +55,20 @@ io::Image draw_phases(const Sample& sample, int axis) {
   return painter_of(sample).paint({.values = kinds, .axis = axis, .legend = legend}, scan_name(sample.figures().file));
 }
 
-PoresFiles::PoresFiles(const Sample& sample, bool with_fields, io::ResultFolder& folder, std::string subfolder)
-    : sample_(sample), with_fields_(with_fields), folder_(folder), subfolder_(std::move(subfolder)) {}
+PoresFiles::PoresFiles(const Sample& sample, bool with_fields, io::Output& output, std::string subfolder)
+    : sample_(sample), with_fields_(with_fields), output_(output), subfolder_(std::move(subfolder)) {}
 
-std::filesystem::path PoresFiles::save(const std::string& name, const io::Image& picture) {
-  std::filesystem::path path = folder_.claim(subfolder_ + name);
-  io::write_file(path, io::encode_png(picture));
-  return path;
+std::filesystem::path PoresFiles::save(const std::string& name, io::Image picture) {
+  output_.write(subfolder_ + name, std::move(picture));
+  if (name == "slice_z.png" || name.starts_with("flow_")) output_.feature(subfolder_ + name);
+  return output_.path() / (subfolder_ + name);
 }
 
 void PoresFiles::write_structure(std::vector<io::Column> diameters) {
   const Grid& grid = sample_.figures().grid;
   for (int axis = 2; axis >= (grid.dimensions == 2 ? 2 : 0); --axis)
     contents_.slices.push_back(save(fmt::format("slice_{}.png", "xyz"[axis]), draw_phases(sample_, axis)));
-  if (!diameters.empty()) io::write_csv(folder_.claim(subfolder_ + "pore_sizes.csv"), diameters);
+  if (!diameters.empty()) output_.write(subfolder_ + "pore_sizes.csv", diameters);
   contents_.diameters = std::move(diameters);
   if (!with_fields_) return;
 
@@ -78,7 +78,7 @@ void PoresFiles::write_structure(std::vector<io::Column> diameters) {
   const Buffer<float> shares = conductors ? sample_.diffusivities(*conductors) : Buffer<float>{};
   if (conductors)
     fields.push_back(source("diffusivity", {{&*conductors, shares.data()}}, sample_.figures().diffusivity));
-  io::write_vti(folder_.claim(subfolder_ + simulation::file::fields), connected.device().threads, grid, fields);
+  output_.write(subfolder_ + simulation::file::fields, connected.device().threads, grid, fields, subfolder_);
 }
 
 void PoresFiles::write_axis(AxisResults results) {
@@ -86,8 +86,7 @@ void PoresFiles::write_axis(AxisResults results) {
                                     {"permeability", &results.permeability},
                                     {"dispersion", &results.dispersion},
                                     {"breakthrough", &results.breakthrough}}) {
-    if (!table->empty())
-      io::write_csv(folder_.claim(fmt::format("{}{}_{}.csv", subfolder_, name, "xyz"[results.axis])), *table);
+    if (!table->empty()) output_.write(fmt::format("{}{}_{}.csv", subfolder_, name, "xyz"[results.axis]), *table);
   }
   if (!results.diffusion && !results.flow) return;
   AxisSection section{.axis = results.axis,
@@ -140,13 +139,13 @@ void PoresFiles::write_fields(const AxisResults& results) {
         grid.cell_size * grid.cell_size / viscosity));
   }
   fields.push_back(solid_of(sample_));
-  io::write_vti(folder_.claim(fmt::format("{}fields_{}.vti", subfolder_, "xyz"[results.axis])),
-                sample_.pores().device().threads, grid, fields);
+  output_.write(fmt::format("{}fields_{}.vti", subfolder_, "xyz"[results.axis]), sample_.pores().device().threads, grid,
+                fields, fmt::format("{}{}/", subfolder_, "xyz"[results.axis]));
 }
 
 void PoresFiles::write_summary(const report::PoresSummary& summary) {
-  io::write_file(folder_.claim(subfolder_ + simulation::file::report), scan_page(summary, contents_));
-  io::write_file(folder_.claim(subfolder_ + simulation::file::summary), to_json(summary));
+  output_.write_text(subfolder_ + simulation::file::report, [&] { return scan_page(summary, contents_); });
+  output_.write_text(subfolder_ + simulation::file::summary, to_json(summary));
 }
 
 }  // namespace tailrace::jobs

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tailrace/io/result_folder.hpp"
+#include "tailrace/io/output.hpp"
 #include "tailrace/jobs/pores_page.hpp"
 #include "tailrace/jobs/pores_sample.hpp"
 
@@ -13,20 +13,20 @@ namespace tailrace::jobs {
 class PoresFiles {
  public:
   /// `subfolder` is empty, or ends in a slash.
-  PoresFiles(const Sample& sample, bool with_fields, io::ResultFolder& folder, std::string subfolder);
+  PoresFiles(const Sample& sample, bool with_fields, io::Output& output, std::string subfolder);
 
   void write_structure(std::vector<io::Column> diameters);
   void write_axis(AxisResults results);
   void write_summary(const report::PoresSummary& summary);
 
  private:
-  [[nodiscard]] std::filesystem::path save(const std::string& name, const io::Image& picture);
+  [[nodiscard]] std::filesystem::path save(const std::string& name, io::Image picture);
   void write_fields(const AxisResults& results);
   void draw_fields(const AxisResults& results, AxisSection& section);
 
   const Sample& sample_;
   bool with_fields_;
-  io::ResultFolder& folder_;
+  io::Output& output_;
   std::string subfolder_;
   PageContents contents_;
 };

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "tailrace/base/stopwatch.hpp"
-#include "tailrace/io/file.hpp"
 #include "tailrace/jobs/pores_files.hpp"
 
 namespace tailrace::jobs {
@@ -27,14 +26,15 @@ PoresSummary introduce(const PoresPlan& plan, const Device& device, const simula
   return s;
 }
 
-void check_folder(const PoresPlan& plan, const std::filesystem::path& folder, bool overwrite) {
+void check_folder(const PoresPlan& plan, const Destination& destination, bool overwrite) {
+  const std::filesystem::path& folder = destination.folder;
   for (const std::filesystem::path& scan : plan.given.scans) {
     if (std::error_code absent; std::filesystem::equivalent(scan, folder, absent))
       throw InputError(
           fmt::format("--out: {} is the scan itself, and the pictures would pass for slices; choose another folder",
                       folder.string()));
   }
-  io::ResultFolder::check(folder, overwrite, false);
+  destination.check(overwrite, false);
 }
 
 /// Of one of several scans.
@@ -77,7 +77,7 @@ class Batch {
         const simulation::Observer& observer)
       : plan_(plan),
         device_(device),
-        path_(destination.folder),
+        destination_(destination),
         observer_(observer),
         blank_(introduce(plan, device, observer)),
         all_(blank_) {}
@@ -90,19 +90,23 @@ class Batch {
       add_one_of_several(scans[i], names[i]);
       write_overview();
     }
-    if (!folder_) throw InputError(all_.failure);
-    if (scans.size() == 1) io::write_file(folder_->claim(table_name), to_csv(all_));
+    if (!output_) throw InputError(all_.failure);
+    if (scans.size() == 1) output_->write_text(table_name, to_csv(all_));
     return all_;
   }
 
  private:
   /// Earlier results stay until a scan has been read.
-  io::ResultFolder& folder() {
-    if (folder_) return *folder_;
-    io::ResultFolder& made = folder_.emplace(path_);
+  io::Output& output() {
+    if (output_) return *output_;
+    io::Output& made = output_.emplace(destination_);
     for (const char* name : {file::summary, file::report, file::description, table_name}) made.require_free(name);
     made.remove_earlier_results();
-    io::write_file(made.claim(file::description), to_toml(plan_.given));
+    made.write_text(file::description, to_toml(plan_.given));
+    for (const std::filesystem::path& scan : plan_.given.scans) {
+      const io::Held& held = plan_.given.reading.held;
+      if (const Array* array = held.array(scan)) made.write_array(held.lasting_name(scan), *array, device_);
+    }
     return made;
   }
 
@@ -118,7 +122,7 @@ class Batch {
       return result;
     };
     Sample sample = timed([&] { return Sample(plan_, path, std::move(scan), device_, observer_); });
-    PoresFiles files(sample, plan_.given.fields, folder(), subfolder);
+    PoresFiles files(sample, plan_.given.fields, output(), subfolder);
     files.write_structure(timed([&] { return sample.measure_structure(); }));
     for (const int axis : sample.axes()) files.write_axis(timed([&] { return sample.measure_axis(axis); }));
 
@@ -145,18 +149,18 @@ class Batch {
   /// After each scan, so that a run that is killed leaves the table of those before.
   void write_overview() {
     all_.seconds = watch_.seconds();
-    if (!folder_) return;
-    io::write_file(folder_->claim(table_name), to_csv(all_));
-    io::write_file(folder_->claim(file::report), batch_page(all_));
-    io::write_file(folder_->claim(file::summary), to_json(all_));
+    if (!output_) return;
+    output_->write_text(table_name, to_csv(all_));
+    output_->write_text(file::report, [&] { return batch_page(all_); });
+    output_->write_text(file::summary, to_json(all_));
   }
 
   const PoresPlan& plan_;
   Device device_;
-  std::filesystem::path path_;
+  const Destination& destination_;
   const simulation::Observer& observer_;
   Stopwatch watch_;
-  std::optional<io::ResultFolder> folder_;
+  std::optional<io::Output> output_;
   PoresSummary blank_, all_;
 };
 
@@ -192,13 +196,13 @@ PoresSummary run_job(const PoresPlan& plan, const Device& device, const Destinat
                      const simulation::Observer& observer) {
   if (destination.resume)
     throw InputError("--resume: a scan's measurements keep no checkpoint; run them again with --overwrite");
-  check_folder(plan, destination.folder, destination.overwrite);
+  check_folder(plan, destination, destination.overwrite);
   return Batch(plan, device, destination, observer).run();
 }
 
-PoresSummary preview_job(const PoresPlan& plan, const Device& device, const std::filesystem::path& folder,
+PoresSummary preview_job(const PoresPlan& plan, const Device& device, const Destination& destination,
                          const simulation::Observer& observer) {
-  check_folder(plan, folder, true);
+  check_folder(plan, destination, true);
   PoresSummary s = introduce(plan, device, observer);
   s.dry_run = true;
   const std::vector<std::filesystem::path>& scans = plan.given.scans;
@@ -208,9 +212,7 @@ PoresSummary preview_job(const PoresPlan& plan, const Device& device, const std:
       const Stopwatch watch;
       const Sample sample(plan, scans[i], plan.read(scans[i], device), device, observer);
       s.seconds += watch.seconds();
-      if (s.memory_bytes == 0)
-        io::write_file(io::ResultFolder(folder).claim(std::string(io::ResultFolder::preview)),
-                       io::encode_png(draw_phases(sample, 2)));
+      if (s.memory_bytes == 0) io::write_preview(destination, draw_phases(sample, 2));
       s.memory_bytes = std::max(s.memory_bytes, sample.memory()), s.seconds += estimate_seconds(plan, sample);
       add_scan(s, sample.figures(), scans.size() > 1);
     } catch (const InputError& error) {

@@ -13,7 +13,7 @@ namespace tailrace::jobs {
 
 /// Draws the first scan and estimates the cost of all. Earlier results stay.
 [[nodiscard]] report::PoresSummary preview_job(const PoresPlan& plan, const Device& device,
-                                               const std::filesystem::path& folder,
+                                               const Destination& destination,
                                                const simulation::Observer& observer = {});
 
 }  // namespace tailrace::jobs

@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/units.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/pores/lattice.hpp"
 #include "tailrace/pores/structure.hpp"
 

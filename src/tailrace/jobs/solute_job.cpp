@@ -4,7 +4,6 @@
 
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/case/case_file.hpp"
-#include "tailrace/io/file.hpp"
 #include "tailrace/jobs/frozen_flow.hpp"
 #include "tailrace/jobs/solute_page.hpp"
 #include "tailrace/simulation/restart.hpp"
@@ -54,8 +53,8 @@ class Run {
   SoluteSummary carry_out() {
     // Before a flow is solved or anything is removed, this finds the faults in the checkpoint.
     if (checkpoint_) load(*checkpoint_);
-    io::ResultFolder folder(destination_.folder);
-    require_free_names(folder);
+    io::Output output(destination_);
+    require_free_names(output);
     if (case_.carrier == Case::Carrier::steady) {
       const report::Summary flow =
           run_frozen_flow(job_, device_, destination_, observer_,
@@ -67,14 +66,14 @@ class Run {
     }
     introduce(job_, simulation_, device_, summary_, observer_);
     if (summary_.status == Status::ok) {
-      transport(folder);
+      transport(output);
     } else if (!destination_.resume) {
-      folder.remove_earlier_results();
+      output.remove_earlier_results();
     }
     if (!summary_.failure.empty()) summary_.warnings.insert(summary_.warnings.begin(), summary_.failure);
     summary_.seconds = watch_.seconds(), summary_.memory_bytes = static_cast<double>(peak_buffer_bytes);
-    io::write_file(folder.claim(file::report), solute_page(case_.name, summary_, records_));
-    io::write_file(folder.claim(file::summary), to_json(summary_));
+    output.write_text(file::report, [&] { return solute_page(case_.name, summary_, records_); });
+    output.write_text(file::summary, to_json(summary_));
     return summary_;
   }
 
@@ -93,54 +92,54 @@ class Run {
     summary_.resumed_from = history_.steps;
   }
 
-  void require_free_names(const io::ResultFolder& folder) {
+  void require_free_names(const io::Output& output) {
     for (const char* name : {file::summary, file::report, file::description, file::checkpoint, file::species,
                              file::fields, file::index, Film::mp4_name, Film::gif_name})
-      folder.require_free(name);
+      output.require_free(name);
     for (const std::string& name : simulation_.dissolved().solutes().names())
-      folder.require_free(file::concentration(name));
-    for (const auto& [name, bytes] : copies_of(case_)) folder.require_free(name);
+      output.require_free(file::concentration(name));
+    for (const auto& [name, bytes] : copies_of(case_)) output.require_free(name);
   }
 
   /// Removes the earlier results that this run does not go on from, and writes the case.
-  void begin(io::ResultFolder& folder) {
+  void begin(io::Output& output) {
     const std::map<std::string, std::string> copies = copies_of(case_);
     std::set<std::string> kept{file::checkpoint, file::description};
     for (const auto& [name, bytes] : copies) kept.insert(name);
     for (int i = 0; i < std::ssize(history_.frame_times); ++i) kept.insert(Film::frame_name(i));
     for (std::size_t i = 0; i < history_.field_times.size(); ++i) kept.insert(file::numbered_fields(i));
-    folder.remove_earlier_results([&](const std::string& name) { return checkpoint_ && kept.contains(name); });
-    for (const auto& [name, bytes] : copies) io::write_file(folder.claim(name), bytes);
-    io::write_file(folder.claim(file::description), to_toml(simulation_.description()));
+    output.remove_earlier_results([&](const std::string& name) { return checkpoint_ && kept.contains(name); });
+    for (const auto& [name, bytes] : copies) output.write_text(name, bytes);
+    output.write_text(file::description, to_toml(simulation_.description()));
   }
 
-  void follow(simulation::SoluteRecorder& recorder, io::ResultFolder& folder) {
+  void follow(simulation::SoluteRecorder& recorder, io::Output& output) {
     const simulation::Schedule schedule = simulation_.schedule();
     const Case& c = simulation_.description();
     summary_.time_step = c.time.step.value_or(0);
-    begin(folder);
+    begin(output);
     observer_.note(fmt::format("Species: {} steps of {:g} s", schedule.limit, summary_.time_step));
     if (checkpoint_) observer_.note(fmt::format("Resuming at step {}", history_.steps));
     const auto save_checkpoint = [&] {
       std::vector<NamedState> states;
       visit_state([&](NamedState state) { states.push_back(std::move(state)); });
-      io::write_checkpoint(folder.claim(file::checkpoint), simulation::case_traits(c), states);
+      io::write_checkpoint(output.folder()->claim(file::checkpoint), simulation::case_traits(c), states);
     };
     const simulation::Outcome outcome = recorder.run(
         schedule, summary_.time_step, [&](double time) { return simulation_.advance(time); }, observer_,
         c.output.checkpoint_every, save_checkpoint);
     summary_.steps = history_.steps, summary_.updates_per_second = recorder.updates_per_second();
-    summary_.status = outcome.status, summary_.failure = explain_end(outcome, c, history_.steps);
+    summary_.status = outcome.status, summary_.failure = explain_end(outcome, destination_, c, history_.steps);
   }
 
-  void transport(io::ResultFolder& folder) {
+  void transport(io::Output& output) {
     simulation::Dissolved& dissolved = simulation_.dissolved();
     const simulation::PlanView view(dissolved.passages(), case_.name, case_.output.view);
     simulation::SoluteRecorder recorder(
-        {dissolved, view, [&] { return simulation_.flow_fields(); }, simulation_.probes()}, history_, folder);
+        {dissolved, view, [&] { return simulation_.flow_fields(); }, simulation_.probes()}, history_, output);
     if (!simulation_.is_steady()) {
-      follow(recorder, folder);
-    } else if (begin(folder); !dissolved.settle(observer_)) {
+      follow(recorder, output);
+    } else if (begin(output); !dissolved.settle(observer_)) {
       summary_.status = Status::interrupted, summary_.failure = "interrupted before the species were steady";
     }
     if (summary_.status == Status::ok && !dissolved.failure().empty())
@@ -148,10 +147,10 @@ class Run {
     std::vector<std::string> late;
     records_.movie = recorder.finish(late), records_.table = recorder.table();
     for (const std::string& warning : late) observer_.warn(summary_.warnings.emplace_back(warning));
-    add_figures(folder);
+    add_figures(output);
   }
 
-  void add_figures(io::ResultFolder& folder) {
+  void add_figures(io::Output& output) {
     simulation::Dissolved& dissolved = simulation_.dissolved();
     std::vector<simulation::LinePoints> lines;
     lines.reserve(case_.lines.size());
@@ -171,7 +170,7 @@ class Run {
         line.columns.push_back({"concentration_" + figures.name, read_all(line.samplers)});
     }
     for (std::size_t i = 0; i < lines.size(); ++i)
-      io::write_csv(folder.claim("lines/" + case_.lines[i].name + ".csv"), lines[i].columns);
+      output.write("lines/" + case_.lines[i].name + ".csv", lines[i].columns);
   }
 
   const Job& job_;
@@ -209,19 +208,19 @@ double estimate_seconds(SoluteSimulation& simulation, SoluteSummary& s, const De
 
 SoluteSummary run_job(const SoluteJob& job, const Device& device, const Destination& destination,
                       const Observer& observer) {
-  io::ResultFolder::check(destination.folder, destination.overwrite || destination.resume);
+  destination.check(destination.overwrite || destination.resume);
   return Run(job.job, device, destination, observer).carry_out();
 }
 
-SoluteSummary preview_job(const SoluteJob& job, const Device& device, const std::filesystem::path& folder,
+SoluteSummary preview_job(const SoluteJob& job, const Device& device, const Destination& destination,
                           const Observer& observer) {
   const Case& c = job.job.description;
-  io::ResultFolder::check(folder, true);
+  destination.check(true);
   SoluteSimulation simulation(c, device);
   SoluteSummary s = describe_solutes(simulation, device);
   s.dry_run = true;
   if (c.flows()) {
-    const report::Summary flow = preview_job(flow_job(job.job), device, folder, observer);
+    const report::Summary flow = preview_job(flow_job(job.job), device, destination, observer);
     s.warnings = flow.warnings;
     if (c.carrier == Case::Carrier::steady) s.flow = flow, s.seconds = flow.seconds;
   } else {
@@ -229,7 +228,7 @@ SoluteSummary preview_job(const SoluteJob& job, const Device& device, const std:
     const simulation::Dissolved& dissolved = simulation.dissolved();
     const io::Image start = simulation::PlanView(dissolved.passages(), c.name, c.output.view)
                                 .draw(dissolved.values(0), dissolved.solutes().species[0].name, "at the start");
-    io::write_file(io::ResultFolder(folder).claim(std::string(io::ResultFolder::preview)), io::encode_png(start));
+    io::write_preview(destination, start);
   }
   s.seconds += estimate_seconds(simulation, s, device), s.memory_bytes = static_cast<double>(peak_buffer_bytes);
   return s;

@@ -16,7 +16,7 @@ struct SoluteJob {
 
 /// Draws the geometry and estimates the cost. Earlier results stay.
 [[nodiscard]] report::SoluteSummary preview_job(const SoluteJob& job, const Device& device,
-                                                const std::filesystem::path& folder,
+                                                const Destination& destination,
                                                 const simulation::Observer& observer = {});
 
 }  // namespace tailrace::jobs

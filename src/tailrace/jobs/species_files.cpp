@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "tailrace/compute/arrays.hpp"
 #include "tailrace/io/file.hpp"
 #include "tailrace/io/vtu.hpp"
 #include "tailrace/report/page.hpp"
@@ -22,12 +23,12 @@ std::string picture_name(int species) { return fmt::format("species_{}.png", spe
 
 }  // namespace
 
-SpeciesFiles::SpeciesFiles(const foam::Case& c, SpeciesInput& input, const std::filesystem::path& folder,
+SpeciesFiles::SpeciesFiles(const foam::Case& c, SpeciesInput& input, const io::Destination& destination,
                            std::string title)
-    : case_(c), input_(input), folder_(folder), title_(std::move(title)), history_{{"time", {}}} {
-  for (const char* name : {history_name, index_name, file::summary, file::report}) folder_.require_free(name);
-  for (int i = 0; i < most_pictures; ++i) folder_.require_free(picture_name(i));
-  folder_.remove_earlier_results();
+    : case_(c), input_(input), output_(destination), title_(std::move(title)), history_{{"time", {}}} {
+  for (const char* name : {history_name, index_name, file::summary, file::report}) output_.require_free(name);
+  for (int i = 0; i < most_pictures; ++i) output_.require_free(picture_name(i));
+  output_.remove_earlier_results();
   for (int lane = 0; lane < c.settings.solved(); ++lane)
     history_.push_back({"residual_" + c.names[c.settings.species_in(lane)], {}});
 }
@@ -43,8 +44,18 @@ void SpeciesFiles::write_vtu() {
   arrays.reserve(case_.names.size());
   for (int i = 0; i < case_.settings.species; ++i) arrays.push_back({case_.names[i], input_.solver->values(i).cells});
   fields_.push_back({case_.clock.time, fmt::format("fields/{:05}.vtu", fields_.size())});
-  io::write_vtu(folder_.claim(fields_.back().name), input_.mesh, arrays);
-  io::write_pvd(folder_.claim(index_name), fields_);
+  io::write_vtu(output_.folder()->claim(fields_.back().name), input_.mesh, arrays);
+  io::write_pvd(output_.folder()->claim(index_name), fields_);
+}
+
+void SpeciesFiles::keep_fields() {
+  if (!output_.keeps()) return;
+  const std::int64_t cells = input_.mesh.cells;
+  const mesh::Geometry geometry(input_.mesh, input_.device.threads);
+  output_.keep("centers", owning(flattened(geometry.centers), {cells, 3}));
+  output_.keep("volumes", owning(input_.volumes, {cells}));
+  for (int i = 0; i < case_.settings.species; ++i)
+    output_.keep(case_.names[i], owning(input_.solver->values(i).cells, {cells}));
 }
 
 void SpeciesFiles::write_summary(const report::SpeciesSummary& summary) {
@@ -58,10 +69,12 @@ void SpeciesFiles::write_summary(const report::SpeciesSummary& summary) {
     const std::string when =
         summary.steady ? fmt::format("iteration {}", summary.steps) : fmt::format("t = {:.6g} s", summary.time);
     for (int i = 0; i < std::min(case_.settings.species, most_pictures); ++i) {
-      const std::filesystem::path path = folder_.claim(picture_name(i));
-      io::write_file(path, io::encode_png(section.paint(input_.solver->values(i).cells, title_, case_.names[i], when)));
-      page.media(path, case_.names[i] + " in a cut through the middle of the mesh");
+      output_.write(picture_name(i), section.paint(input_.solver->values(i).cells, title_, case_.names[i], when));
+      if (output_.folder() != nullptr)
+        page.media(output_.path() / picture_name(i), case_.names[i] + " in a cut through the middle of the mesh");
     }
+    output_.feature(picture_name(0));
+    keep_fields();
   }
   std::vector<double> highest(history_[0].values.size(), -20);
   for (const io::Column& column : std::span(history_).subspan(1)) {
@@ -77,9 +90,9 @@ void SpeciesFiles::write_summary(const report::SpeciesSummary& summary) {
                .shade_from = {},
                .marker = {}});
   }
-  io::write_csv(folder_.claim(history_name), history_);
-  io::write_file(folder_.claim(file::report), page.html());
-  io::write_file(folder_.claim(file::summary), to_json(summary));
+  output_.write(history_name, history_);
+  output_.write_text(file::report, page.html());
+  output_.write_text(file::summary, to_json(summary));
 }
 
 }  // namespace tailrace::jobs

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tailrace/io/csv.hpp"
-#include "tailrace/io/result_folder.hpp"
+#include "tailrace/io/output.hpp"
 #include "tailrace/io/vtk.hpp"
 #include "tailrace/jobs/species_input.hpp"
 #include "tailrace/report/species_summary.hpp"
@@ -12,7 +12,7 @@ namespace tailrace::jobs {
 class SpeciesFiles {
  public:
   /// Removes the results of an earlier run.
-  SpeciesFiles(const foam::Case& c, SpeciesInput& input, const std::filesystem::path& folder, std::string title);
+  SpeciesFiles(const foam::Case& c, SpeciesInput& input, const io::Destination& destination, std::string title);
 
   /// Notes the first solve of the step that ended at the clock's time.
   void record(const species::Report& report);
@@ -20,9 +20,11 @@ class SpeciesFiles {
   void write_summary(const report::SpeciesSummary& summary);
 
  private:
+  void keep_fields();
+
   const foam::Case& case_;
   SpeciesInput& input_;
-  io::ResultFolder folder_;
+  io::Output output_;
   std::string title_;
   std::vector<io::Column> history_;  ///< the time, and each solved species' initial residual
   std::vector<io::TimedFile> fields_;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/units.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/io/foam/poly_mesh.hpp"
 
 namespace tailrace::jobs {
@@ -14,9 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using foam::FieldFile;
-
-/// Below this many cells times species, starting kernels takes a GPU longer than a CPU needs for all the work.
-constexpr double least_for_gpu = 1e5;
 
 /// Below what any case of this size takes.
 double least_memory(const mesh::Mesh& mesh, int species) {
@@ -64,7 +61,7 @@ SpeciesInput::SpeciesInput(const foam::Case& c, const Device& offered, bool requ
       throw InputError(path.string() + ": no such file; make the mesh first, as with blockMesh");
     return path;
   });
-  if (!required && 1.0 * mesh.cells * c.settings.species < least_for_gpu) device = cpu_device(device.threads);
+  if (!required && 1.0 * mesh.cells * c.settings.species < species::least_for_gpu) device = cpu_device(device.threads);
   if (const double needed = least_memory(mesh, c.settings.species); needed > static_cast<double>(free_memory(device))) {
     throw InputError(fmt::format(
         "{}: {} cells need more than {}, but {} has {} free; use a coarser mesh or another device", mesh.name,

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/compute/buffer.hpp"
-#include "tailrace/io/file.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/io/foam/time_writer.hpp"
 #include "tailrace/jobs/species_files.hpp"
 #include "tailrace/jobs/species_times.hpp"
@@ -173,6 +172,17 @@ class Run {
   SpeciesSummary summary;
 };
 
+void doubt_times(Run& run, const foam::Case& c, bool last_was_written) {
+  if (!last_was_written)
+    run.warn(
+        fmt::format("the last time, {:g}, was not written, as writeInterval in system/controlDict does not fall on it",
+                    c.clock.time));
+  if (const foam::TimeFolder last = foam::time_folders(c.folder).back(); last.time > c.clock.time + 0.6 * c.clock.step)
+    run.warn(
+        fmt::format("the time folder {} is from an earlier run, and latestTime would pick it; remove it if it is stale",
+                    last.name));
+}
+
 simulation::Progress progress_of(const Run& run, const foam::Clock& clock) {
   const std::int64_t done = run.summary.steps, planned = std::max(clock.planned_steps(), done);
   const double each = (run.seconds() - run.summary.reading_seconds) / static_cast<double>(done);
@@ -189,12 +199,13 @@ std::string case_name(const SpeciesOptions& options) {
 SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, const Destination& destination,
                        const simulation::Observer& observer) {
   foam::Case c(options.folder, options.from_latest);
-  foam::TimeWriter times(c.folder, c.clock.kept_folders);
-  if (!destination.overwrite) refuse_existing_times(c);
-  io::ResultFolder::check(destination.folder, destination.overwrite);
+  std::optional<foam::TimeWriter> times;
+  if (!destination.folder.empty()) times.emplace(c.folder, c.clock.kept_folders);
+  if (times && !destination.overwrite) refuse_existing_times(c);
+  destination.check(destination.overwrite);
   Run run(c, options, device, observer);
   SpeciesSummary& summary = run.summary;
-  SpeciesFiles files(c, run.input, destination.folder, case_name(options));
+  SpeciesFiles files(c, run.input, destination, case_name(options));
   if (!c.clock.running())
     run.warn(fmt::format(
         "the latest time, {}, is at or past endTime, so no step was made; raise endTime, or start from an earlier time",
@@ -212,45 +223,36 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
     const bool settled = run.residual_control_met(), interrupted = observer.should_stop();
     more = c.clock.running() && !settled && !interrupted;
     written = due || settled || interrupted;
-    if (written) {
-      times.write(c.clock.name(), [&](const std::filesystem::path& folder) {
+    if (written && times) {
+      times->write(c.clock.name(), [&](const std::filesystem::path& folder) {
         write_time(folder, c, run.input, with_terms ? &terms : nullptr);
       });
       if (options.vtu) files.write_vtu();
     }
     if (interrupted)
-      run.fail(Status::interrupted,
-               fmt::format("interrupted; the time {} was written, and --resume goes on from it", c.clock.name()));
+      run.fail(Status::interrupted, fmt::format("interrupted at the time {}{}", c.clock.name(),
+                                                times ? ", which was written; --resume goes on from it" : ""));
     observer.progress(progress_of(run, c.clock));
   }
   run.judge();
-  if (summary.status != Status::diverged) {
-    if (!written)
-      run.warn(fmt::format(
-          "the last time, {:g}, was not written, as writeInterval in system/controlDict does not fall on it",
-          c.clock.time));
-    run.add_statistics();
-  }
-  if (const foam::TimeFolder last = foam::time_folders(c.folder).back(); last.time > c.clock.time + 0.6 * c.clock.step)
-    run.warn(
-        fmt::format("the time folder {} is from an earlier run, and latestTime would pick it; remove it if it is stale",
-                    last.name));
-  summary.written = times.names(), summary.seconds = run.seconds();
+  if (summary.status != Status::diverged) run.add_statistics();
+  if (times) summary.written = times->names(), doubt_times(run, c, written || summary.status == Status::diverged);
+  summary.seconds = run.seconds();
   files.write_summary(summary);
   return summary;
 }
 
-SpeciesSummary preview_job(const SpeciesOptions& options, const Device& device, const std::filesystem::path& folder,
+SpeciesSummary preview_job(const SpeciesOptions& options, const Device& device, const Destination& destination,
                            const simulation::Observer& observer) {
   foam::Case c(options.folder, options.from_latest);
-  io::ResultFolder::check(folder, true);
+  destination.check(true);
   Run run(c, options, device, observer);
   run.add_statistics();
   SpeciesSummary summary = run.summary;
   const io::Image picture =
       report::Section(run.input.mesh)
           .paint(run.input.solver->values(0).cells, case_name(options), c.names[0], "at the start");
-  io::write_file(io::ResultFolder(folder).claim(std::string(io::ResultFolder::preview)), io::encode_png(picture));
+  io::write_preview(destination, picture);
 
   // The first step also allocates, so it counts only if there is no time for another.
   const Stopwatch watch;

@@ -12,13 +12,13 @@ struct SpeciesOptions {
   bool any_device = false;   ///< lets a small case leave a GPU for the CPU
 };
 
-/// Writes time folders into the case, and the report into the destination.
+/// If the destination has a folder, it writes the report there, and time folders into the case.
 [[nodiscard]] report::SpeciesSummary run_job(const SpeciesOptions& options, const Device& device,
                                              const Destination& destination, const simulation::Observer& observer = {});
 
 /// Checks the whole case, draws its first field, and estimates the cost from a few steps. The case stays as it is.
 [[nodiscard]] report::SpeciesSummary preview_job(const SpeciesOptions& options, const Device& device,
-                                                 const std::filesystem::path& folder,
+                                                 const Destination& destination,
                                                  const simulation::Observer& observer = {});
 
 /// The name of the case's folder.

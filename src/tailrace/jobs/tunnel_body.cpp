@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/case/drawing.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/geometry/polyhedron.hpp"
 #include "tailrace/io/airfoil.hpp"
 #include "tailrace/io/file.hpp"
@@ -36,14 +36,18 @@ void require_body(const Drawing& drawing, double level, const TunnelOptions& opt
   }
 }
 
-/// Refuses a picture whose background or frame would be taken for the body.
-void require_open_border(const Drawing& drawing, double level, const TunnelOptions& options) {
+bool has_dark_border(const Drawing& drawing, double level, double share) {
   const Extent n = drawing.size;
   const auto solid = [&](int x, int y) { return drawing.grey[n.index({x, y})] < level ? 1 : 0; };
   int count = 0;
   for (int x = 0; x < n.x; ++x) count += solid(x, 0) + solid(x, n.y - 1);
   for (int y = 0; y < n.y; ++y) count += solid(0, y) + solid(n.x - 1, y);
-  if (count < 0.9 * 2 * (n.x + n.y)) return;
+  return count >= share * 2 * (n.x + n.y);
+}
+
+/// Refuses a picture whose background or frame would be taken for the body.
+void require_open_border(const Drawing& drawing, double level, const TunnelOptions& options) {
+  if (!has_dark_border(drawing, level, 0.9)) return;
   throw InputError(fmt::format("{}: the picture is {} all round its border; {}, or crop the frame off",
                                options.input.string(), options.invert ? "light" : "dark",
                                options.invert ? "for a dark body drop --invert" : "for a light body add --invert"));
@@ -113,8 +117,8 @@ bool is_text(std::string_view bytes) {
 
 }  // namespace
 
-Body read_body(const TunnelOptions& options) {
-  const std::string path = options.input.string(), bytes = io::read_file(options.input);
+Body read_body(TunnelOptions options) {
+  const std::string path = options.input.string(), bytes = options.held.read(options.input);
   Body body;
   body.name = options.input.filename().string();
   const bool stl = !io::is_picture(bytes) && io::is_stl(bytes, path);
@@ -122,6 +126,9 @@ Body read_body(const TunnelOptions& options) {
   if (io::is_picture(bytes) || (!stl && !is_text(bytes))) {
     const io::Picture picture = io::decode_picture(bytes, path);
     body.picture = picture.size;
+    // A mask marks the body by 0 or by 1, whichever its border mostly is not.
+    if (picture.is_mask && !options.classic && has_dark_border(Ink(picture, 127.5, false).drawing, 127.5, 0.5))
+      options.invert = true;
     (options.classic ? threshold_body : trace_body)(picture, options, body);
     return body;
   }

@@ -19,6 +19,6 @@ struct Body {
 };
 
 /// Tells a picture, an STL and an airfoil apart by the content. Throws InputError if there is no body to be found.
-[[nodiscard]] Body read_body(const TunnelOptions& options);
+[[nodiscard]] Body read_body(TunnelOptions options);
 
 }  // namespace tailrace::jobs

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/jobs/tunnel_doubts.hpp"
 #include "tailrace/report/ticks.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace::mesh {
 namespace {

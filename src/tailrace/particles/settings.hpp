@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/geometry/ports.hpp"
 #include "tailrace/grid/face_velocities.hpp"
 #include "tailrace/random/source.hpp"

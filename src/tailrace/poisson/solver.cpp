@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/linalg/conjugate_gradients.hpp"
 #include "tailrace/poisson/axes.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/compute/buffer.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace::poisson {
 

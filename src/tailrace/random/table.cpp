@@ -5,7 +5,7 @@
 #include <cstring>
 #include <map>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/random/parameters.hpp"
 
 // mt607.dat, which `tailrace random make` writes.

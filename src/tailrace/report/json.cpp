@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tailrace/base/version.hpp"
+#include "tailrace/base/words.hpp"
 #include "tailrace/report/mixer_summary.hpp"
 #include "tailrace/report/particle_summary.hpp"
 #include "tailrace/report/poisson_summary.hpp"
@@ -454,3 +455,21 @@ std::string to_json(std::span<const Measurement> measurements) {
 }
 
 }  // namespace tailrace::report
+
+std::optional<double> tailrace::Result::figure(std::string_view key) const {
+  using report::Json;
+  const Json all = Json::parse(summary, nullptr, false);
+  const Json* value = &all;
+  for (const std::string_view word : split(key, '.')) {
+    const std::string part(word);
+    const bool listed = value->is_array() && !part.empty() && part.size() < 10 &&
+                        part.find_first_not_of("0123456789") == std::string::npos && std::stoul(part) < value->size();
+    if (!listed && !value->contains(part))
+      throw InputError(std::string(key) + ": the summary has no \"" + part + "\" there; see its text for the keys");
+    value = listed ? &(*value)[std::stoul(part)] : &(*value)[part];
+  }
+  if (value->is_null()) return std::nullopt;
+  if (value->is_boolean()) return value->get<bool>() ? 1 : 0;
+  if (!value->is_number()) throw InputError(std::string(key) + ": this is no number; name one of its parts");
+  return value->get<double>();
+}

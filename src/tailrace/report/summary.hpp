@@ -9,12 +9,13 @@
 #include <vector>
 
 #include "tailrace/grid/grid.hpp"
+#include "tailrace/result.hpp"
 
 namespace tailrace::report {
 
-enum class Status : std::uint8_t { ok, not_converged, diverged, refused, interrupted };
+using Status = Result::Status;
 
-/// As the summary spells it. Only one of several inputs can be "refused": a lone one is an InputError.
+/// As the summary spells it.
 [[nodiscard]] const char* status_name(Status status);
 
 struct Estimate {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/flow/solver.hpp"
 
 namespace tailrace::simulation {

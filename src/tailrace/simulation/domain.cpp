@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace::simulation {
 namespace {

@@ -7,7 +7,7 @@
 #include <numbers>
 #include <span>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/geometry/regions.hpp"
 #include "tailrace/report/summary.hpp"
 

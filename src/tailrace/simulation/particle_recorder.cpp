@@ -5,7 +5,7 @@
 #include <set>
 
 #include "tailrace/case/case_file.hpp"
-#include "tailrace/io/file.hpp"
+#include "tailrace/compute/arrays.hpp"
 #include "tailrace/io/vtk.hpp"
 #include "tailrace/io/vtu.hpp"
 #include "tailrace/simulation/restart.hpp"
@@ -17,6 +17,15 @@ using report::Film;
 
 std::string positions_name(std::size_t index) { return fmt::format("particles/{:05}.vtu", index); }
 
+void keep_points(io::PointCloud points, int dimensions, io::Output& output) {
+  if (!output.keeps()) return;
+  const std::int64_t count = std::ssize(points.ids);
+  output.keep("position", owning(flattened(points.positions, dimensions), {count, dimensions}));
+  output.keep("species", owning(std::move(points.species), {count}));
+  output.keep("id", owning(std::move(points.ids), {count}));
+  output.keep("age", owning(std::move(points.ages), {count}));
+}
+
 }  // namespace
 
 void load_checkpoint(io::Checkpoint& checkpoint, ParticleSimulation& simulation, ParticleHistory& history) {
@@ -27,38 +36,38 @@ void load_checkpoint(io::Checkpoint& checkpoint, ParticleSimulation& simulation,
   require_before_end(simulation.cloud().steps(), simulation.cloud().time(), simulation.schedule());
 }
 
-ParticleRecorder::ParticleRecorder(ParticleSimulation& simulation, ParticleHistory& history, io::ResultFolder& folder)
-    : simulation_(simulation),
-      history_(history),
-      folder_(folder),
-      pictures_(simulation),
-      film_(pictures_.painter(), folder, simulation.device().threads, static_cast<int>(history.frame_times.size())) {
+ParticleRecorder::ParticleRecorder(ParticleSimulation& simulation, ParticleHistory& history, io::Output& output)
+    : simulation_(simulation), history_(history), output_(output), pictures_(simulation) {
+  if (output.folder() == nullptr) return;
+  film_.emplace(pictures_.painter(), *output.folder(), simulation.device().threads,
+                static_cast<int>(history.frame_times.size()));
   const std::map<std::string, std::string> copies = copies_of(simulation.description());
   std::set<std::string> kept{file::checkpoint, file::description};
   for (const auto& [name, bytes] : copies) kept.insert(name);
   for (int i = 0; i < std::ssize(history.frame_times); ++i) kept.insert(Film::frame_name(i));
   for (std::size_t i = 0; i < history.position_times.size(); ++i) kept.insert(positions_name(i));
 
-  for (const std::string& name : kept) folder.require_free(name);
+  for (const std::string& name : kept) output.require_free(name);
   for (const char* name : {file::summary, file::report, file::counts, file::displacement, file::ages, file::positions,
                            file::positions_index, file::still, file::fields, Film::mp4_name, Film::gif_name})
-    folder.require_free(name);
-  for (int i = 0; i < simulation.schedule().frames; ++i) folder.require_free(Film::frame_name(i));
-  folder.remove_earlier_results([&](const std::string& name) { return !history.times.empty() && kept.contains(name); });
-  for (const auto& [name, bytes] : copies) io::write_file(folder.claim(name), bytes);
-  io::write_file(folder.claim(file::description), to_toml(simulation.description()));
+    output.require_free(name);
+  for (int i = 0; i < simulation.schedule().frames; ++i) output.require_free(Film::frame_name(i));
+  output.remove_earlier_results([&](const std::string& name) { return !history.times.empty() && kept.contains(name); });
+  for (const auto& [name, bytes] : copies) output.write_text(name, bytes);
+  output.write_text(file::description, to_toml(simulation.description()));
 }
 
 Outcome ParticleRecorder::run(const Observer& observer) {
   particles::Cloud& cloud = simulation_.cloud();
   if (history_.times.empty()) history_.sample(cloud);
   const auto take_frame = [&] {
+    if (!film_) return;
     auto [values, caption] = pictures_.view();
-    film_.add(std::move(values), std::move(caption));
+    film_->add(std::move(values), std::move(caption));
     history_.frame_times.push_back(cloud.time());
   };
   const auto write_fields = [&] {
-    if (!write_positions(positions_name(history_.position_times.size()))) return;
+    if (output_.folder() == nullptr || !write_positions(positions_name(history_.position_times.size()))) return;
     history_.position_times.push_back(cloud.time());
     write_index(false);
   };
@@ -87,7 +96,8 @@ bool ParticleRecorder::write_positions(const std::string& name) {
         points.species.push_back(static_cast<std::uint8_t>(molecule.species));
     points.ids.push_back(molecule.id), points.ages.push_back(molecule.age);
   }
-  io::write_vtu(folder_.claim(name), points);
+  if (output_.folder() != nullptr) io::write_vtu(output_.folder()->claim(name), points);
+  if (name == file::positions) keep_points(std::move(points), simulation_.description().grid.dimensions, output_);
   return true;
 }
 
@@ -97,16 +107,17 @@ void ParticleRecorder::write_index(bool with_last) const {
   for (const double time : history_.position_times) files.push_back({time, positions_name(files.size())});
   const double now = simulation_.cloud().time();
   if (with_last && (files.empty() || files.back().time < now)) files.push_back({now, file::positions});
-  io::write_pvd(folder_.claim(file::positions_index), files);
+  io::write_pvd(output_.folder()->claim(file::positions_index), files);
 }
 
 void ParticleRecorder::save_checkpoint() {
-  film_.flush();
+  if (!film_) return;
+  film_->flush();
   std::vector<NamedState> states;
   const auto keep = [&](NamedState state) { states.push_back(std::move(state)); };
   history_.visit_state(keep);
   simulation_.visit_state(keep);
-  io::write_checkpoint(folder_.claim(file::checkpoint), case_traits(simulation_.description()), states);
+  io::write_checkpoint(output_.folder()->claim(file::checkpoint), case_traits(simulation_.description()), states);
 }
 
 std::string ParticleRecorder::finish(bool sound, std::vector<std::string>& warnings) {
@@ -115,20 +126,20 @@ std::string ParticleRecorder::finish(bool sound, std::vector<std::string>& warni
   if (sound && c.output.checkpoint_every > 0) save_checkpoint();
   if (sound && history_.times.back() < cloud.time()) history_.sample(cloud);
   const std::vector<std::string> names = cloud.settings().names();
-  io::write_csv(folder_.claim(file::counts), history_.count_table(names));
-  io::write_csv(folder_.claim(file::displacement), history_.displacement_table(names, c.grid.dimensions));
-  if (const std::vector<io::Column> ages = age_table(cloud); !ages.empty())
-    io::write_csv(folder_.claim(file::ages), ages);
+  output_.write(file::counts, history_.count_table(names));
+  output_.write(file::displacement, history_.displacement_table(names, c.grid.dimensions));
+  if (const std::vector<io::Column> ages = age_table(cloud); !ages.empty()) output_.write(file::ages, ages);
   if (sound) {
-    io::write_file(folder_.claim(file::still), io::encode_png(pictures_.draw()));
+    output_.write(file::still, pictures_.draw());
     const bool written = write_positions(file::positions);
     if (!written)
       warnings.emplace_back("the host has too little memory to sort so many positions, so some are not written");
-    write_index(written);
+    output_.feature(file::still);
+    if (output_.folder() != nullptr) write_index(written);
     if (Simulation* lattice = simulation_.lattice())
-      io::write_vti(folder_.claim(file::fields), lattice->device(), c.grid, lattice->fields());
+      output_.write(file::fields, lattice->device(), c.grid, lattice->fields());
   }
-  return film_.finish(warnings);
+  return film_ ? film_->finish(warnings) : "";
 }
 
 }  // namespace tailrace::simulation

@@ -19,7 +19,7 @@ void load_checkpoint(io::Checkpoint& checkpoint, ParticleSimulation& simulation,
 class ParticleRecorder {
  public:
   /// Removes from `folder` the results that `history` does not go on from, and writes the case.
-  ParticleRecorder(ParticleSimulation& simulation, ParticleHistory& history, io::ResultFolder& folder);
+  ParticleRecorder(ParticleSimulation& simulation, ParticleHistory& history, io::Output& output);
 
   /// From where the simulation is to its end. Throws particles::Overcrowded.
   [[nodiscard]] Outcome run(const Observer& observer);
@@ -39,9 +39,9 @@ class ParticleRecorder {
 
   ParticleSimulation& simulation_;
   ParticleHistory& history_;
-  io::ResultFolder& folder_;
+  io::Output& output_;
   ParticlePictures pictures_;
-  report::Film film_;
+  std::optional<report::Film> film_;  ///< only with a folder
   Effort effort_;
 };
 

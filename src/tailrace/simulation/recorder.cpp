@@ -7,7 +7,6 @@
 #include <set>
 
 #include "tailrace/case/case_file.hpp"
-#include "tailrace/io/file.hpp"
 #include "tailrace/io/vtk.hpp"
 #include "tailrace/report/text.hpp"
 #include "tailrace/simulation/restart.hpp"
@@ -21,15 +20,16 @@ using report::Film;
 
 std::string file::numbered_fields(std::size_t number) { return fmt::format("fields/{:05}.vti", number); }
 
-Recorder::Recorder(Simulation& simulation, Record& record, io::ResultFolder& folder)
+Recorder::Recorder(Simulation& simulation, Record& record, io::Output& output)
     : simulation_(simulation),
       record_(record),
-      folder_(folder),
+      output_(output),
       pictures_(simulation),
       stills_(pictures_.stills()),
-      tables_(tables_of(simulation)),
-      film_(pictures_.movie_painter(), folder, simulation.device().threads,
-            static_cast<int>(record.frame_times.size())) {
+      tables_(tables_of(simulation)) {
+  if (output.folder() == nullptr) return;
+  film_.emplace(pictures_.movie_painter(), *output.folder(), simulation.device().threads,
+                static_cast<int>(record.frame_times.size()));
   const Case& c = simulation.description();
   const std::map<std::string, std::string> shapes = copies_of(c);
   std::set<std::string> names{file::summary, file::report, file::description,
@@ -40,30 +40,33 @@ Recorder::Recorder(Simulation& simulation, Record& record, io::ResultFolder& fol
   for (int i = 0; i < std::ssize(record.frame_times); ++i) names.insert(Film::frame_name(i));
   for (std::size_t i = 0; i < record.field_times.size(); ++i) names.insert(file::numbered_fields(i));
 
-  for (const std::string& name : names) folder.require_free(name);
-  for (const char* name : {Film::mp4_name, Film::gif_name}) folder.require_free(name);
-  for (int i = 0; i < simulation.choices().schedule.frames; ++i) folder.require_free(Film::frame_name(i));
+  for (const std::string& name : names) output.require_free(name);
+  for (const char* name : {Film::mp4_name, Film::gif_name}) output.require_free(name);
+  for (int i = 0; i < simulation.choices().schedule.frames; ++i) output.require_free(Film::frame_name(i));
   const bool resumed = record.history.size() > 0;
-  folder.remove_earlier_results([&](const std::string& name) { return resumed && names.contains(name); });
-  for (const auto& [name, bytes] : shapes) io::write_file(folder.claim(name), bytes);
-  io::write_file(folder.claim(file::description), to_toml(c));
+  output.remove_earlier_results([&](const std::string& name) { return resumed && names.contains(name); });
+  for (const auto& [name, bytes] : shapes) output.write_text(name, bytes);
+  output.write_text(file::description, to_toml(c));
 }
 
 void Recorder::take_frame() {
-  film_.add(pictures_.movie_values(simulation_.fields()), pictures_.caption());
+  if (!film_) return;
+  film_->add(pictures_.movie_values(simulation_.fields()), pictures_.caption());
   record_.frame_times.push_back(simulation_.time());
 }
 
 void Recorder::write_fields() {
-  io::write_vti(folder_.claim(file::numbered_fields(record_.field_times.size())), simulation_.device(),
+  if (output_.folder() == nullptr) return;
+  io::write_vti(output_.folder()->claim(file::numbered_fields(record_.field_times.size())), simulation_.device(),
                 simulation_.description().grid, simulation_.fields());
   record_.field_times.push_back(simulation_.time());
   write_index(false);
 }
 
 void Recorder::save_checkpoint() {
-  film_.flush();
-  simulation::save_checkpoint(folder_.claim(file::checkpoint), simulation_, record_);
+  if (!film_) return;
+  film_->flush();
+  simulation::save_checkpoint(output_.folder()->claim(file::checkpoint), simulation_, record_);
 }
 
 std::string Recorder::finish(bool sound, std::vector<std::string>& warnings) {
@@ -76,14 +79,15 @@ std::string Recorder::finish(bool sound, std::vector<std::string>& warnings) {
   if (sound && simulation_.steps() % simulation_.choices().schedule.sample_every != 0)
     history.add(simulation_.sample());
   const std::vector<Field> fields = simulation_.fields();
-  for (const Table& table : tables_) io::write_csv(folder_.claim(table.file), table.columns(history, fields));
-  for (const Picture& still : stills_) io::write_file(folder_.claim(still.file), io::encode_png(still.draw(fields)));
-  io::write_vti(folder_.claim(file::fields), simulation_.device(), c.grid, fields);
-  write_index(true);
+  for (const Table& table : tables_) output_.write(table.file, table.columns(history, fields));
+  for (const Picture& still : stills_) output_.write(still.file, still.draw(fields));
+  output_.write(file::fields, simulation_.device(), c.grid, fields);
+  output_.feature(stills_[0].file);
+  if (output_.folder() != nullptr) write_index(true);
   saved.get();
   if (!report::has_font())
     warnings.emplace_back("the pictures have no labels, for want of a font; install DejaVu Sans");
-  return film_.finish(warnings);
+  return film_ ? film_->finish(warnings) : "";
 }
 
 void Recorder::write_index(bool with_last) const {
@@ -92,7 +96,7 @@ void Recorder::write_index(bool with_last) const {
   for (const double time : record_.field_times) files.push_back({time, file::numbered_fields(files.size())});
   if (with_last && (files.empty() || files.back().time < simulation_.time()))
     files.push_back({simulation_.time(), file::fields});
-  io::write_pvd(folder_.claim(file::index), files);
+  io::write_pvd(output_.folder()->claim(file::index), files);
 }
 
 }  // namespace tailrace::simulation

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tailrace/io/result_folder.hpp"
+#include "tailrace/io/output.hpp"
 #include "tailrace/report/film.hpp"
 #include "tailrace/simulation/pictures.hpp"
 #include "tailrace/simulation/record.hpp"
@@ -23,7 +23,7 @@ class Recorder {
  public:
   /// Once it is sure that the new results can be written, it removes from `folder` those that `record` does not go on
   /// from, and writes the case.
-  Recorder(Simulation& simulation, Record& record, io::ResultFolder& folder);
+  Recorder(Simulation& simulation, Record& record, io::Output& output);
 
   void take_frame();
   void write_fields();
@@ -40,11 +40,11 @@ class Recorder {
 
   Simulation& simulation_;
   Record& record_;
-  io::ResultFolder& folder_;
+  io::Output& output_;
   Pictures pictures_;
   std::vector<Picture> stills_;
   std::vector<Table> tables_;
-  report::Film film_;
+  std::optional<report::Film> film_;  ///< only with a folder
 };
 
 }  // namespace tailrace::simulation

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/base/units.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/simulation/lattice_units.hpp"
 
 namespace tailrace::simulation {
@@ -89,6 +89,30 @@ Simulation::Simulation(Case description, const Device& device)
   }
 }
 
+void Simulation::take_over(Simulation& earlier) {
+  const std::vector<NamedState> given = earlier.solver_->state(), own = solver_->state();
+  std::vector<std::byte> piece;
+  for (std::size_t part = 0; part < own.size(); ++part) {
+    const NamedState &from = given[part], &to = own[part];
+    if (from.records != to.records) continue;  // outlets that have changed begin to adapt afresh
+    const std::size_t most = std::max<std::size_t>((1 << 24) / to.record_bytes, 1);
+    for (std::size_t first = 0; first < to.records; first += most) {
+      piece.resize(std::min(most, to.records - first) * to.record_bytes);
+      from.save(first, piece), to.load(first, piece);
+    }
+  }
+}
+
+void Simulation::set_flow(const std::function<report::Reading(Cell)>& reading) {
+  solver_->set_states([&](Vec3 center) {
+    const Vec3 place = case_.grid.locate(center) + Vec3{0.5, 0.5, 0.5};
+    const auto [pressure, velocity] =
+        reading({static_cast<int>(place.x), static_cast<int>(place.y), static_cast<int>(place.z)});
+    return flow::State{(pressure - scales_.base_pressure) / (scales_.pressure * flow::sound_speed_squared),
+                       velocity / scales_.speed};
+  });
+}
+
 Sample Simulation::sample() {
   const double area = std::pow(scales_.length, case_.grid.dimensions - 1), force = scales_.pressure * area;
   Sample sample;
@@ -149,7 +173,7 @@ std::vector<Field> Simulation::fields() {
     return View<const float>{means_.data() + k * case_.grid.cells.count(), case_.grid.cells};
   };
   all.push_back({"mean_pressure", {mean(0)}});
-  all.push_back({"mean_velocity", {}});
+  all.push_back({.name = "mean_velocity", .components = {}});
   for (int axis = 0; axis < case_.grid.dimensions; ++axis) all.back().components.push_back(mean(1 + axis));
   return all;
 }

@@ -50,6 +50,10 @@ class Simulation {
   [[nodiscard]] double time() const { return static_cast<double>(steps()) * choices_.step; }
 
   void advance(std::int64_t steps) { solver_->advance(steps); }
+  /// Goes on from where another has got to, which has the same grid, lattice, precision and step.
+  void take_over(Simulation& earlier);
+  /// Puts the fluid in equilibrium with what `reading` says of each cell. It is called from several threads.
+  void set_flow(const std::function<report::Reading(Cell)>& reading);
   [[nodiscard]] Sample sample();
   [[nodiscard]] Overview overview();
   [[nodiscard]] std::vector<report::Reading> read(std::span<const Cell> cells);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "tailrace/io/file.hpp"
-
 namespace tailrace::simulation {
 
 void SoluteHistory::visit_state(const std::function<void(NamedState)>& visit) {
@@ -24,8 +22,8 @@ double read(const geometry::Sampler& sampler, const channels::Passages& passages
   return sampler.cells.empty() ? NAN : std::clamp(sum, least, most);
 }
 
-SoluteRecorder::SoluteRecorder(Subject subject, SoluteHistory& history, io::ResultFolder& folder)
-    : subject_(std::move(subject)), history_(history), folder_(folder) {}
+SoluteRecorder::SoluteRecorder(Subject subject, SoluteHistory& history, io::Output& output)
+    : subject_(std::move(subject)), history_(history), output_(output) {}
 
 std::string SoluteRecorder::moment() const { return step_ > 0 ? fmt::format("t = {:.4g} s", time()) : "steady"; }
 
@@ -61,8 +59,8 @@ report::Film& SoluteRecorder::film() {
   if (history_.frame_times.empty())
     top = std::max({top, std::ranges::max(dissolved.values(0)), dissolved.highest_given(0, duration_)});
   return film_.emplace(
-      painter_.emplace(subject_.view.painter(0, top > 0 ? top : 1, dissolved.solutes().species[0].name)), folder_,
-      dissolved.passages().device().threads, static_cast<int>(history_.frame_times.size()));
+      painter_.emplace(subject_.view.painter(0, top > 0 ? top : 1, dissolved.solutes().species[0].name)),
+      *output_.folder(), dissolved.passages().device().threads, static_cast<int>(history_.frame_times.size()));
 }
 
 void SoluteRecorder::write_fields(const std::string& name) {
@@ -75,7 +73,7 @@ void SoluteRecorder::write_fields(const std::string& name) {
     fields.push_back(
         spread_out(passages, "concentration_" + dissolved.solutes().species[i].name, {cells.begin(), cells.end()}));
   }
-  io::write_vti(folder_.claim(name), passages.device().threads, passages.grid(), fields);
+  output_.write(name, passages.device().threads, passages.grid(), fields);
 }
 
 void SoluteRecorder::write_index(bool with_last) {
@@ -84,7 +82,7 @@ void SoluteRecorder::write_index(bool with_last) {
   for (const double at : history_.field_times) files.push_back({at, file::numbered_fields(files.size())});
   if (files.empty()) return;
   if (with_last && files.back().time < time()) files.push_back({time(), file::fields});
-  io::write_pvd(folder_.claim(file::index), files);
+  io::write_pvd(output_.folder()->claim(file::index), files);
 }
 
 Outcome SoluteRecorder::run(const Schedule& schedule, double step,
@@ -99,17 +97,19 @@ Outcome SoluteRecorder::run(const Schedule& schedule, double step,
     return diverged;
   };
   const auto take_frame = [&] {
+    if (output_.folder() == nullptr) return;
     film().add(subject_.view.flatten(dissolved.values(0)), moment());
     history_.frame_times.push_back(time());
   };
   const auto write_numbered = [&] {
+    if (output_.folder() == nullptr) return;
     write_fields(file::numbered_fields(history_.field_times.size()));
     history_.field_times.push_back(time());
     write_index(false);
   };
   const auto save = [&] {
     if (film_) film_->flush();
-    save_checkpoint();
+    if (output_.folder() != nullptr) save_checkpoint();
   };
   const Timeline timeline{.device = dissolved.passages().device(),
                           .schedule = schedule,
@@ -129,12 +129,12 @@ Outcome SoluteRecorder::run(const Schedule& schedule, double step,
 
 std::string SoluteRecorder::finish(std::vector<std::string>& warnings) {
   const Dissolved& dissolved = subject_.dissolved;
-  if (!history_.rows.empty()) io::write_csv(folder_.claim(file::species), table());
+  if (!history_.rows.empty()) output_.write(file::species, table());
   for (int i = 0; i < dissolved.count(); ++i) {
     const std::string& name = dissolved.solutes().species[i].name;
-    io::write_file(folder_.claim(file::concentration(name)),
-                   io::encode_png(subject_.view.draw(dissolved.values(i), name, moment())));
+    output_.write(file::concentration(name), subject_.view.draw(dissolved.values(i), name, moment()));
   }
+  output_.feature(file::concentration(dissolved.solutes().species[0].name));
   if (subject_.flow_fields) write_fields(file::fields), write_index(true);
   return history_.frame_times.empty() ? "" : film().finish(warnings);
 }

@@ -35,7 +35,7 @@ class SoluteRecorder {
     std::vector<geometry::Sampler> probes = {};
   };
 
-  SoluteRecorder(Subject subject, SoluteHistory& history, io::ResultFolder& folder);
+  SoluteRecorder(Subject subject, SoluteHistory& history, io::Output& output);
 
   /// `advance` takes one step from the time that it is given. Without `save_checkpoint` there are no checkpoints.
   [[nodiscard]] Outcome run(const Schedule& schedule, double step,
@@ -59,7 +59,7 @@ class SoluteRecorder {
 
   Subject subject_;
   SoluteHistory& history_;
-  io::ResultFolder& folder_;
+  io::Output& output_;
   double step_ = 0, duration_ = 0;
   std::optional<report::FramePainter> painter_;
   std::optional<report::Film> film_;

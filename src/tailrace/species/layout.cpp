@@ -4,7 +4,7 @@
 #include <array>
 #include <numeric>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace::species {
 namespace {

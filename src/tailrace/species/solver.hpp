@@ -115,6 +115,9 @@ class Solver {
   std::unique_ptr<State> state_;
 };
 
+/// Below this many cells times species, starting kernels takes a GPU longer than a CPU needs for all the work.
+inline constexpr double least_for_gpu = 1e5;
+
 /// Colours for a GPU, unless a step has to carry values across many cells.
 [[nodiscard]] mesh::Ordering best_ordering(const Device& device, TimeScheme time, double mean_courant);
 

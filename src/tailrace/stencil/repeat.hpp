@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/compute/buffer.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/stencil/shape.hpp"
 
 namespace tailrace::stencil {

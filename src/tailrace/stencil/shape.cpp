@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace::stencil {
 

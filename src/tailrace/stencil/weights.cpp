@@ -6,8 +6,8 @@
 #include <numeric>
 #include <utility>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/compute/buffer.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/stencil/taps.hpp"
 
 namespace tailrace::stencil {

@@ -6,9 +6,9 @@
 #include <array>
 #include <ranges>
 
-#include "tailrace/base/error.hpp"
 #include "tailrace/base/spelling.hpp"
 #include "tailrace/base/units.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace::foam {
 namespace {

@@ -12,7 +12,7 @@
 #include <limits>
 #include <span>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 
 namespace tailrace::foam {
 namespace {

@@ -38,6 +38,8 @@ Volume read_flat_picture(const std::filesystem::path& path, const VolumeRequest&
 
 Volume read_volume(const std::filesystem::path& path, const VolumeRequest& request) {
   const auto refuse = [&](const std::string& why) { return InputError(path.string() + ": " + why); };
+  if (const Array* array = request.held.array(path))
+    return read_npy_volume(*open_as_npy(*array, path.string()), request);
   std::error_code fault;
   const std::filesystem::file_status status = std::filesystem::status(path, fault);
   if (status.type() == std::filesystem::file_type::not_found) throw refuse("no such file or folder; check the name");

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "tailrace/base/error.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/io/volume/volume.hpp"
 
 struct tiff;

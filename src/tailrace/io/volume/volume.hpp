@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tailrace/compute/view.hpp"
+#include "tailrace/io/held.hpp"
 #include "tailrace/io/sample_type.hpp"
 
 namespace tailrace::io {
@@ -41,6 +42,7 @@ struct VolumeRequest {
   std::string shape_place = "shape";     ///< names it in a message
   /// Is told the size before the values are read, and may throw.
   std::function<void(Extent)> admit = {};
+  Held held = {};
 };
 
 /// Goes by the file's content. Throws InputError.

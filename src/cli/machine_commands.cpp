@@ -1,0 +1,70 @@
+#include "cli/machine_commands.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "cli/console.hpp"
+#include "tailrace/base/units.hpp"
+#include "tailrace/base/version.hpp"
+#include "tailrace/io/movie.hpp"
+#include "tailrace/jobs/bench.hpp"
+#include "tailrace/report/text.hpp"
+
+namespace tailrace::cli {
+namespace {
+
+void print_measurement(const report::Measurement& m) {
+  std::string extra;
+  if (m.bytes_per_cell) extra = fmt::format("  {:.1f} bytes a cell", *m.bytes_per_cell);
+  if (m.bytes_per_particle) extra = fmt::format("  {:.1f} bytes a particle", *m.bytes_per_particle);
+  if (m.seconds) extra += fmt::format("  {:.3g} s, {} iterations", *m.seconds, m.iterations);
+  if (m.kernel_ratio) extra = fmt::format("  {:.0f}% of the kernel's rate", 100 * *m.kernel_ratio);
+  fmt::print("{}  {:<57} {:#7.4g} {}  {:.2f} \u00d7 the copy limit{}\n", m.name, m.case_name, m.rate, m.unit,
+             m.copy_limit_ratio, extra);
+  static_cast<void>(std::fflush(stdout));
+}
+
+}  // namespace
+
+void bench(std::vector<std::string> names, const commands::Shared& shared) {
+  std::vector<std::string> known;
+  known.reserve(jobs::benchmarks.size());
+  for (const jobs::Benchmark& benchmark : jobs::benchmarks) known.emplace_back(benchmark.name);
+  for (const std::string& name : names) {
+    if (std::ranges::find(known, name) != known.end()) continue;
+    throw InputError(fmt::format("bench: \"{}\" is unknown; choose {}", name, fmt::join(known, ", ")));
+  }
+  if (names.empty()) names = known;
+
+  Console console(shared.quiet);
+  std::vector<report::Measurement> results;
+  const jobs::BenchSettings settings{
+      .device = open_device(shared.device, shared.threads),
+      .precision = shared.precision.value_or(Precision::float32),
+      .deliver = [&](const report::Measurement& m) { shared.json ? results.push_back(m) : print_measurement(m); },
+      .note = [&](const std::string& text) { console.note(text); }};
+  for (const std::string& name : names)
+    std::ranges::find(jobs::benchmarks, name, &jobs::Benchmark::name)->run(settings);
+  if (shared.json) fmt::print("{}", report::to_json(results));
+}
+
+void info() {
+  Table rows{{"Version", fmt::format("Tailrace {}, built {} CUDA", version(), built_with_cuda ? "with" : "without")}};
+  const auto add = [&](const Device& device) {
+    rows.emplace_back(name(device), fmt::format("{}, {} free", describe(device),
+                                                format_bytes(static_cast<double>(free_memory(device)))));
+  };
+  add(cpu_device());
+  const GpuSurvey gpus = survey_gpus();
+  std::ranges::for_each(gpus.devices, add);
+  if (gpus.devices.empty()) rows.emplace_back("cuda", "none: " + gpus.obstacle);
+  const std::optional<std::filesystem::path> ffmpeg = io::find_ffmpeg();
+  rows.emplace_back("Collisions", fmt::format("{}", fmt::join(flow::collision_names(), ", ")));
+  rows.emplace_back("Movies", ffmpeg ? "MP4, by " + ffmpeg->string() : "GIF; install ffmpeg for MP4");
+  if (!report::has_font()) rows.emplace_back("Labels", "none; install the font DejaVu Sans");
+  print_table(rows);
+}
+
+}  // namespace tailrace::cli

@@ -1,0 +1,10 @@
+#include "tailrace/commands/carry_out.hpp"
+#include "tailrace/tailrace.hpp"
+
+namespace tailrace {
+
+Result run(const Arguments& arguments, const Files& files, const Monitor& monitor) {
+  return commands::carry_out(commands::parse_arguments(arguments, {&files}), {.monitor = monitor});
+}
+
+}  // namespace tailrace

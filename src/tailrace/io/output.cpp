@@ -1,0 +1,119 @@
+#include "tailrace/io/output.hpp"
+
+#include "tailrace/compute/arrays.hpp"
+#include "tailrace/io/file.hpp"
+#include "tailrace/io/held.hpp"
+#include "tailrace/io/volume/volume.hpp"
+
+namespace tailrace::io {
+namespace {
+
+/// [z, y, x, component], without the axes that a plane or a scalar lacks.
+Array gathered(const Grid& grid, const FieldSource& field, int threads) {
+  constexpr std::int64_t block = 1 << 18;
+  const std::int64_t cells = grid.cells.count();
+  const int width = std::min(field.components, grid.dimensions);
+  std::vector<std::int64_t> shape{grid.cells.y, grid.cells.x};
+  if (grid.dimensions == 3) shape.insert(shape.begin(), grid.cells.z);
+  if (width > 1) shape.push_back(width);
+  if (cells > block) require_memory(4.0 * width * static_cast<double>(cells), "the field " + field.name);
+
+  Buffer<float> values(cpu_device(threads), cells * width);
+  std::vector<float> part(width > 1 ? std::min(block, cells) : 0);
+  for (std::int64_t first = 0; first < cells; first += block) {
+    const std::size_t count = std::min(block, cells - first);
+    float* to = values.data() + first * width;
+    if (width == 1) field.fetch(0, first, {to, count});
+    for (int component = 0; width > 1 && component < width; ++component) {
+      field.fetch(component, first, {part.data(), count});
+      for (std::size_t i = 0; i < count; ++i) to[i * width + component] = part[i];
+    }
+  }
+  return owning(std::move(values), shape);
+}
+
+}  // namespace
+
+Output::Output(const Destination& destination) : destination_(destination) {
+  if (!destination.folder.empty()) folder_.emplace(destination.folder);
+}
+
+void Output::require_free(const std::string& name) const {
+  if (folder_) folder_->require_free(name);
+}
+
+// The case that is being run may name the inputs that an earlier run left.
+void Output::remove_earlier_results(const std::function<bool(const std::string&)>& keep) {
+  if (!folder_) return;
+  folder_->remove_earlier_results(
+      [&](const std::string& name) { return name.starts_with(inputs_folder) || (keep && keep(name)); });
+}
+
+void Output::write_text(const std::string& name, const std::function<std::string()>& text) {
+  if (folder_) write_text(name, text());
+}
+
+void Output::write_text(const std::string& name, std::string_view text) {
+  if (folder_) write_file(folder_->claim(name), text);
+}
+
+void Output::write_array(const std::string& name, const Array& array, const Device& device) {
+  if (!folder_) return;
+  const Array on_host =
+      array.gpu == Array::no_gpu ? array : owning(converted<double>(device, array).download(), array.shape);
+  const std::unique_ptr<ByteStream> stream = open_as_npy(on_host, name);
+  OutputFile file(folder_->claim(name));
+  for (std::string piece; !(piece = stream->take(1 << 20)).empty();) file.write(piece);
+  file.commit();
+}
+
+void Output::write(const std::string& name, Image picture) {
+  write_text(name, [&] { return encode_png(picture); });
+  keep(name, [picture = std::move(picture)] { return picture; });
+}
+
+void Output::write(const std::string& name, std::span<const Column> table) {
+  if (folder_) write_csv(folder_->claim(name), table);
+  if (!keeps()) return;
+  Result::Columns columns;
+  for (const Column& column : table) columns.emplace_back(column.name, column.values);
+  const std::scoped_lock lock(mutex_);
+  destination_.kept->histories[key(name)] = std::move(columns);
+}
+
+void Output::write(const std::string& name, int threads, const Grid& grid, std::span<const FieldSource> fields,
+                   const std::string& prefix) {
+  if (folder_) write_vti(folder_->claim(name), threads, grid, fields);
+  if (!keeps()) return;
+  for (const FieldSource& field : fields) keep(prefix + field.name, gathered(grid, field, threads));
+}
+
+void Output::write(const std::string& name, const Device& device, const Grid& grid, std::span<const Field> fields) {
+  write(name, device.threads, grid, sources_of(device, fields));
+}
+
+void Output::keep(const std::string& name, Array field) {
+  const std::scoped_lock lock(mutex_);
+  if (keeps()) destination_.kept->fields[destination_.prefix + name] = std::move(field);
+}
+
+void Output::keep(const std::string& name, std::function<Image()> draw) {
+  const std::scoped_lock lock(mutex_);
+  if (keeps()) destination_.kept->pictures[key(name)] = [draw = std::move(draw)] { return encode_png(draw()); };
+}
+
+void Output::feature(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  if (keeps()) destination_.kept->main_picture = key(name);
+}
+
+std::string Output::key(const std::string& name) const { return destination_.prefix + name.substr(0, name.rfind('.')); }
+
+void write_preview(const Destination& destination, Image picture) {
+  const std::string name(ResultFolder::preview);
+  Output output(destination);
+  output.write(name, std::move(picture));
+  output.feature(name);
+}
+
+}  // namespace tailrace::io
