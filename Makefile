@@ -40,7 +40,7 @@ validate: all
 	@scripts/install-tools.sh $(VENV) validate
 	$(VENV)/bin/python validation/validate.py $(BUILD)/tailrace $(CHECKS)
 
-bench: all
+bench: all python
 	@scripts/install-tools.sh $(VENV) bench
 	@if $(BUILD)/tailrace info | grep -q '^cuda:0'; then $(BUILD)/tailrace bench --device cuda; fi
 	$(VENV)/bin/python bench/lbmpy_flow.py $(BUILD)/tailrace flow2d
@@ -48,6 +48,7 @@ bench: all
 	$(VENV)/bin/python bench/ndimage_stencil.py $(BUILD)/tailrace
 	$(VENV)/bin/python bench/smoldyn_particles.py $(BUILD)/tailrace
 	$(VENV)/bin/python bench/curand_fills.py $(BUILD)/tailrace
+	.venv/bin/python -W ignore bench/python_calls.py $(BUILD)/tailrace
 	$(BUILD)/tailrace bench poisson species random pores --device cpu
 
 configure:

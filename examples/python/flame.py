@@ -35,6 +35,5 @@ for label, unity_lewis in (("mixture-averaged", False), ("unity-Lewis", True)):
 
     expected = {name: flame.Y[gas.species_index(name)] for name in majors}
     errors = [abs(solver[name] - np.interp(x, flame.grid, y)).max() / y.max() for name, y in expected.items()]
-    print(
-        f"{label:18}", *(f"{100 * error:6.2f}" for error in errors), f"{abs(solver.values.sum(axis=1) - 1).max():11.1e}"
-    )
+    imbalance = abs(solver.values.sum(axis=1) - 1).max()
+    print(f"{label:18}", *(f"{100 * error:6.2f}" for error in errors), f"{imbalance:11.1e}")

@@ -8,5 +8,5 @@ airfoil = Path(__file__).parent.parent / "naca2412.dat"
 
 print("angle    lift    drag")
 for angle in (-4, 0, 4, 8):
-    flow = tr.tunnel(airfoil, reynolds=100, angle=angle, resolution=32, quiet=True).summary["flow"]
+    flow = tr.tunnel(airfoil, reynolds=200, angle=angle, resolution=40, blockage="3%", quiet=True).summary["flow"]
     print(f"{angle:5} {flow['lift_coefficient']:7.3f} {flow['drag_coefficient']:7.3f}")

@@ -88,10 +88,12 @@ def pores(scan: Path | ArrayLike, *more: Path | ArrayLike, **options: Unpack[_op
 
         pores(array, voxel="5.3 um", pore=255).summary["pores"]["x"]["permeability"]
 
-    A scan is a file, a folder of slices, or an array [z, y, x] or [y, x]. `pore` names the values that are pore: one,
-    a list, or a range such as "0:89". `axes` and `measure` say what to find. `fields["velocity"]` is that of the first
-    axis, and `fields["y/velocity"]` that along y; `fields=False` saves their memory. Further options: `periodic`,
-    `phase`, `shape`, `crop`, `smooth`, `diffusivity`, `peclet`, `particles`, `seed`, `tolerance`, `max_steps`.
+    A scan is a file, a folder of slices, or an array [z, y, x] or [y, x], in cubes whose edge is `voxel`. `pore` names
+    the values that are pore: one, a list, or a range such as "0:89". `axes` and `measure` say what to find.
+
+    The field "velocity" is that of the first axis, and "y/velocity" that along y. Setting `fields` to False saves
+    their memory. Further options: `periodic`, `phase`, `shape`, `crop`, `smooth`, `diffusivity`, `peclet`,
+    `particles`, `seed`, `tolerance`, `max_steps`.
 
     `device`, `threads`, `precision`, `quiet` and `dry_run` are as on the command line. Nothing is written unless `out`
     names a folder, to which `overwrite` and `resume` refer.

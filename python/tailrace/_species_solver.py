@@ -109,9 +109,10 @@ class SpeciesSolver:
         """Replaces fields, before the first step or between any two.
 
         The first four are [cell, species], whatever broadcasts to that, or a dict by species in which those left out
-        are 0, or in `values` the inert one is the rest. `source` is in kg/(m³ s), `diffusivity` is ρD and `enthalpy`
-        is in J/kg. `density` is that at the end of the next step. `start_density` replaces that at its start, which
-        is otherwise what the last step left. `thermal_diffusivity` is λ/cp, and `turbulent_viscosity` adds to each ρD.
+        are 0, or in `values` the inert one is the rest. `source` is in kg/(m³ s), and the inert species takes none.
+        `diffusivity` is ρD, and `enthalpy` is in J/kg. `density` is that at the end of the next step. `start_density`
+        replaces that at its start, which is otherwise what the last step left. `thermal_diffusivity` is λ/cp, and
+        `turbulent_viscosity` adds to each ρD.
 
         The diffusivities, enthalpies and viscosity may have further rows, for the faces of the boundary; else each of
         those takes its cell's. If it raises InputError, nothing has changed.
@@ -119,34 +120,31 @@ class SpeciesSolver:
         core, mesh = self._core, self.mesh
         if self.inert is None and (enthalpy is not None or thermal_diffusivity is not None):
             raise InputError("enthalpy and thermal_diffusivity are those of a mixture; name an inert species")
-        by_species = []
+        by_species = {}
         if values is not None:
-            by_species.append((core.set_values, self._fractions(values, mesh.cells, "values")))
+            by_species["values"] = self._fractions(values, mesh.cells, "values")
         if source is not None:
-            by_species.append((core.set_source, self._columns(source, mesh.cells, "source")))
+            by_species["source"] = self._columns(source, mesh.cells, "source")
         if diffusivity is not None:
-            by_species.append(
-                (core.set_diffusivity, _require_sign(self._property(diffusivity, "diffusivity"), "diffusivity"))
-            )
+            by_species["diffusivity"] = _require_sign(self._property(diffusivity, "diffusivity"), "diffusivity")
         if enthalpy is not None:
-            by_species.append((core.set_enthalpy, self._property(enthalpy, "enthalpy")))
+            by_species["enthalpy"] = self._property(enthalpy, "enthalpy")
 
-        single = [] if flux is None else [(core.set_flux, self._faces(flux))]
+        single = {} if flux is None else {"flux": self._faces(flux)}
         for name, given in (("start_density", start_density), ("density", density)):
             if given is not None:
-                cells = spread(given, (mesh.cells,), name, "one for each cell")
-                single.append((getattr(core, "set_" + name), _require_sign(cells, name, zero=False)))
+                single[name] = _require_sign(spread(given, (mesh.cells,), name, "one for each cell"), name, zero=False)
         for name, given in (("thermal_diffusivity", thermal_diffusivity), ("turbulent_viscosity", turbulent_viscosity)):
             if given is not None:
-                single.append((getattr(core, "set_" + name), _require_sign(mesh._with_boundary(given, (), name), name)))
+                single[name] = _require_sign(mesh._with_boundary(given, (), name), name)
 
         with self._lock:
-            for put, array in single:
-                put(array)
-            for put_column, table in by_species:
-                for index, name in enumerate(self.names):
-                    if name != self.inert or put_column != core.set_source:
-                        put_column(index, np.ascontiguousarray(table[:, index]))
+            for name, array in single.items():
+                getattr(core, "set_" + name)(array)
+            for name, table in by_species.items():
+                for index, species in enumerate(self.names):
+                    if name != "source" or species != self.inert:
+                        getattr(core, "set_" + name)(index, np.ascontiguousarray(table[:, index]))
 
     def set_boundary(
         self, patch: str, kind: Literal["fixed", "gradient", "inlet_outlet"], values: BySpecies = 0
@@ -179,9 +177,10 @@ class SpeciesSolver:
             raise ConvergenceError(f'diverged at time {self.time:g}; shorten the step, or use convection="upwind"')
         if not converged:
             worst = int(figures[:, 1].argmax())
+            _, residual, iterations = figures[worst]
             raise ConvergenceError(
-                f"not converged: at time {self.time:g}, the residual of {self.names[worst]} was "
-                f"{figures[worst, 1]:.3g} after {figures[worst, 2]:g} iterations; shorten the step, or raise the tolerance"
+                f"not converged: at time {self.time:g}, the residual of {self.names[worst]} was {residual:.3g} "
+                f"after {iterations:g} iterations; shorten the step, or raise the tolerance"
             )
         return float(figures[:, 0].max())
 

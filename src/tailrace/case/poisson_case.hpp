@@ -43,7 +43,7 @@ struct PoissonCase {
 };
 
 /// A number, "nan", or else the name of a file. Throws InputError, like the rest.
-[[nodiscard]] PoissonCase::Input parse_poisson_input(const std::string& text, const std::string& place);
+[[nodiscard]] PoissonCase::Input parse_poisson_input(const std::string& text, const std::string& place, io::Held held);
 
 /// "left" with "fixed:1", "flux:0", "robin:1,2,3" or "periodic".
 [[nodiscard]] PoissonCase::Rule parse_poisson_rule(std::string_view side, std::string_view rule,

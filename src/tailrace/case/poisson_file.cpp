@@ -22,7 +22,7 @@ void read_input(const Value& table, std::string_view key, const std::filesystem:
     input = {value->quantity(quantity::number), place_of(*value)};
   } else {
     const std::string text = value->text();
-    input = parse_poisson_input(parse_number(text) ? text : (folder / text).string(), place_of(*value));
+    input = parse_poisson_input(parse_number(text) ? text : (folder / text).string(), place_of(*value), table.held());
   }
 }
 

@@ -42,13 +42,13 @@ Side robin(double a, double b, double c, const std::string& place) {
 
 std::string PoissonCase::place(std::string key) const { return setting_name(file, std::move(key)); }
 
-PoissonCase::Input parse_poisson_input(const std::string& text, const std::string& place) {
+PoissonCase::Input parse_poisson_input(const std::string& text, const std::string& place, io::Held held) {
   if (const std::optional<double> number = parse_number(text)) return {*number, place};
   std::string lower = text;
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   if (lower == "nan") return {poisson::no_value, place};
   std::error_code ignored;
-  if (text.empty() || !std::filesystem::exists(text, ignored))
+  if (text.empty() || !(held.has(text) || std::filesystem::exists(text, ignored)))
     throw InputError(
         fmt::format(R"({}: "{}" is neither a plain number nor a file; check the name and the folder)", place, text));
   return {0, place, text};

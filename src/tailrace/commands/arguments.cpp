@@ -86,12 +86,12 @@ void add_tunnel_options(CLI::App& app, jobs::TunnelOptions& o) {
 
 void add_poisson_options(CLI::App& app, PoissonCase& c) {
   const auto number = quantity_of(quantity::number);
-  add_value(app, "--source", "FILE|VALUE", c.source, parse_poisson_input,
-            "f: an .npy file, a picture or a number (default: 0)");
-  add_value(app, "--conductivity", "FILE|VALUE", c.conductivity, parse_poisson_input,
-            "k, likewise; 0 masks a cell (default: 1)");
-  add_value(app, "--fixed", "FILE|VALUE", c.fixed, parse_poisson_input,
-            "u where it is given, and NaN in the free cells");
+  const auto input = [&c](const std::string& text, const std::string& option) {
+    return parse_poisson_input(text, option, c.held);
+  };
+  add_value(app, "--source", "FILE|VALUE", c.source, input, "f: an .npy file, a picture or a number (default: 0)");
+  add_value(app, "--conductivity", "FILE|VALUE", c.conductivity, input, "k, likewise; 0 masks a cell (default: 1)");
+  add_value(app, "--fixed", "FILE|VALUE", c.fixed, input, "u where it is given, and NaN in the free cells");
   add_values(app, "--boundary", "SIDE=RULE", c.boundaries, parse_side_rule,
              "left, right, bottom, top, back, front or all = fixed:V, flux:V, robin:A,B,C or periodic; "
              "may be repeated (default: no flux)");
@@ -219,6 +219,7 @@ Request parse_arguments(const std::vector<std::string>& arguments, io::Held held
   app.set_version_flag("--version", fmt::format("tailrace {}", version()));
   app.require_subcommand(0, 1);
   Request r;
+  r.tunnel.held = r.run.held = r.poisson.held = r.pores.reading.held = r.mixer.held = held;
   Shared& shared = r.shared;
   std::vector<std::pair<Command, CLI::App*>> parsers;
   const auto add_command = [&](const char* name, const char* help, Command command) -> CLI::App& {
@@ -289,7 +290,6 @@ Request parse_arguments(const std::vector<std::string>& arguments, io::Held held
     if (parser->parsed()) r.command = command;
   }
   if (random.parsed()) r.random.action = random.get_subcommands()[0]->get_name();
-  r.tunnel.held = r.run.held = r.poisson.held = r.pores.reading.held = r.mixer.held = held;
   r.tunnel.precision = r.run.precision = shared.precision;
   return r;
 }

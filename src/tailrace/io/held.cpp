@@ -60,6 +60,8 @@ const Files::mapped_type* find(const Files* files, const std::filesystem::path& 
 
 }  // namespace
 
+bool Held::has(const std::filesystem::path& path) const { return find(files, path) != nullptr; }
+
 const Array* Held::array(const std::filesystem::path& path) const { return std::get_if<Array>(find(files, path)); }
 
 std::string Held::read(const std::filesystem::path& path) const {

@@ -17,6 +17,7 @@ inline constexpr std::string_view inputs_folder = "inputs/";
 struct Held {
   const Files* files = nullptr;
 
+  [[nodiscard]] bool has(const std::filesystem::path& path) const;
   /// Null unless the path names an array.
   [[nodiscard]] const Array* array(const std::filesystem::path& path) const;
   /// As read_file. An array gives the bytes of its .npy file.
