@@ -6,11 +6,11 @@ set_source_files_properties(tailrace/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS TAILRACE_VERSION="${PROJECT_VERSION}")
 
 tailrace_module(compute
-  SOURCES copy_rate.cpp device.cpp host_runtime.cpp
+  SOURCES callers_gpu.cpp copy_rate.cpp device.cpp host_runtime.cpp tally.cpp
   KERNELS array_kernels.cpp scan_kernels.cpp
   CUDA cuda_runtime.cu
   USES base
-  LINKS OpenMP::OpenMP_CXX)
+  LINKS OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 tailrace_module(grid KERNELS field_kernels.cpp USES compute)
 tailrace_module(linalg KERNELS accelerator_kernels.cpp USES compute)

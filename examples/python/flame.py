@@ -31,7 +31,7 @@ for label, unity_lewis in (("mixture-averaged", False), ("unity-Lewis", True)):
     # Long steps carry the start away. Short ones then remove the error of reacting and moving in turn.
     for step in [2e-5] * 60 + [4e-6] * 60 + [1e-6] * 100 + [2.5e-7] * 100:
         chemistry.feed(solver, temperature, ct.one_atm, time=step)
-        solver.step(step)
+        solver.step(time=step)
 
     expected = {name: flame.Y[gas.species_index(name)] for name in majors}
     errors = [abs(solver[name] - np.interp(x, flame.grid, y)).max() / y.max() for name, y in expected.items()]

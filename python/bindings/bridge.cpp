@@ -26,11 +26,16 @@ Array from_python(const AnyArray& array) {
   const bool on_gpu = place == nb::device::cuda::value || place == nb::device::cuda_managed::value;
   if (!on_gpu && place != nb::device::cpu::value && place != nb::device::cuda_host::value)
     throw InputError("an array lies neither on the host nor on an NVIDIA GPU; copy it to one of those");
+  // CuPy may divide a negative stride by the width as if it had no sign.
+  const int width = std::max(array.dtype().bits / 8, 1);
+  std::vector<std::int64_t> strides(array.stride_ptr(), array.stride_ptr() + array.ndim());
+  for (std::int64_t& stride : strides)
+    stride = static_cast<std::int64_t>(static_cast<std::uint64_t>(stride) * width) / width;
   return {.data = array.data(),
           .kind = kind->second,
           .bits = array.dtype().bits,
           .shape = {array.shape_ptr(), array.shape_ptr() + array.ndim()},
-          .strides = {array.stride_ptr(), array.stride_ptr() + array.ndim()},
+          .strides = strides,
           .gpu = on_gpu ? array.device_id() : Array::no_gpu};
 }
 

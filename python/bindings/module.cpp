@@ -5,6 +5,7 @@
 #include "bridge.hpp"
 #include "tailrace/base/version.hpp"
 #include "tailrace/commands/carry_out.hpp"
+#include "tailrace/compute/callers_gpu.hpp"
 
 namespace tailrace::python {
 namespace {
@@ -29,6 +30,7 @@ void translate(const std::exception_ptr& thrown, void* /*unused*/) {
 }
 
 std::vector<std::string> devices() {
+  const CallersGpu callers_gpu;
   std::vector<std::string> names{name(cpu_device())};
   for (const Device& gpu : survey_gpus().devices) names.push_back(name(gpu));
   return names;

@@ -2,6 +2,7 @@
 
 #include "bridge.hpp"
 #include "tailrace/compute/arrays.hpp"
+#include "tailrace/compute/callers_gpu.hpp"
 #include "tailrace/jobs/option_checks.hpp"
 #include "tailrace/random/source.hpp"
 #include "tailrace/random/variates.hpp"
@@ -58,11 +59,13 @@ struct Streams {
 
   template <class T, class... Rest>
   nb::object fill(void (random::Source::*method)(std::span<T>, Rest...), std::size_t count, Rest... rest) {
+    const CallersGpu callers_gpu;
     return filled<T>(device, count, count, [&](std::span<T> to) { (source.*method)(to, rest...); });
   }
 };
 
 Streams* make_streams(const std::string& generator, std::uint64_t seed, const std::string& request, int threads) {
+  const CallersGpu callers_gpu;
   const auto& names = random::generator_names;
   jobs::require_among(generator, "generator", {names.begin(), names.end()});
   const Device device = open_device(request, threads);

@@ -7,6 +7,7 @@
 
 #include "bridge.hpp"
 #include "tailrace/compute/arrays.hpp"
+#include "tailrace/compute/callers_gpu.hpp"
 #include "tailrace/jobs/option_checks.hpp"
 #include "tailrace/mesh/box.hpp"
 #include "tailrace/mesh/check.hpp"
@@ -107,6 +108,7 @@ struct Transport {
 Transport* make_transport(const std::shared_ptr<const Polyhedra>& polyhedra, int count, int inert, const Reals& flux,
                           int time, int convection, int limiter, bool continuity, double tolerance,
                           const std::string& request, int threads) {
+  const CallersGpu callers_gpu;
   jobs::require_within(std::optional(threads), "threads", 0, Device::most_threads);
   const nb::gil_scoped_release release;
   species::Settings s{.species = count, .inert = inert, .continuity = continuity, .tolerances = {{tolerance}}};
@@ -149,29 +151,31 @@ void set_conditions(Transport& t, int index, const Indices& kinds, const Reals& 
 void add_species(nb::module_& module) {
   add_mesh(module);
   using T = Transport;
-  nb::class_<T>(module, "SpeciesSolver")
-      .def(nb::new_(&make_transport))
-      .def_ro("device", &T::device)
-      .def("advance", advance)
-      .def("set_conditions", set_conditions)
-      .def("set_flux", [](T& t, const Reals& a) { t.solver.set_flux(span_of(a)); })
-      .def("set_density", [](T& t, const Reals& a) { t.solver.set_density(span_of(a)); })
-      .def("set_start_density", [](T& t, const Reals& a) { t.solver.set_start_density(span_of(a)); })
-      .def("set_values", [](T& t, int i, const Reals& a) { t.solver.set_values(i, span_of(a)); })
-      .def("set_source", [](T& t, int i, const Reals& a) { t.solver.set_source(i, span_of(a)); })
-      .def("set_diffusivity", [](T& t, int i, const Reals& a) { t.solver.set_diffusivity(i, t.polyhedra->split(a)); })
-      .def("set_enthalpy", [](T& t, int i, const Reals& a) { t.solver.set_enthalpy(i, t.polyhedra->split(a)); })
-      .def("set_thermal_diffusivity",
-           [](T& t, const Reals& a) { t.solver.set_thermal_diffusivity(t.polyhedra->split(a)); })
-      .def("set_turbulent_viscosity",
-           [](T& t, const Reals& a) { t.solver.set_turbulent_viscosity(t.polyhedra->split(a)); })
-      .def("values", [](T& t, int i) { return rows_of(t.solver.values(i)); })
-      .def("density", [](T& t) { return rows_of(t.solver.density()); })
-      .def("mixture_fluxes", [](T& t) {
-        species::MixtureFluxes f = t.solver.mixture_fluxes();
-        return nb::make_tuple(rows_of(std::move(f.diffusive_flux)), rows_of(std::move(f.enthalpy_flux)),
-                              rows_of(std::move(f.heating)));
-      });
+  nb::class_<T> solver(module, "SpeciesSolver");
+  solver.def(nb::new_(&make_transport)).def_ro("device", &T::device);
+  const auto method = [&](const char* name, auto function) {
+    solver.def(name, function, nb::call_guard<CallersGpu>());
+  };
+  method("advance", advance);
+  method("set_conditions", set_conditions);
+  method("set_flux", [](T& t, const Reals& a) { t.solver.set_flux(span_of(a)); });
+  method("set_density", [](T& t, const Reals& a) { t.solver.set_density(span_of(a)); });
+  method("set_start_density", [](T& t, const Reals& a) { t.solver.set_start_density(span_of(a)); });
+  method("set_values", [](T& t, int i, const Reals& a) { t.solver.set_values(i, span_of(a)); });
+  method("set_source", [](T& t, int i, const Reals& a) { t.solver.set_source(i, span_of(a)); });
+  method("set_diffusivity", [](T& t, int i, const Reals& a) { t.solver.set_diffusivity(i, t.polyhedra->split(a)); });
+  method("set_enthalpy", [](T& t, int i, const Reals& a) { t.solver.set_enthalpy(i, t.polyhedra->split(a)); });
+  method("set_thermal_diffusivity",
+         [](T& t, const Reals& a) { t.solver.set_thermal_diffusivity(t.polyhedra->split(a)); });
+  method("set_turbulent_viscosity",
+         [](T& t, const Reals& a) { t.solver.set_turbulent_viscosity(t.polyhedra->split(a)); });
+  method("values", [](T& t, int i) { return rows_of(t.solver.values(i)); });
+  method("density", [](T& t) { return rows_of(t.solver.density()); });
+  method("mixture_fluxes", [](T& t) {
+    species::MixtureFluxes f = t.solver.mixture_fluxes();
+    return nb::make_tuple(rows_of(std::move(f.diffusive_flux)), rows_of(std::move(f.enthalpy_flux)),
+                          rows_of(std::move(f.heating)));
+  });
 }
 
 }  // namespace tailrace::python

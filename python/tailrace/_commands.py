@@ -74,7 +74,7 @@ def mixer(chip: Path | ArrayLike, **options: Unpack[_options.MixerOptions]) -> R
     `invert`, `particles`, `seed`, `time`, `frames`, `max_steps`, `fields`.
 
     `device`, `threads`, `precision`, `quiet` and `dry_run` are as on the command line. Nothing is written unless `out`
-    names a folder, to which `overwrite` and `resume` refer.
+    names a folder, to which `overwrite` refers.
 
     Raises InputError, or ConvergenceError with the figures so far in its `result`.
     """
@@ -96,7 +96,7 @@ def pores(scan: Path | ArrayLike, *more: Path | ArrayLike, **options: Unpack[_op
     `particles`, `seed`, `tolerance`, `max_steps`.
 
     `device`, `threads`, `precision`, `quiet` and `dry_run` are as on the command line. Nothing is written unless `out`
-    names a folder, to which `overwrite` and `resume` refer.
+    names a folder, to which `overwrite` refers.
 
     Raises InputError, or ConvergenceError with the figures so far in its `result`.
     """
@@ -124,7 +124,7 @@ def poisson(
     first. Further options: `smooth`, `threshold`, `method`, `tolerance`, `max_iterations`.
 
     `device`, `threads`, `precision`, `quiet` and `dry_run` are as on the command line. Nothing is written unless `out`
-    names a folder, to which `overwrite` and `resume` refer.
+    names a folder, to which `overwrite` refers.
 
     Raises InputError, or ConvergenceError with the figures so far in its `result`.
     """

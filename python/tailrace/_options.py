@@ -23,11 +23,11 @@ class MachineOptions(TypedDict, total=False):
 class CommonOptions(MachineOptions, total=False):
     out: Path | None
     overwrite: bool
-    resume: bool
     dry_run: bool
 
 
 class FlowOptions(CommonOptions, total=False):
+    resume: bool
     collision: str | None
     steps: int | None
     time: Quantity | None
@@ -121,6 +121,7 @@ class PoissonOptions(CommonOptions, total=False):
 
 
 class SpeciesOptions(CommonOptions, total=False):
+    resume: bool
     terms: bool
     vtu: bool
 

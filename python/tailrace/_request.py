@@ -78,7 +78,7 @@ class Request:
         for name, value in options.items():
             option = "--" + name.replace("_", "-")
             if name == "fields":
-                self.words += [] if value else ["--no-fields"]
+                self.words += [] if value or value is None else ["--no-fields"]
             elif name in _FLAGS:
                 self.words += [option] if value else []
             elif value is not None:

@@ -119,11 +119,12 @@ class Simulation:
         flow: Mapping[str, Any] | None = None,
         geometry: Mapping[str, Any] | None = None,
     ) -> None:
-        """Changes parts of the case, which are written as its tables are. The grid, the step and the flow stay.
+        """Changes parts of the case, which are written as its tables are. The grid, the step and the velocity stay.
 
             change(fluid={"viscosity": "2 mPa s"}, flow={"acceleration": [0, -9.81]})
             change(geometry={"solid": [{"name": "body", "shape": "sphere", "center": [1, 1], "radius": 0.2}]})
 
+        The pressure's level follows the boundaries at once, and its differences scale with the density.
         A boundary or a solid replaces the one of its name. If it raises InputError, nothing has changed.
         """
         request = Request()

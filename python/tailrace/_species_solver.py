@@ -162,7 +162,7 @@ class SpeciesSolver:
             for index in range(len(self.names)):
                 self._core.set_conditions(index, self._kinds[index], self._given[index])
 
-    def step(self, time: float | None = None) -> float:
+    def step(self, *, time: float | None = None) -> float:
         """Makes one step of `time` seconds, or one iteration towards the steady state.
 
         Returns the highest residual before the solve, in OpenFOAM's norm, which falls as the species settle.

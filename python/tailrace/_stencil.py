@@ -29,7 +29,7 @@ def stencil(
         "wrap"      c d | a b c d | a b
         "constant"  v v | a b c d | v v, where v is `value`
 
-    The result is a new array of the same library, and on the same device: CuPy and PyTorch arrays stay on their GPU.
+    The result is a new array. For CuPy and PyTorch it is one of their own, and stays on their GPU.
     It is float32 for reals of up to 32 bits, and float64 for all else.
     """
     modes = [boundary] if isinstance(boundary, str) else list(boundary)

@@ -27,7 +27,7 @@ class Chemistry:
         solver = SpeciesSolver(mesh, chemistry.names, flux, inert="N2")
         for _ in range(steps):
             chemistry.feed(solver, temperature, pressure, time=1e-6)
-            solver.step(1e-6)
+            solver.step(time=1e-6)
 
     `mechanism` is a file that Cantera can find, or a `cantera.Solution`, which is copied. The ρD are mixture-averaged,
     for gradients of mass fraction; with `unity_lewis` they are all λ/cp.

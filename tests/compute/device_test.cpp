@@ -13,16 +13,16 @@ namespace {
 using Compute = OnBackend;
 
 TEST_P(Compute, BuffersStartAtZeroAndKeepWhatIsUploaded) {
-  const std::size_t before = buffer_bytes;
+  const std::size_t before = buffer_bytes();
   {
     std::vector<int> values(1'500'001);
     EXPECT_EQ(Buffer<int>(device, values.size()).download(), values);
     std::iota(values.begin(), values.end(), 7);
     const Buffer<int> buffer(device, values);
     EXPECT_EQ(buffer.download(), values);
-    EXPECT_EQ(buffer_bytes - before, 4 * values.size());
+    EXPECT_EQ(buffer_bytes() - before, 4 * values.size());
   }
-  EXPECT_EQ(buffer_bytes, before);
+  EXPECT_EQ(buffer_bytes(), before);
 }
 
 TEST_P(Compute, ResamplingKeepsALinearField) {

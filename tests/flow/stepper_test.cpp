@@ -277,10 +277,10 @@ TEST_P(Stepper, HoldsLittleMoreThanOneCopyOfALargeLattice) {
     Problem p = random_problem(n, 3, 1, 0);
     p.settings.sides.fill({Type::slip});
     p.settings.lattice = "D3Q19", p.settings.precision = precision, p.settings.slab_cells = 0;
-    const std::size_t before = buffer_bytes;
+    const std::size_t before = buffer_bytes();
     const auto solver = flow::make_solver(device, p.voxels, p.settings);
     const double caches = device.is_gpu() ? 0 : 8e6;  // the rings of a CPU's strips
-    EXPECT_LT((static_cast<double>(buffer_bytes - before) - caches) / static_cast<double>(n.count()), most);
+    EXPECT_LT((static_cast<double>(buffer_bytes() - before) - caches) / static_cast<double>(n.count()), most);
   }
 }
 

@@ -7,6 +7,7 @@
 #include "support/files.hpp"
 #include "tailrace/compute/buffer.hpp"
 #include "tailrace/io/movie.hpp"
+#include "tailrace/io/output.hpp"
 #include "tailrace/io/result_folder.hpp"
 #include "tailrace/io/vtk.hpp"
 
@@ -14,6 +15,18 @@ namespace tailrace::test {
 namespace {
 
 using testing::HasSubstr;
+
+TEST(Output, LeavesOutAFieldThatIsTooLargeAndSaysSo) {
+  const Grid vast{{100'000, 100'000, 1000}, 1, {}, 3};
+  const std::array fields{io::FieldSource{"pressure", 1, {}}};
+  Result result;
+  std::string warning;
+  io::Output({.folder = {}, .kept = &result, .warn = [&](const std::string& text) { warning = text; }})
+      .write("fields.vti", 1, vast, fields);
+  EXPECT_TRUE(result.fields.empty());
+  EXPECT_THAT(warning, HasSubstr("the field pressure is too large"));
+  EXPECT_THROW(io::Output({.folder = {}, .kept = &result}).write("fields.vti", 1, vast, fields), std::bad_alloc);
+}
 
 TEST(OutputFile, LeavesTheOldFileUntilItIsCommitted) {
   const io::ScratchFolder scratch;

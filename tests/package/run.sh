@@ -26,7 +26,7 @@ echo "== CMake"
 cmake --install "$build" --prefix "$scratch/first"
 mv first prefix
 prefix/bin/tailrace pores slit.npy --voxel 1um --axes x --overwrite --quiet
-cp -r "$checkout/tests/package" project
+cp -R "$checkout/tests/package" project
 cmake -S project -B project/build -G Ninja -DCMAKE_PREFIX_PATH="$scratch/prefix" -DCMAKE_CXX_FLAGS="-Wall -Wextra -Werror"
 cmake --build project/build
 project/build/slit

@@ -33,10 +33,10 @@ struct HostProblem : poisson::Problem {
     const Buffer<double> df(device, f), dk(device, k), dheld(device, held);
     Problem p = static_cast<const Problem&>(*this);
     p.source.array = df.data(), p.conductivity.array = dk.data(), p.fixed.array = dheld.data();
-    const std::size_t before = buffer_bytes;
+    const std::size_t before = buffer_bytes();
     std::size_t most = before;
     if (!options.go_on)
-      options.go_on = [&](std::int64_t, double) { return most = std::max<std::size_t>(most, buffer_bytes), true; };
+      options.go_on = [&](std::int64_t, double) { return most = std::max(most, buffer_bytes()), true; };
     poisson::Solver solver(device, p);
     Solved solved{solver.solve(options), {}, solver.floating(), 0};
     solved.u = solved.values.download();

@@ -17,7 +17,7 @@ def test_a_cell_at_rest_reacts_as_canteras_reactor_does():
     released = 0
     for _ in range(50):
         heat = chemistry.feed(solver, 1200, 2e5, time=2e-6)
-        solver.step(2e-6)
+        solver.step(time=2e-6)
         released += 2e-6 * heat / solver.density
     assert np.array_equal(gas.Y, fresh)
 
@@ -39,7 +39,7 @@ def test_a_trace_diffuses_at_its_binary_rate_and_carries_its_enthalpy():
         solver = tr.SpeciesSolver(mesh, chemistry.names, inert="N2")
         solver.set(values={"H2": 1e-6 * (2 + wave)})
         chemistry.feed(solver, 500)
-        solver.step(1e-3)
+        solver.step(time=1e-3)
         np.testing.assert_allclose(1e6 * solver["H2"], 2 + wave / (1 + 1e3 * rate), atol=1e-3)
     slope = 1e-3 * np.cos(1e3 * mesh.centers[:, 0])
     expected = gas.density * rate * (enthalpies[h2] - enthalpies[n2]) * slope

@@ -187,6 +187,19 @@ def test_a_case_may_be_text_and_a_run_may_be_resumed():
     assert np.array_equal(resumed.fields["velocity"], tr.run(EXAMPLES / "couette.toml", steps=200).fields["velocity"])
 
 
+def test_the_memory_of_a_run_leaves_out_that_of_earlier_results():
+    def memory():
+        return tr.mixer(chip(), pixel="5 um", depth="20 um", inlet=INLETS, fields=False).summary["run"]["memory_bytes"]
+
+    alone = memory()
+    _kept = tr.poisson(np.ones((500, 500)), boundary="all=fixed:0")
+    assert memory() == alone > 0
+
+
+def test_none_leaves_an_option_out():
+    assert "velocity" in tr.pores(rock(), voxel=1e-6, axes="x", fields=None, pore=None).fields
+
+
 def test_a_dry_run_draws_and_estimates(folder):
     result = tr.tunnel(wedge(), reynolds=40, resolution=16, dry_run=True)
     assert result.summary["estimate"]["steps"] > 0
@@ -198,5 +211,5 @@ def test_every_option_of_the_command_is_a_keyword(name):
     offered = set(re.findall(r"^  (?:-h,)?--([a-z-]+)", command(name, "--help").stdout, re.MULTILINE))
     offered = {word.removeprefix("no-").replace("-", "_") for word in offered} - {"help", "json"}
     keywords = set(getattr(_options, name.title() + "Options").__annotations__)
-    assert offered - {"source", "conductivity", "fixed"} | {"resume"} == keywords
+    assert offered - {"source", "conductivity", "fixed"} == keywords
     assert all(f"`{keyword}`" in getattr(tr, name).__doc__ for keyword in keywords)

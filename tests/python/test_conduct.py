@@ -178,7 +178,7 @@ def test_two_hundred_cycles_leave_memory_flat(device):
         flow.set(velocity=flow.fields["velocity"])
         tr.poisson(source, boundary="all=fixed:0", **options)
         tr.stencil(source, np.ones((3, 3)), steps=2, **options)
-        tr.SpeciesSolver(mesh, ["a", "b"], inert="b", device=device).step(1)
+        tr.SpeciesSolver(mesh, ["a", "b"], inert="b", device=device).step(time=1)
         with pytest.raises(tr.InputError):
             tr.poisson(source, fixed=source.T, **options)
         if number % 4 == 0:

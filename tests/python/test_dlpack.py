@@ -1,11 +1,14 @@
 """CuPy and PyTorch arrays. These need a GPU, and the library."""
 
+import ctypes
 import gc
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
+from samples import channel
 
 import tailrace as tr
 
@@ -37,7 +40,8 @@ def library(request):
 def test_a_stencil_stays_on_the_gpu(library, dtype):
     host = VALUES.astype(dtype)
     given = library.put(host)
-    for view in (lambda a: a, lambda a: a.T, lambda a: a[1:, 3::2], lambda a: a[1:]):
+    views = [lambda a: a, lambda a: a.T, lambda a: a[1:, 3::2], lambda a: a[1:]]
+    for view in views + ([] if library.torch else [lambda a: a[::-1, ::-1]]):
         found = tr.stencil(view(given), library.put(CROSS), steps=60)
         assert np.array_equal(library.get(found), tr.stencil(view(host), CROSS, steps=60, device="cuda"))
     assert np.array_equal(library.get(given), host)
@@ -47,7 +51,7 @@ def test_a_stencil_stays_on_the_gpu(library, dtype):
 def test_poisson_stays_on_the_gpu(library, precision):
     options = {"conductivity": 1 + VALUES, "boundary": "all=fixed:0", "precision": precision}
     expected = tr.poisson(VALUES.astype("f4"), device="cuda", **options)
-    result = tr.poisson(library.put(VALUES.T.astype("f4")).T, **options)
+    result = tr.poisson(library.put(VALUES.astype("f4").repeat(2, axis=1))[:, ::2], **options)
     assert result.pictures["solution"].png == expected.pictures["solution"].png
     assert result.summary["poisson"]["iterations"] == expected.summary["poisson"]["iterations"]
     solution = result.fields["solution"]
@@ -89,11 +93,33 @@ def test_work_on_another_stream_is_waited_for():
 def test_results_give_their_memory_back():
     torch = Library("torch").module
     given, free = torch.ones(2048, 2048, device="cuda"), []
+    case, mesh = channel(geometry={"size": [512, 256], "cell": 1}), tr.Mesh.box([60, 60])
     for _ in range(200):
+        tr.Simulation(case, quiet=True).step(4)
+        tr.SpeciesSolver(mesh, list("abcdefgh"), device="cuda").step(time=1)
         tr.stencil(given, CROSS, steps=2)
         tr.poisson(given[:512], boundary="all=fixed:0", quiet=True)
         free.append(torch.cuda.mem_get_info()[0])
     assert free[5] - free[-1] < given.nbytes
+
+
+def test_the_callers_current_card_stays_as_it_was():
+    Library("cupy")
+    driver, context = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p()
+
+    # A new thread has no card, so that one card is enough to show a change.
+    def contexts():
+        flow = tr.Simulation(channel(), device="cuda", quiet=True)
+        solver = tr.SpeciesSolver(tr.Mesh.box(4), ["a"], device="cuda")
+        calls = [tr.devices, flow.step, flow.result, lambda: solver.step(time=1), lambda: tr.stencil(VALUES, CROSS)]
+        calls += [lambda: tr.poisson(VALUES, boundary="all=fixed:0"), lambda: tr.random.Streams(seed=1).uniform(9)]
+        for call in calls:
+            call()
+            assert driver.cuCtxGetCurrent(ctypes.byref(context)) == 0
+            yield context.value
+
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(list, contexts()).result() == [None] * 7
 
 
 def test_an_array_on_the_gpu_is_refused_where_the_host_needs_it(library):

@@ -22,7 +22,7 @@ def test_a_mesh_from_arrays_has_its_geometry_and_conserves():
     solver = tr.SpeciesSolver(mesh, ["dye"])
     solver.set(values={"dye": [3, 0]}, diffusivity=1)
     for _ in range(20):
-        solver.step(1)
+        solver.step(time=1)
     np.testing.assert_allclose(solver["dye"], 1, rtol=1e-6)
 
 
@@ -77,7 +77,7 @@ def test_a_wave_moves_and_decays_in_a_periodic_box(device):
     solver = tr.SpeciesSolver(mesh, ["a"], mesh.flux([0, 2, 0]), scheme="backward", convection="linear", device=device)
     solver.set(values={"a": np.sin(y)}, density=2, diffusivity=0.4, source=0.5)
     for _ in range(100):
-        solver.step(0.01)
+        solver.step(time=0.01)
     np.testing.assert_allclose(solver["a"], np.exp(-0.2) * np.sin(y - solver.time) + 0.25, atol=2e-3)
 
 
@@ -99,7 +99,7 @@ def test_a_mixture_adds_up_and_bad_fields_change_nothing():
         with pytest.raises(tr.InputError, match=message):
             solver.set(**fields)
     assert np.array_equal(solver.values, before)
-    solver.step(0.01)
+    solver.step(time=0.01)
     np.testing.assert_allclose(solver.energy_terms()["diffusive_flux"][1:-1, 0], (1 - 0.2) * 0.5)
     np.testing.assert_allclose(solver.values.sum(axis=0), before.sum(axis=0), rtol=1e-7)
     assert np.ptp(solver["heavy"]) > 1e-3  # the correction flux carries it

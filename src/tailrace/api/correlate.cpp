@@ -2,6 +2,7 @@
 
 #include "tailrace/api/pacer.hpp"
 #include "tailrace/compute/arrays.hpp"
+#include "tailrace/compute/callers_gpu.hpp"
 #include "tailrace/jobs/option_checks.hpp"
 #include "tailrace/stencil/weights.hpp"
 #include "tailrace/tailrace.hpp"
@@ -57,6 +58,7 @@ Array repeat(const Device& device, const Array& values, const stencil::Weights& 
 }  // namespace
 
 Array correlate(const Array& values, const Array& weights, const StencilOptions& options, const Monitor& monitor) {
+  const CallersGpu callers_gpu;
   jobs::require_within(std::optional(options.steps), "steps", 0, 1e12);
   jobs::require_within(std::optional(options.threads), "threads", 0, Device::most_threads);
   const Device device = open_device(device_for(values, options.device), options.threads);

@@ -6,6 +6,7 @@
 #include "tailrace/case/case_file.hpp"
 #include "tailrace/case/table.hpp"
 #include "tailrace/compute/arrays.hpp"
+#include "tailrace/compute/callers_gpu.hpp"
 #include "tailrace/io/npy.hpp"
 #include "tailrace/jobs/option_checks.hpp"
 #include "tailrace/simulation/figures.hpp"
@@ -80,6 +81,7 @@ struct Simulation::State {
 
 Simulation::Simulation(const Arguments& arguments, const Files& files, const Monitor& monitor)
     : state_(std::make_unique<State>()) {
+  const CallersGpu callers_gpu;
   const commands::Request request = commands::parse_arguments(arguments, {&files});
   const Device device = open_device(request.shared.device, request.shared.threads);
   State& s = *state_;
@@ -98,6 +100,7 @@ std::int64_t Simulation::steps() const { return state_->flow->steps(); }
 double Simulation::time_step() const { return state_->flow->choices().step; }
 
 std::optional<std::string> Simulation::advance(std::int64_t count, const Monitor& monitor) {
+  const CallersGpu callers_gpu;
   jobs::require_within(std::optional(count), "steps", 0, 1e12);
   State& s = *state_;
   if (s.divergence) return s.divergence;
@@ -112,6 +115,7 @@ std::optional<std::string> Simulation::advance(std::int64_t count, const Monitor
 }
 
 Result Simulation::read(Part part) {
+  const CallersGpu callers_gpu;
   State& s = *state_;
   Result result;
   if (part != Part::figures) s.add_fields(result, part == Part::pictures);
@@ -135,6 +139,7 @@ Result Simulation::read(Part part) {
 }
 
 void Simulation::set_flow(const std::optional<Array>& velocity, const std::optional<Array>& pressure) {
+  const CallersGpu callers_gpu;
   State& s = *state_;
   Result now;
   s.add_fields(now, false);
@@ -160,6 +165,7 @@ void Simulation::set_flow(const std::optional<Array>& velocity, const std::optio
 }
 
 void Simulation::change(std::string_view toml, const Files& files, const Monitor& monitor) {
+  const CallersGpu callers_gpu;
   State& s = *state_;
   jobs::Job job = s.job;
   Case& c = job.description;

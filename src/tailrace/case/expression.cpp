@@ -4,6 +4,7 @@
 #include <muParser.h>
 #include <omp.h>
 
+#include <mutex>
 #include <numbers>
 #include <vector>
 
@@ -12,6 +13,9 @@
 
 namespace tailrace {
 namespace {
+
+/// All parsers share a locale.
+std::mutex parsing;
 
 struct Evaluator {
   Vec3 point;
@@ -52,6 +56,7 @@ Expression::Expression(const std::string& text, const std::string& place) {
   if (assigns(text)) throw refuse("has a single =", "give the value alone, and compare with ==");
   if (text.find("**") != std::string::npos) throw refuse("has **", "write a power with ^");
   try {
+    const std::scoped_lock lock(parsing);
     Evaluator evaluator(text);
     value_ = evaluator.parser.Eval();
     if (evaluator.parser.GetNumResults() != 1) throw refuse("has a comma", "decimals take a point");
@@ -76,11 +81,9 @@ const std::string& Expression::text() const { return formula_->text; }
 double Expression::evaluate(Vec3 point, double time) const {
   std::unique_ptr<Evaluator>& own = formula_->evaluators[omp_get_thread_num()];
   if (!own) {
-#pragma omp critical(tailrace_parser)
-    {
-      own = std::make_unique<Evaluator>(formula_->text);
-      own->parser.Eval();  // parsing shares a locale among all parsers
-    }
+    const std::scoped_lock lock(parsing);
+    own = std::make_unique<Evaluator>(formula_->text);
+    own->parser.Eval();
   }
   own->point = point;
   own->time = time;

@@ -124,8 +124,10 @@ class Executor {
       throw InputError("--resume goes on from earlier results, and --overwrite removes them; give one");
     Result result;
     const fs::path folder = shared_.out.value_or(caller_.keeps ? "" : input.stem().string() + ".out");
-    const io::Destination destination{folder, shared_.overwrite, shared_.resume, caller_.keeps ? &result : nullptr};
     const simulation::Observer observer = observer_for(caller_.monitor);
+    const io::Destination destination{folder, shared_.overwrite, shared_.resume, caller_.keeps ? &result : nullptr,
+                                      observer.warn};
+    restart_tally();
     if (!shared_.dry_run) caller_.starting();
     summarize(shared_.dry_run ? jobs::preview_job(job, device, destination, observer)
                               : jobs::run_job(job, device, destination, observer),

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -10,6 +9,7 @@
 
 #include "tailrace/compute/device.hpp"
 #include "tailrace/compute/runtime.hpp"
+#include "tailrace/compute/tally.hpp"
 
 namespace tailrace {
 
@@ -18,11 +18,6 @@ template <class T>
 void copy(const Device& device, T* to, const T* from, std::size_t count) {
   if (count > 0) runtime(device).copy(device, to, from, count * sizeof(T));
 }
-
-/// The bytes that all buffers hold, on every device together.
-inline std::atomic<std::size_t> buffer_bytes{0};
-/// The most that they have held since someone lowered this.
-inline std::atomic<std::size_t> peak_buffer_bytes{0};
 
 /// An array on a device, zeroed at the start. Throws std::bad_alloc if there is no room.
 template <class T>
@@ -35,10 +30,10 @@ class Buffer {
   Buffer(const Device& device, std::size_t size) : device_(device), size_(size) {
     if (size == 0) return;
     const Runtime& owner = runtime(device);
-    data_ = {static_cast<T*>(owner.allocate(device, size * sizeof(T))), Release{&owner, size * sizeof(T)}};
+    data_ = {static_cast<T*>(owner.allocate(device, size * sizeof(T))), Release{&owner, size * sizeof(T), tally()}};
     if (!data_) throw std::bad_alloc();
-    const std::size_t held = buffer_bytes += size * sizeof(T);
-    if (held > peak_buffer_bytes) peak_buffer_bytes = held;
+    const std::size_t held = tally()->held += size * sizeof(T);
+    if (held > peak_buffer_bytes()) tally()->peak = held;
   }
 
   Buffer(const Device& device, std::span<const T> values) : Buffer(device, values.size()) {
@@ -59,15 +54,16 @@ class Buffer {
   struct Release {
     const Runtime* owner;
     std::size_t bytes;
+    std::shared_ptr<Tally> counted;
     void operator()(T* memory) const {
       owner->release(memory);
-      buffer_bytes -= bytes;
+      counted->held -= bytes;
     }
   };
 
   Device device_;
   std::size_t size_ = 0;
-  std::unique_ptr<T, Release> data_{nullptr, Release{nullptr, 0}};
+  std::unique_ptr<T, Release> data_{nullptr, Release{nullptr, 0, nullptr}};
 };
 
 }  // namespace tailrace

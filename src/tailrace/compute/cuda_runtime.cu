@@ -2,6 +2,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "tailrace/compute/callers_gpu.hpp"
 #include "tailrace/compute/cuda.cuh"
 #include "tailrace/compute/runtime.hpp"
 
@@ -43,7 +44,10 @@ class CudaRuntime final : public Runtime {
     return memory;
   }
 
-  void release(void* memory) const noexcept override { cudaFree(memory); }
+  void release(void* memory) const noexcept override {
+    const CallersGpu callers_gpu;  // a result may be let go long after its call
+    cudaFree(memory);
+  }
 
   void copy(const Device& device, void* to, const void* from, std::size_t bytes) const override {
     cuda::use(device);

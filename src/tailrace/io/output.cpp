@@ -1,9 +1,11 @@
 #include "tailrace/io/output.hpp"
 
+#include <fmt/format.h>
+
 #include "tailrace/compute/arrays.hpp"
+#include "tailrace/compute/callers_gpu.hpp"
 #include "tailrace/io/file.hpp"
 #include "tailrace/io/held.hpp"
-#include "tailrace/io/volume/volume.hpp"
 
 namespace tailrace::io {
 namespace {
@@ -16,7 +18,8 @@ Array gathered(const Grid& grid, const FieldSource& field, int threads) {
   std::vector<std::int64_t> shape{grid.cells.y, grid.cells.x};
   if (grid.dimensions == 3) shape.insert(shape.begin(), grid.cells.z);
   if (width > 1) shape.push_back(width);
-  if (cells > block) require_memory(4.0 * width * static_cast<double>(cells), "the field " + field.name);
+  // The system would grant too much, and kill the process once it is filled. The rest of the run needs room too.
+  if (cells > block && sizeof(float) * width * cells > free_memory(Device{}) / 2) throw std::bad_alloc();
 
   Buffer<float> values(cpu_device(threads), cells * width);
   std::vector<float> part(width > 1 ? std::min(block, cells) : 0);
@@ -85,7 +88,16 @@ void Output::write(const std::string& name, int threads, const Grid& grid, std::
                    const std::string& prefix) {
   if (folder_) write_vti(folder_->claim(name), threads, grid, fields);
   if (!keeps()) return;
-  for (const FieldSource& field : fields) keep(prefix + field.name, gathered(grid, field, threads));
+  for (const FieldSource& field : fields) {
+    try {
+      keep(prefix + field.name, gathered(grid, field, threads));
+    } catch (const std::bad_alloc&) {
+      if (!destination_.warn) throw;
+      destination_.warn(fmt::format("the field {} is too large for the free memory, and is left out of the result; {}",
+                                    prefix + field.name,
+                                    folder_ ? "read it from " + name : "--out writes it to a file"));
+    }
+  }
 }
 
 void Output::write(const std::string& name, const Device& device, const Grid& grid, std::span<const Field> fields) {
@@ -99,7 +111,11 @@ void Output::keep(const std::string& name, Array field) {
 
 void Output::keep(const std::string& name, std::function<Image()> draw) {
   const std::scoped_lock lock(mutex_);
-  if (keeps()) destination_.kept->pictures[key(name)] = [draw = std::move(draw)] { return encode_png(draw()); };
+  if (!keeps()) return;
+  destination_.kept->pictures[key(name)] = [draw = std::move(draw)] {
+    const CallersGpu callers_gpu;
+    return encode_png(draw());
+  };
 }
 
 void Output::feature(const std::string& name) {

@@ -16,7 +16,9 @@ struct Destination {
   std::filesystem::path folder;  ///< if it is empty, nothing is written
   bool overwrite = false, resume = false;
   Result* kept = nullptr;
-  std::string prefix = {};  ///< of the names in there
+  /// Hears of a field that is not kept, for want of memory. If this is empty, that throws std::bad_alloc.
+  std::function<void(const std::string&)> warn = {};
+  std::string prefix = {};  ///< of the names that are kept
 
   /// As ResultFolder::check.
   void check(bool may_replace, bool could_resume = true) const {

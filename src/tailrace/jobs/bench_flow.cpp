@@ -23,9 +23,9 @@ class FlowBench {
   void kernel(Extent cells, std::string_view collision) {
     const std::optional<Job> tunnel = lay_out(cells, collision, {});
     if (!tunnel) return;
-    const std::size_t before = buffer_bytes;
+    const std::size_t before = buffer_bytes();
     simulation::Simulation simulation(tunnel->description, bench_.device);
-    const auto bytes = static_cast<double>(buffer_bytes - before);
+    const auto bytes = static_cast<double>(buffer_bytes() - before);
     std::array<double, 6> rates{};
     for (double& rate : rates) rate = simulation.time_steps(0.2 / settings_.shrink);
     if (simulation.find_divergence(true)) throw std::runtime_error("the benchmark's flow diverged");

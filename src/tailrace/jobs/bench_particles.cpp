@@ -79,7 +79,7 @@ void measure(const BenchSettings& settings, const Bench& bench, std::string_view
   report::Measurement result =
       bench.measurement("particles", fmt::format("{:.0f} {}", start, what), updates / seconds, bytes_per_step);
   result.rate *= 1e3, result.unit = "million particle-steps/s";
-  result.bytes_per_particle = static_cast<double>(buffer_bytes - other_bytes) / start;
+  result.bytes_per_particle = static_cast<double>(buffer_bytes() - other_bytes) / start;
   settings.deliver(result);
 }
 
@@ -88,7 +88,7 @@ void measure(const BenchSettings& settings, const Bench& bench, std::string_view
 void bench_particles(const BenchSettings& settings) {
   for (const Bench& bench : benches(settings)) {
     const std::int64_t count = (bench.device.is_gpu() ? 10'000'000 : 100'000) / settings.shrink;
-    const std::size_t before = buffer_bytes;
+    const std::size_t before = buffer_bytes();
     for (const bool reacting : {false, true}) {
       simulation::ParticleSimulation run(in_box(count, reacting), bench.device);
       measure(settings, bench, reacting ? "A + B -> C" : "free", run, before);

@@ -26,10 +26,10 @@ void measure(const BenchSettings& settings, const Bench& bench, int dimensions, 
   const Buffer<double> source(bench.device, std::vector(problem.cells.count(), 1.0));
   problem.source.array = source.data();
 
-  const std::size_t before = buffer_bytes;
+  const std::size_t before = buffer_bytes();
   std::size_t most = 0;
   const poisson::Options options{
-      .go_on = [&](std::int64_t, double) { return most = std::max<std::size_t>(most, buffer_bytes), true; }};
+      .go_on = [&](std::int64_t, double) { return most = std::max(most, buffer_bytes()), true; }};
   std::int64_t iterations = 0;
   std::array<double, 6> times{};
   for (double& seconds : times) {

@@ -42,7 +42,7 @@ void measure(const BenchSettings& settings, const Bench& bench, const Scan& scan
   const simulation::Observer quiet;
   std::vector<double> times(flow && !bench.device.is_gpu() ? 1 : 3);
   report::ScanFigures figures;
-  const std::size_t held_before = peak_buffer_bytes = buffer_bytes.load();
+  restart_tally();
   for (double& seconds : times) {
     Scan copy = scan;
     const Stopwatch watch;
@@ -60,7 +60,7 @@ void measure(const BenchSettings& settings, const Bench& bench, const Scan& scan
       bench.measurement("pores", scan.size, c.measure[0], pores * static_cast<double>(response.steps) / seconds,
                         flow ? bytes_per_step : bytes_per_iteration);
   result.seconds = seconds, result.iterations = response.steps;
-  result.bytes_per_cell = static_cast<double>(peak_buffer_bytes - held_before) / pores;
+  result.bytes_per_cell = static_cast<double>(peak_buffer_bytes()) / pores;
   settings.deliver(result);
 }
 

@@ -90,7 +90,7 @@ void measure(const BenchSettings& settings, const Bench& bench, int n, bool shuf
   const double cells = std::pow(n, 3);
   if (2000 * cells > static_cast<double>(free_memory(bench.device)))
     return settings.note(fmt::format("{}\u00b3 does not fit in memory, and is left out", n));
-  const std::size_t before = buffer_bytes;
+  const std::size_t before = buffer_bytes();
   const std::unique_ptr<species::Solver> solver = set_up(bench.device, n, shuffle);
   synchronize(bench.device);
 
@@ -108,7 +108,7 @@ void measure(const BenchSettings& settings, const Bench& bench, int n, bool shuf
                         cells * species_count * steps / seconds, bytes / species_count);
   result.rate *= 1e3, result.unit = "million cell-species/s";
   result.seconds = seconds, result.iterations = std::llround(iterations);
-  result.bytes_per_cell = static_cast<double>(buffer_bytes - before) / cells;
+  result.bytes_per_cell = static_cast<double>(buffer_bytes() - before) / cells;
   settings.deliver(result);
 }
 

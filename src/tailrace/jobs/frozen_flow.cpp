@@ -39,7 +39,8 @@ report::Summary run_frozen_flow(const Job& job, const Device& device, const Dest
                                 const std::function<void(simulation::Simulation&)>& afterwards) {
   const bool resume = destination.resume && has_flow_checkpoint(destination);
   const fs::path folder = destination.folder.empty() ? fs::path() : destination.folder / flow_folder;
-  return run_job(flow_job(job), device, {folder, !resume, resume, destination.kept, fmt::format("{}/", flow_folder)},
+  return run_job(flow_job(job), device,
+                 {folder, !resume, resume, destination.kept, destination.warn, fmt::format("{}/", flow_folder)},
                  observer, afterwards);
 }
 

@@ -157,7 +157,7 @@ class Run {
     std::ranges::copy(late_warnings_, std::back_inserter(s_.warnings));
     end_stage("files");
     if (!s_.failure.empty()) s_.warnings.insert(s_.warnings.begin(), s_.failure);
-    s_.seconds = subject_.watch.seconds(), s_.memory_bytes = static_cast<double>(peak_buffer_bytes);
+    s_.seconds = subject_.watch.seconds(), s_.memory_bytes = static_cast<double>(peak_buffer_bytes());
     output_.write_text(file::report, [&] { return mixer_page(subject_.title, s_, records_); });
     output_.write_text(file::summary, to_json(s_));
   }
@@ -184,7 +184,6 @@ MixerSummary run_job(const MixerPlan& plan, const Device& device, const Destinat
                      const Observer& observer) {
   if (destination.resume) throw InputError("--resume: a mixer keeps no checkpoint; run it again with --overwrite");
   destination.check(destination.overwrite, false);
-  peak_buffer_bytes = buffer_bytes.load();
   Subject subject(plan, device, plan.inlets.empty() ? Observer{} : observer);
   if (plan.inlets.empty()) {
     const ChipLayout& layout = subject.flow.layout();

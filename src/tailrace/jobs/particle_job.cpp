@@ -168,7 +168,7 @@ ParticleSummary preview_job(const ParticleJob& job, const Device& device, const 
   const double pace = watch.seconds() / static_cast<double>(std::max<std::int64_t>(cloud.steps(), 1));
   summary.updates_per_second = cloud.load() / pace;
   summary.seconds = pace * static_cast<double>(summary.steps) + (summary.flow ? summary.flow->seconds : 0);
-  summary.memory_bytes = std::max(static_cast<double>(buffer_bytes), summary.flow ? summary.flow->memory_bytes : 0);
+  summary.memory_bytes = std::max(static_cast<double>(buffer_bytes()), summary.flow ? summary.flow->memory_bytes : 0);
   return summary;
 }
 

@@ -54,20 +54,22 @@ void PoissonFiles::write_solution(Buffer<double> values, std::span<const poisson
   const bool stay = input_.came_from_gpu();
   const Array solution = handed_over(device_, std::move(values), input_.shape(), stay);
   const Device home = stay ? device_ : cpu_device(device_.threads);
-  const auto on_host = [home, solution] {
-    return home.is_gpu() ? handed_over(home, converted<double>(home, solution), solution.shape, false) : solution;
+  const auto on_host = [home](const Array& array) {
+    return home.is_gpu() || array.bits != 64 ? handed_over(home, converted<double>(home, array), array.shape, false)
+                                             : array;
   };
   output_.remove_earlier_results();
   output_.write(history_name, columns_of(history));
-  if (output_.folder() != nullptr) write_folder(*output_.folder(), on_host().values<double>());
+  if (output_.folder() != nullptr) write_folder(*output_.folder(), on_host(solution).values<double>());
   if (!output_.keeps()) return;
 
-  output_.keep("solution", case_.precision == Precision::float64
-                               ? solution
-                               : handed_over(home, converted<float>(home, solution), solution.shape, true));
+  const Array kept = case_.precision == Precision::float64
+                         ? solution
+                         : handed_over(home, converted<float>(home, solution), solution.shape, true);
+  output_.keep("solution", kept);
   for (const int axis : picture_axes()) {
     output_.keep(picture_names[axis], [=, painter = painter_for(input_), title = title_of(case_)] {
-      return painter.paint(on_host().values<double>(), axis, title, "solution");
+      return painter.paint(on_host(kept).values<double>(), axis, title, "solution");
     });
   }
   output_.feature(picture_names[2]);

@@ -128,7 +128,6 @@ PoissonSummary run_job(const PoissonCase& c, const Device& device, const Destina
   if (destination.resume)
     throw InputError("--resume: a Poisson solve keeps no checkpoint; run it again with --overwrite");
   destination.check(destination.overwrite, false);
-  const std::size_t held_before = buffer_bytes;
   PoissonInput input(c, device);
   const Stopwatch solving;
   std::optional<poisson::Solver> solver(std::in_place, device, input.problem());
@@ -138,7 +137,7 @@ PoissonSummary run_job(const PoissonCase& c, const Device& device, const Destina
 
   poisson::Options options = input.options();
   options.go_on = [&](std::int64_t iterations, double residual) {
-    summary.memory_bytes = static_cast<double>(buffer_bytes - held_before);
+    summary.memory_bytes = static_cast<double>(buffer_bytes());
     observer.progress({.steps = iterations, .unsteadiness = {}, .residual = residual});
     return !observer.should_stop();
   };
@@ -165,7 +164,6 @@ PoissonSummary run_job(const PoissonCase& c, const Device& device, const Destina
 PoissonSummary preview_job(const PoissonCase& c, const Device& device, const Destination& destination,
                            const simulation::Observer& observer) {
   destination.check(true);
-  const std::size_t held_before = buffer_bytes;
   PoissonInput input(c, device);
   const io::Image picture =
       painter_for(input).paint(kinds_of_cells(input.problem(), device), 2, "masked (black), fixed (red)", "");
@@ -185,7 +183,7 @@ PoissonSummary preview_job(const PoissonCase& c, const Device& device, const Des
   const bool multigrid = options.method == poisson::Method::multigrid;
   double started = 0, each = 0;
   options.go_on = [&](std::int64_t iterations, double) {
-    summary.memory_bytes = static_cast<double>(buffer_bytes - held_before);
+    summary.memory_bytes = static_cast<double>(buffer_bytes());
     if (iterations == 0) started = watch.seconds();
     each = (watch.seconds() - started) / static_cast<double>(std::max<std::int64_t>(iterations, 1));
     return iterations < (multigrid ? 3 : 200) && watch.seconds() < started + 5;

@@ -112,7 +112,7 @@ class Batch {
 
   PoresSummary measure(const std::filesystem::path& path, const std::string& subfolder) {
     const Stopwatch whole;
-    const std::size_t held_before = peak_buffer_bytes = buffer_bytes.load();
+    restart_tally();
     Scan scan = plan_.read(path, device_);
     double seconds = 0;
     const auto timed = [&](auto work) {
@@ -129,7 +129,7 @@ class Batch {
     PoresSummary s = blank_;
     add_scan(s, sample.figures(), false);
     s.scans[0].seconds = seconds, s.seconds = whole.seconds();
-    s.memory_bytes = static_cast<double>(peak_buffer_bytes - held_before);
+    s.memory_bytes = static_cast<double>(peak_buffer_bytes());
     files.write_summary(s);
     return s;
   }

@@ -42,7 +42,7 @@ Sample::Sample(const PoresPlan& plan, const std::filesystem::path& file, Scan sc
     along.percolates = percolation_.along(axis), along.connected_porosity = connected(1U << axis).porosity();
   }
 
-  const auto room = static_cast<double>(free_memory(device) + buffer_bytes);
+  const auto room = static_cast<double>(free_memory(device) + buffer_bytes());
   if (memory() > room) {
     throw InputError(fmt::format("{}: its {} pore voxels need about {} on {}, which has {}; take a part with {}{}",
                                  s.file, pores_.count(), format_bytes(memory()), name(device), format_bytes(room),

@@ -71,7 +71,7 @@ class Run {
       output.remove_earlier_results();
     }
     if (!summary_.failure.empty()) summary_.warnings.insert(summary_.warnings.begin(), summary_.failure);
-    summary_.seconds = watch_.seconds(), summary_.memory_bytes = static_cast<double>(peak_buffer_bytes);
+    summary_.seconds = watch_.seconds(), summary_.memory_bytes = static_cast<double>(peak_buffer_bytes());
     output.write_text(file::report, [&] { return solute_page(case_.name, summary_, records_); });
     output.write_text(file::summary, to_json(summary_));
     return summary_;
@@ -230,7 +230,7 @@ SoluteSummary preview_job(const SoluteJob& job, const Device& device, const Dest
                                 .draw(dissolved.values(0), dissolved.solutes().species[0].name, "at the start");
     io::write_preview(destination, start);
   }
-  s.seconds += estimate_seconds(simulation, s, device), s.memory_bytes = static_cast<double>(peak_buffer_bytes);
+  s.seconds += estimate_seconds(simulation, s, device), s.memory_bytes = static_cast<double>(peak_buffer_bytes());
   return s;
 }
 

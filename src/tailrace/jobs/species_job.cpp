@@ -66,7 +66,7 @@ class Run {
     }
     synchronize(input.device);
     summary.solver_seconds += watch.seconds(), summary.time = c_.clock.time, ++summary.steps;
-    summary.memory_bytes = static_cast<double>(buffer_bytes - held_before_);
+    summary.memory_bytes = static_cast<double>(buffer_bytes());
     return first;
   }
 
@@ -163,7 +163,6 @@ class Run {
   foam::Case& c_;
   const simulation::Observer& observer_;
   Stopwatch watch_;
-  std::size_t held_before_ = buffer_bytes;
   bool exact_ = false;     ///< whether the last step began at the solution, to rounding
   std::string shortfall_;  ///< the first solve that missed its tolerance
 
