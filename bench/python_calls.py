@@ -23,7 +23,7 @@ def jobs(scale: int) -> dict[str, tuple[Any, dict[str, Any]]]:
     chip = np.zeros((120 * scale, 800 * scale), bool)
     chip[30 * scale : 90 * scale] = True
     return {
-        "tunnel": (np.hypot(row - 100, column - 100) < 80, {"reynolds": 100, "resolution": 24 * scale, "steps": 4000}),
+        "tunnel": (np.hypot(row - 100, column - 100) < 80, {"reynolds": 100, "resolution": 24 * scale, "steps": 1600}),
         "mixer": (chip, {"pixel": "5um", "depth": "50um", "inlet": "left1:1uL/min:dye=1"}),
         "pores": (np.sin(x / 3) + np.sin(y / 3) + np.sin(z / 3) > 0, {"voxel": "5um", "axes": "x"}),
         "poisson": (np.random.default_rng(0).random((216 * scale, 216, 216), np.float32), {"boundary": "all=fixed:0"}),
