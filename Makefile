@@ -2,7 +2,8 @@
 PRESET ?= default
 BUILD := build$(if $(filter default,$(PRESET)),,-$(PRESET))
 VENV := build/tools
-PIP_CMAKE_OPTIONS := $(if $(filter default,$(PRESET)),,-DTAILRACE_CUDA=OFF) $(CMAKE_OPTIONS)
+# pip would call the compiler by another name than CMake does, and ccache would not know its objects.
+FOR_PIP := CXX="$${CXX:-c++}" CMAKE_ARGS="$(if $(filter default,$(PRESET)),,-DTAILRACE_CUDA=OFF) $(CMAKE_OPTIONS)"
 
 .PHONY: all run test python wheel package-test lint format validate bench configure
 
@@ -23,14 +24,14 @@ endif
 
 python:
 	@scripts/install-tools.sh .venv
-	CMAKE_ARGS="$(PIP_CMAKE_OPTIONS)" .venv/bin/pip install .
+	$(FOR_PIP) .venv/bin/pip install .
 
 wheel:
 	@scripts/install-tools.sh $(VENV) wheel
-	CMAKE_ARGS="$(PIP_CMAKE_OPTIONS)" PATH="$(CURDIR)/$(VENV)/bin:$$PATH" scripts/build-wheel.sh dist
+	$(FOR_PIP) PATH="$(CURDIR)/$(VENV)/bin:$$PATH" scripts/build-wheel.sh dist
 
 package-test: all wheel
-	CMAKE_ARGS="$(PIP_CMAKE_OPTIONS)" tests/package/run.sh $(BUILD) dist
+	$(FOR_PIP) tests/package/run.sh $(BUILD) dist
 
 lint format:
 	@scripts/install-tools.sh $(VENV) lint
