@@ -28,8 +28,8 @@ class TAILRACE_PUBLIC Simulation {
   /// From the words of `tunnel`, or of `run` with a case that has no species. Their end and their output are ignored.
   explicit Simulation(const Arguments& arguments, const Files& files = {}, const Monitor& monitor = {});
   ~Simulation();
-  Simulation(const Simulation&) = delete;
-  Simulation& operator=(const Simulation&) = delete;
+  Simulation(Simulation&&) noexcept;
+  Simulation& operator=(Simulation&&) noexcept;
 
   [[nodiscard]] std::int64_t steps() const;
   /// In seconds.
@@ -43,7 +43,7 @@ class TAILRACE_PUBLIC Simulation {
   /// Of this moment.
   [[nodiscard]] Result read(Part part = Part::fields);
 
-  /// Puts the fluid in equilibrium with arrays that are shaped as the fields. One that is left out stays as it is.
+  /// Puts the fluid in equilibrium with arrays that broadcast to the fields. One that is left out stays as it is.
   void set_flow(const std::optional<Array>& velocity, const std::optional<Array>& pressure = {});
 
   /// Takes TOML with any of [fluid], [boundary], [flow] acceleration and [[geometry.solid]], as a case file has them.

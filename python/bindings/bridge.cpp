@@ -53,7 +53,7 @@ nb::object to_python(const Array& array) {
 }
 
 nb::str to_python(std::string_view text) {
-  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
 }
 
 void Watch::with_gil(const std::function<void()>& call) {

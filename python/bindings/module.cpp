@@ -3,6 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "bridge.hpp"
+#include "tailrace/base/units.hpp"
 #include "tailrace/base/version.hpp"
 #include "tailrace/commands/carry_out.hpp"
 #include "tailrace/compute/callers_gpu.hpp"
@@ -46,6 +47,12 @@ NB_MODULE(_core, module) {  // NOLINT: the names and the signature are nanobind'
   nb::set_leak_warnings(false);
   module.attr("version") = to_python(tailrace::version());
   module.def("devices", devices);
+  module.def("seconds", [](const std::string& text, const std::string& name) {
+    return tailrace::parse_quantity(text, tailrace::quantity::time, name);
+  });
+  module.def("meters", [](const std::string& text, const std::string& name) {
+    return tailrace::parse_quantity(text, tailrace::quantity::length, name);
+  });
   add_solvers(module);
   add_random(module);
   add_species(module);

@@ -101,7 +101,8 @@ def pores(scan: Path | ArrayLike, *more: Path | ArrayLike, **options: Unpack[_op
     Raises InputError, or ConvergenceError with the figures so far in its `result`.
     """
     request = Request("pores")
-    scans = scan if isinstance(scan, list | tuple) and scan and all(map(is_path, scan)) else [scan]
+    several = isinstance(scan, list | tuple) and scan and all(is_path(s) or getattr(s, "ndim", 0) == 3 for s in scan)
+    scans: ArrayLike = scan if several else [scan]
     request.words += [request.name_of(each, "scan") for each in (*scans, *more)]
     return _carry_out(request, options, _options.PoresOptions)
 

@@ -26,6 +26,7 @@ class Console:
         self._live = self._stream is not None and ("ipykernel" in sys.modules or self._stream.isatty())
         self._due = time.monotonic() + (0.5 if self._live else 10)
         self._width = 0
+        self.warnings: list[str] = []
 
     def __enter__(self) -> Console:
         return self
@@ -39,6 +40,7 @@ class Console:
 
     def warn(self, text: str) -> None:
         self._clear()
+        self.warnings.append(text)
         warn(text)
 
     def progress(self, figures: str, done: float | None) -> None:

@@ -12,6 +12,7 @@ from . import _core
 from ._arrays import ArrayLike, finite, on_host, spread
 from ._console import warn
 from ._errors import InputError
+from ._scalars import Quantity, meters
 
 Reals: TypeAlias = NDArray[np.float64]
 _Array = TypeVar("_Array", bound=NDArray[Any])
@@ -98,12 +99,14 @@ class Mesh:
             warn(f"the centre of cell {folded[0]} lies outside one of its faces ({len(folded)} such cells in all)")
 
     @classmethod
-    def box(cls, cells: int | Sequence[int], size: float | Sequence[float] = 1.0, *, periodic: str = "") -> Mesh:
+    def box(cls, cells: int | Sequence[int], size: Quantity | Sequence[Quantity] = 1.0, *, periodic: str = "") -> Mesh:
         """Equal hexahedra from the origin on, as `from_edges` makes them. `cells` and `size` have x first."""
         counts = _indices(np.atleast_1d(cells), "cells")
         if not 1 <= len(counts) <= 3 or counts.min() < 1:
             raise InputError("cells: this is no box; give one to three numbers from 1 on")
-        lengths = spread(size, counts.shape, "size", "a length for each axis")
+        sizes = [meters(each, "size") for each in np.atleast_1d(np.asarray(size, object))]
+        counts = np.append(counts, [1] * (min(len(sizes), 3) - len(counts))).astype(np.int32)
+        lengths = spread(sizes, counts.shape, "size", "a length for each axis")
         if lengths.min() <= 0:
             raise InputError("size: a length is not positive; give metres above 0")
         return cls.from_edges(
@@ -157,7 +160,7 @@ class Mesh:
         array, beside = finite(value, name), self.owner[len(self.neighbor) :]
         if array.shape == (self.cells + len(beside), *rest):
             return array
-        array = spread(array, (self.cells, *rest), name, "with a row for each cell")
+        array = spread(array, (self.cells, *rest), name, "with a row for each cell, or one row for all")
         return np.concatenate([array, array[beside]])
 
     def __repr__(self) -> str:

@@ -7,15 +7,16 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any, Literal, TypeAlias, TypedDict
 
+from ._arrays import ArrayLike
+from ._scalars import Count, Number, Quantity
+
 Path: TypeAlias = str | os.PathLike[str]
-Quantity: TypeAlias = float | str
-"""A number in SI units, or a text with a unit, such as "5 um"."""
 Case: TypeAlias = Path | Mapping[str, Any]
 
 
 class MachineOptions(TypedDict, total=False):
     device: str
-    threads: int | None
+    threads: Count | None
     precision: Literal["half", "single", "double"] | None
     quiet: bool
 
@@ -29,25 +30,25 @@ class CommonOptions(MachineOptions, total=False):
 class FlowOptions(CommonOptions, total=False):
     resume: bool
     collision: str | None
-    steps: int | None
+    steps: Count | None
     time: Quantity | None
-    frames: int | None
+    frames: Count | None
     checkpoint_every: Quantity | None
 
 
 class BodyOptions(TypedDict, total=False):
-    reynolds: float | None
+    reynolds: Number | None
     length: Quantity | None
     speed: Quantity | None
     fluid: str | None
-    resolution: float | None
+    resolution: Number | None
     angle: Quantity | None
-    rotate: Sequence[float] | None
+    rotate: Sequence[Number] | None
     blockage: Quantity | None
-    threshold: float | None
+    threshold: Number | None
     invert: bool
     classic: bool
-    probe: Sequence[Any] | None
+    probe: ArrayLike
 
 
 class SteppingOptions(MachineOptions, total=False):
@@ -63,7 +64,7 @@ class SteppedTunnelOptions(BodyOptions, SteppingOptions):
 
 
 class RunOptions(FlowOptions, total=False):
-    seed: int | None
+    seed: Count | None
 
 
 class MixerOptions(CommonOptions, total=False):
@@ -80,44 +81,44 @@ class MixerOptions(CommonOptions, total=False):
     density: Quantity | None
     model: Literal["averaged", "3d"] | None
     cell: Quantity | None
-    threshold: float | None
+    threshold: Number | None
     invert: bool
-    particles: int | None
-    seed: int | None
+    particles: Count | None
+    seed: Count | None
     time: Quantity | None
-    frames: int | None
-    max_steps: int | None
+    frames: Count | None
+    max_steps: Count | None
     fields: bool
 
 
 class PoresOptions(CommonOptions, total=False):
     voxel: Quantity | None
-    pore: float | str | Sequence[float] | None
-    phase: str | Sequence[str] | Mapping[Any, float] | None
-    shape: str | Sequence[int] | None
+    pore: Number | str | Sequence[Number] | None
+    phase: str | Sequence[str] | Mapping[Any, Number] | None
+    shape: str | Sequence[Count] | None
     crop: str | None
-    smooth: float | None
-    axes: str | None
+    smooth: Number | None
+    axes: str | Sequence[str] | None
     measure: str | Sequence[str] | None
     periodic: bool
     diffusivity: Quantity | None
-    peclet: float | Sequence[float] | None
-    particles: int | None
-    seed: int | None
+    peclet: Number | Sequence[Number] | None
+    particles: Count | None
+    seed: Count | None
     tolerance: Quantity | None
-    max_steps: int | None
+    max_steps: Count | None
     fields: bool
 
 
 class PoissonOptions(CommonOptions, total=False):
     boundary: str | Sequence[str] | Mapping[str, str] | None
     spacing: Quantity | Sequence[Quantity] | None
-    shape: str | Sequence[int] | None
-    smooth: float | None
-    threshold: float | None
+    shape: str | Sequence[Count] | None
+    smooth: Number | None
+    threshold: Number | None
     method: Literal["multigrid", "jacobi", "red-black"] | None
-    tolerance: float | None
-    max_iterations: int | None
+    tolerance: Number | None
+    max_iterations: Count | None
 
 
 class SpeciesOptions(CommonOptions, total=False):

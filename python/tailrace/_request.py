@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import numbers
 import os
@@ -40,6 +41,18 @@ def _is_array(value: object) -> bool:
     )
 
 
+def _is_image(value: object) -> bool:
+    """One of Pillow's that a PNG file can hold. Those of 32 bits are arrays."""
+    return hasattr(value, "getpalette") and getattr(value, "mode", "") not in ("F", "I")
+
+
+def _png(image: ArrayLike) -> bytes:
+    file = io.BytesIO()
+    storable = image.mode in ("1", "L", "LA", "P", "RGB", "RGBA", "I;16", "I;16B")
+    (image if storable else image.convert("RGBA")).save(file, "PNG", compress_level=1)
+    return file.getvalue()
+
+
 def _is_list(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
 
@@ -58,6 +71,8 @@ def _repetitions(name: str, value: ArrayLike) -> list[str]:
     if name not in _REPEATED or not _is_list(value):
         return [_text(value, "x" if name == "shape" else "" if name == "axes" else ",")]
     if isinstance(value, Mapping):
+        if any(isinstance(each, Mapping) for each in value.values()):
+            raise InputError(f"{name}: a value is a dict; give it as the command's text, with : between its parts")
         return [_text(key) + _REPEATED[name] + _text(each) for key, each in value.items()]
     values = list(value)
     # One point may stand for a list of itself.
@@ -90,15 +105,21 @@ class Request:
         if is_path(value):
             path = os.path.expanduser(os.fsdecode(value))
             return "./" + path if path.startswith("-") else path
+        if getattr(value, "n_frames", 1) > 1:
+            raise InputError(f"{name}: the image has {value.n_frames} pages; give its path, or a copy() of one page")
+        if _is_image(value):
+            return self._hold(_png(value), name, "png")
         return self._hold(anywhere(value, name), name, "npy")
 
     def name_of_shape(self, value: ArrayLike, name: str) -> str:
         """The same where an array may also be the points of an outline, or the triangles of a surface."""
-        if is_path(value):
+        if is_path(value) or _is_image(value):
             return self.name_of(value, name)
         array = on_host(value, name)
         if array.ndim == 2 and array.shape[1] == 2:
             return self._hold("".join(f"{x!r} {y!r}\n" for x, y in array.astype(float).tolist()).encode(), name, "dat")
+        if array.ndim == 2 and len(array) == 2:
+            raise InputError(f"{name}: the array has two rows; give an outline's points as [n, 2]")
         if array.shape[1:] == (3, 3):
             records = np.zeros(len(array), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
             records["corners"] = array

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._errors import InputError
+
 if TYPE_CHECKING:
     from ._core import Parts
 
@@ -31,7 +33,12 @@ class Picture:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes it as a PNG file."""
+        if Path(path).suffix.lower() not in ("", ".png"):
+            raise InputError(f"{path}: a picture is a PNG; end the name in .png")
         Path(path).write_bytes(self.png)
+
+    def __repr__(self) -> str:
+        return "<tailrace.Picture>"
 
     def _repr_png_(self) -> bytes:
         return self.png
@@ -41,7 +48,10 @@ class Picture:
 
 
 class Result:
-    """What a run has found. It prints as the command's table, and in a notebook shows its picture too."""
+    """What a run has found. It prints as the command's table, and in a notebook shows its picture too.
+
+    `summary` has the figures, `fields` the arrays, `histories` the columns of the CSV files, and `pictures` the PNGs.
+    """
 
     __module__ = "tailrace"
 
@@ -57,6 +67,10 @@ class Result:
     def __init__(self, parts: Parts) -> None:
         self.summary = json.loads(parts["summary"])
         self.fields = parts["fields"]
+        for name, field in self.fields.items():
+            # A species that is called so is float64.
+            if name.rpartition("/")[2] == "solid" and field.dtype == np.float32:
+                self.fields[name] = field != 0
         self.histories = parts["histories"]
         self.pictures = {name: Picture(draw) for name, draw in parts["pictures"].items()}
         self._table = parts["table"]

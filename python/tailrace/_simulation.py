@@ -1,23 +1,30 @@
 from __future__ import annotations
 
-import math
-import operator
+import re
 import threading
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from . import _core, _options
 from ._arrays import ArrayLike, on_host
-from ._console import Console
+from ._console import Console, warn
 from ._errors import ConvergenceError, InputError
 from ._options import Case, Path
 from ._request import Request
 from ._result import Result
+from ._scalars import Number, Quantity, seconds, whole
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _FIGURES, _FIELDS, _PICTURES = range(3)
+
+
+def _gist(warning: str) -> str:
+    """Its figures change with the flow."""
+    return re.sub(r"\d[\d.e+-]*", "", warning)
 
 
 class Simulation:
@@ -56,6 +63,8 @@ class Simulation:
         self._lock = threading.RLock()
         with Console(self._quiet) as console:
             self._flow = _core.Simulation(request.encoded(), request.files, console)
+        self._said = set(map(_gist, console.warnings))
+        self._owed = 0.0  # what rounding to whole steps has left of the seconds that were asked for
 
     @property
     def steps(self) -> int:
@@ -74,17 +83,20 @@ class Simulation:
         """In seconds since the start."""
         return self.steps * self.time_step
 
-    def step(self, steps: int | None = None, *, time: float | None = None) -> None:
-        """Makes one step, or `steps`, or as many as come closest to `time` more seconds.
+    def step(self, steps: Number | None = None, *, time: Quantity | None = None) -> None:
+        """Makes one step, or `steps`, or as many as come closest to `time` more. The next `time` makes up the rest.
 
         After Ctrl-C the flow is whole, and can go on. Raises ConvergenceError if it diverges.
         """
-        if time is not None:
-            if steps is not None or not 0 <= time < math.inf:
-                raise InputError("time: give either a number of seconds from 0 on, or steps")
-            steps = round(time / self.time_step)
         with self._lock, Console(self._quiet) as console:
-            failure = self._flow.advance(1 if steps is None else operator.index(steps), console)
+            if time is None:
+                count = 1 if steps is None else whole(steps, "steps", "give one, or seconds as time=")
+            elif steps is not None or (span := seconds(time, "time")) < 0:
+                raise InputError("time: give either a number of seconds from 0 on, or steps")
+            else:
+                count = max(round((span + self._owed) / self.time_step), 0)
+                self._owed += span - count * self.time_step
+            failure = self._flow.advance(count, console)
         if failure:
             raise ConvergenceError(failure)
 
@@ -103,13 +115,13 @@ class Simulation:
         return self._read(_PICTURES)
 
     def set(self, *, velocity: ArrayLike = None, pressure: ArrayLike = None) -> None:
-        """Replaces the flow by arrays that are shaped as its fields. One that is left out stays as it is.
+        """Replaces the flow by arrays that broadcast to its fields. One that is left out stays as it is.
 
         Values inside solids are ignored. The viscous stress begins at zero, and recovers within a few steps.
         """
         given = {"velocity": velocity, "pressure": pressure}
         with self._lock:
-            self._flow.set_flow(*(None if array is None else on_host(array, name) for name, array in given.items()))
+            self._flow.set_flow(*(a if a is None else np.atleast_1d(on_host(a, name)) for name, a in given.items()))
 
     def change(
         self,
@@ -131,10 +143,16 @@ class Simulation:
         text = request.toml({"boundary": boundary, "fluid": fluid, "flow": flow, "geometry": geometry})
         with self._lock, Console(self._quiet) as console:
             self._flow.change(text, request.files, console)
+            self._said.update(map(_gist, console.warnings))
 
     def _read(self, part: int) -> Result:
         with self._lock:
-            return Result(self._flow.read(part))
+            result = Result(self._flow.read(part))
+            for text in result.summary["warnings"]:
+                if _gist(text) not in self._said:
+                    self._said.add(_gist(text))
+                    warn(text)
+        return result
 
     def __repr__(self) -> str:
         return f"<tailrace.Simulation at step {self.steps}, t = {self.time:g} s>"

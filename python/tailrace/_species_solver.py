@@ -11,6 +11,7 @@ from . import _core
 from ._arrays import ArrayLike, finite, spread
 from ._errors import ConvergenceError, InputError
 from ._mesh import Mesh, Reals, require_among
+from ._scalars import Quantity, seconds
 
 BySpecies: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 
@@ -91,6 +92,7 @@ class SpeciesSolver:
         )
         self._kinds = np.zeros((len(self.names), len(mesh.owner) - len(mesh.neighbor)), np.int32)
         self._given = np.zeros(self._kinds.shape)
+        self._source_lasts = math.inf  # seconds; what Chemistry.feed gives would in time take more than there is
         self.set(values={})
 
     def set(
@@ -139,6 +141,8 @@ class SpeciesSolver:
                 single[name] = _require_sign(mesh._with_boundary(given, (), name), name)
 
         with self._lock:
+            if source is not None:
+                self._source_lasts = math.inf
             for name, array in single.items():
                 getattr(core, "set_" + name)(array)
             for name, table in by_species.items():
@@ -162,16 +166,23 @@ class SpeciesSolver:
             for index in range(len(self.names)):
                 self._core.set_conditions(index, self._kinds[index], self._given[index])
 
-    def step(self, *, time: float | None = None) -> float:
-        """Makes one step of `time` seconds, or one iteration towards the steady state.
+    def step(self, *, time: Quantity | None = None) -> float:
+        """Makes one step that is `time` long, or one iteration towards the steady state.
 
         Returns the highest residual before the solve, in OpenFOAM's norm, which falls as the species settle.
         Raises ConvergenceError if the solve misses its tolerance.
         """
-        if self._steady != (time is None) or (time is not None and not 0 < time < math.inf):
+        time = None if time is None else seconds(time, "time")
+        if self._steady != (time is None) or (time is not None and time <= 0):
             raise InputError("time: give the seconds of the step, above 0; or for the steady scheme leave it out")
         with self._lock:
+            if time is not None and time > 1.000001 * self._source_lasts:
+                raise InputError(
+                    f"time: the reactions' sources hold for {self._source_lasts:.3g} s more, not {time:g} s; "
+                    "feed the solver before each step, with the same time"
+                )
             converged, sound, figures = self._core.advance(time or 1)
+            self._source_lasts = max(self._source_lasts - (time or 0), 0)
             self.time += time or 0
         if not sound:
             raise ConvergenceError(f'diverged at time {self.time:g}; shorten the step, or use convection="upwind"')

@@ -1,11 +1,11 @@
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 
 from . import _core
 from ._arrays import ArrayLike, anywhere, like
 from ._console import Console
+from ._scalars import Number, whole
 
 
 def stencil(
@@ -14,7 +14,7 @@ def stencil(
     *,
     boundary: str | Sequence[str] = "reflect",
     value: float = 0,
-    steps: int = 1,
+    steps: Number = 1,
     device: str = "auto",
     threads: int | None = None,
     quiet: bool = False,
@@ -23,7 +23,7 @@ def stencil(
 
     `boundary` is one mode, or one for each of the array's axes. Around `a b c d` they give:
 
-        "clamp"     a a | a b c d | d d
+        "clamp"     a a | a b c d | d d, which SciPy calls "nearest"
         "mirror"    c b | a b c d | c b
         "reflect"   b a | a b c d | d c
         "wrap"      c d | a b c d | a b
@@ -34,5 +34,6 @@ def stencil(
     """
     modes = [boundary] if isinstance(boundary, str) else list(boundary)
     arrays = anywhere(array, "array"), anywhere(weights, "weights")
+    count = whole(steps, "steps")
     with Console(quiet) as console:
-        return like(array, _core.correlate(*arrays, modes, value, operator.index(steps), device, threads or 0, console))
+        return like(array, _core.correlate(*arrays, modes, value, count, device, threads or 0, console))

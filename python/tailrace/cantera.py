@@ -10,6 +10,7 @@ import numpy as np
 from ._arrays import ArrayLike, spread
 from ._errors import ConvergenceError, InputError
 from ._mesh import Reals
+from ._scalars import Quantity, seconds
 from ._species_solver import SpeciesSolver
 
 try:
@@ -49,7 +50,9 @@ class Chemistry:
                 reactions=given.reactions(),
             )
         except _cantera.CanteraError as error:
-            raise InputError(f"mechanism: {_reason(error)}; give one that has transport data") from None
+            raise InputError(
+                f"mechanism: {_reason(error)}; give a file that Cantera can read, with transport data"
+            ) from None
         for index in range(given.n_reactions):
             self._gas.set_multiplier(given.multiplier(index), index)
         self.names, self._unity_lewis = list(self._gas.species_names), unity_lewis
@@ -58,17 +61,24 @@ class Chemistry:
         self._network.rtol, self._network.atol = 1e-7, 1e-14
 
     def feed(
-        self, solver: SpeciesSolver, temperature: ArrayLike, pressure: ArrayLike = 101325, *, time: float | None = None
+        self,
+        solver: SpeciesSolver,
+        temperature: ArrayLike,
+        pressure: ArrayLike = 101325,
+        *,
+        time: Quantity | None = None,
     ) -> Reals:
         """Sets the solver's properties from its present mass fractions, at these kelvins and pascals in each cell.
 
-        `time` is the length of the step that is to follow. Each cell reacts for that long at its own temperature and
+        `time` is the length of the step that is to follow, and the solver goes no further on these sources.
+        Each cell reacts for that long at its own temperature and
         pressure, and its change becomes the source, so stiff chemistry cannot upset the step. Without `time` nothing
         reacts. Returns the heat that this releases, in W/m³.
         """
         if solver.names != self.names or solver.inert is None:
             raise InputError("solver: it is not of this mixture; make it with this chemistry's names, and an inert one")
-        if time is not None and not 0 < time < np.inf:
+        time = None if time is None else seconds(time, "time")
+        if time is not None and time <= 0:
             raise InputError(f"time: {time} is no step; give seconds above 0, or leave it out")
         shape = (solver.mesh.cells,)
         kelvins = spread(temperature, shape, "temperature", "one for each cell")
@@ -97,6 +107,7 @@ class Chemistry:
             enthalpy=enthalpy,
             source=source,
         )
+        solver._source_lasts = time or np.inf
         return np.asarray(-(enthalpy * source).sum(axis=1))
 
     def _change(self, cell: int, time: float) -> Reals:
@@ -113,4 +124,4 @@ class Chemistry:
 
 def _reason(error: Exception) -> str:
     """Cantera's message in one line, without its frame of stars."""
-    return " ".join(word for word in str(error).split() if word.strip("*"))
+    return " ".join(word for word in str(error).split() if word.strip("*")).rstrip(".")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-import operator
+import numbers
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeAlias
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._console import warn
 from ._errors import InputError
+from ._scalars import whole
 
 __all__ = ["MT607", "Philox", "Streams"]
 
@@ -21,9 +22,9 @@ _Size: TypeAlias = int | Sequence[int]
 
 
 def _word(value: int, bits: int, name: str) -> int:
-    if not 0 <= operator.index(value) < 1 << bits:
+    if not 0 <= (word := whole(value, name)) < 1 << bits:
         raise InputError(f"{name}: {value} is out of range; give a value from 0 to 2**{bits} - 1")
-    return operator.index(value)
+    return word
 
 
 class _Generator:
@@ -49,8 +50,8 @@ class _Generator:
 
     def poisson(self, mean: float, size: _Size) -> NDArray[np.int32]:
         """Exact for any mean from 0 to 1e9."""
-        if not 0 <= mean <= 1e9:
-            raise InputError(f"mean: {mean} is out of range; give a value from 0 to 1e9")
+        if not (isinstance(mean, numbers.Real) and 0 <= float(mean) <= 1e9):
+            raise InputError(f"mean: {mean} is out of range; give one value from 0 to 1e9")
         return self._draw(lambda count: self._core.poisson(count, mean), size)
 
     def _draw(self, fill: Callable[[int], NDArray[Any]], size: _Size) -> NDArray[Any]:

@@ -46,6 +46,23 @@ def test_a_trace_diffuses_at_its_binary_rate_and_carries_its_enthalpy():
     np.testing.assert_allclose(solver.energy_terms()["enthalpy_flux"][:, 0], expected, rtol=5e-3)
 
 
+def test_a_solver_does_not_outrun_its_sources():
+    chemistry = Chemistry("h2o2.yaml")
+    solver = tr.SpeciesSolver(tr.Mesh.box(3, ("3 mm", "1 mm")), chemistry.names, inert="N2")
+    assert solver.mesh.volumes == pytest.approx([1e-6] * 3)
+    solver.set(values={"H2": 0.028, "O2": 0.226})
+    chemistry.feed(solver, 2000, time="10 us")
+    with pytest.raises(tr.InputError, match="hold for 1e-05 s more"):
+        solver.step(time=1e-4)
+    solver.step(time="5 us")
+    solver.step(time=5e-6)
+    with pytest.raises(tr.InputError, match="feed the solver before each step"):
+        solver.step(time=5e-6)
+    assert solver["N2"] == pytest.approx([0.746] * 3)
+    solver.set(source=0)
+    solver.step(time=1)
+
+
 def test_bad_input_is_named():
     with pytest.raises(tr.InputError, match="mechanism: .*absent.yaml"):
         Chemistry("absent.yaml")

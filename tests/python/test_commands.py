@@ -49,6 +49,35 @@ def test_a_drawing_is_read_as_drawn_in_any_type_and_order():
     assert summary_of("tunnel", "wedge.npy", *BRIEFLY)["flow"]["lift_coefficient"] == expected[1]
 
 
+@pytest.mark.parametrize("mode", ["1", "L", "P", "RGB", "RGBA", "I;16"])
+def test_a_pillow_image_is_read_as_its_file(mode):
+    image = pytest.importorskip("PIL.Image").fromarray(wedge()).convert(mode)
+    image.save("wedge.png")
+    calls = [
+        lambda given, **more: tr.pores(given, voxel="1 um", axes="x", **more),
+        lambda given, **more: tr.poisson(conductivity=given, boundary=["left=fixed:1", "right=fixed:0"], **more),
+    ]
+    for call in calls:
+        expected = figures(call("wedge.png").summary)
+        assert figures(call(image, out="kept", overwrite=True).summary) == expected
+        assert figures(tr.run("kept/case.toml").summary) == expected
+    if mode != "I;16":
+        assert figures(tr.tunnel(image, **BRIEF).summary) == figures(tr.tunnel("wedge.png", **BRIEF).summary)
+
+
+def test_an_image_of_many_pages_is_not_taken_for_its_first():
+    pillow = pytest.importorskip("PIL.Image")
+    first, *rest = map(pillow.fromarray, rock())
+    first.save("stack.tif", save_all=True, append_images=rest)
+    with pillow.open("stack.tif") as stack, pytest.raises(tr.InputError, match="14 pages; give its path"):
+        tr.pores(stack, voxel="1 um")
+
+
+def test_a_list_of_volumes_is_several_scans():
+    fields = tr.pores([rock(), rock((7, 8, 10))], voxel="1 um", axes="x", measure="tortuosity").fields
+    assert (fields["scan/x/concentration"].shape, fields["scan_2/x/concentration"].shape) == ((14, 16, 20), (7, 8, 10))
+
+
 def test_an_outline_and_triangles_may_be_arrays():
     airfoil = EXAMPLES / "naca2412.dat"
     assert figures(tr.tunnel(np.loadtxt(airfoil, skiprows=1), **BRIEF).summary) == figures(

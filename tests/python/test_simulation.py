@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 from samples import channel, wedge
@@ -47,6 +49,39 @@ def test_a_wave_that_is_set_decays_at_the_viscosity_that_is_set(cells, device):
     flow.set(pressure=np.full(wave.shape[:-1], 1e-3))
     np.testing.assert_allclose(flow.fields["pressure"], 1e-3, rtol=1e-3)
     np.testing.assert_allclose(flow.fields["velocity"], decay * wave, atol=0.005 * 0.02 * decay)
+
+
+def test_times_that_are_no_whole_steps_add_up():
+    flow = tr.Simulation(periodic([8, 8]))
+    for time in [0.2] * 50 + ["700 ms"] * 50:
+        flow.step(time=time)
+    assert flow.time == 45
+    flow.step(1e1)
+    assert flow.time == 50
+    with pytest.raises(tr.InputError, match="or seconds as time="):
+        flow.step(0.5)
+
+
+def test_a_flow_may_be_set_by_one_value_or_a_profile():
+    flow = tr.Simulation(periodic([8, 6]))
+    profile = 1e-3 * np.arange(6)[:, None]
+    flow.set(velocity=[0.01, 0.02], pressure=profile)
+    fields = flow.fields
+    np.testing.assert_allclose(fields["velocity"][~fields["solid"]], [[0.01, 0.02]] * 48, rtol=1e-4)
+    np.testing.assert_allclose(fields["pressure"], profile * np.ones(8), atol=1e-6)
+    flow.set(pressure=0)
+    np.testing.assert_allclose(flow.fields["pressure"], 0, atol=1e-6)
+
+
+def test_a_doubt_that_arises_is_issued_once():
+    flow = tr.Simulation(periodic([8, 8], viscosity=0.6))
+    flow.set(velocity=[0.4, 0])
+    with pytest.warns(tr.TailraceWarning, match="Mach 0.35"):
+        flow.result()
+    flow.set(velocity=[0.45, 0])
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert "Mach 0.39" in str(flow.summary["warnings"])
 
 
 def test_an_acceleration_acts_from_when_it_is_given(device):

@@ -33,16 +33,33 @@ Case endless(Case c) {
   return c;
 }
 
-/// The values of `given`, which must be shaped as `present`, and finite wherever there is fluid.
+/// By NumPy's rule; nothing if that does not give `shape`.
+std::optional<Array> broadcast(const Array& given, const std::vector<std::int64_t>& shape) {
+  if (given.shape.size() > shape.size()) return std::nullopt;
+  Array view = given;
+  view.shape = shape, view.strides.assign(shape.size(), 0);
+  std::int64_t dense = 1;
+  for (std::size_t from = given.shape.size(), to = shape.size(); from-- > 0; dense *= given.shape[from]) {
+    if (given.shape[from] == shape[--to]) {
+      view.strides[to] = given.strides.empty() ? dense : given.strides[from];
+    } else if (given.shape[from] != 1) {
+      return std::nullopt;
+    }
+  }
+  return view;
+}
+
+/// The values of `given`, which must broadcast to `present`, and finite wherever there is fluid.
 std::vector<double> values_of(const Array& given, const Array& present, const Array& solid, const std::string& name,
                               int threads) {
   const Device host = cpu_device(threads);
   check_array(given, name, host);
-  if (given.shape != present.shape) {
+  const std::optional<Array> whole = broadcast(given, present.shape);
+  if (!whole) {
     throw InputError(fmt::format("{}: the shape {} is not that of the field; give {}", name,
                                  io::format_shape(given.shape), io::format_shape(present.shape)));
   }
-  std::vector<double> values = converted<double>(host, given).download();
+  std::vector<double> values = converted<double>(host, *whole).download();
   const std::span<const float> is_solid = solid.values<float>();
   const std::size_t width = values.size() / is_solid.size();
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -94,6 +111,8 @@ Simulation::Simulation(const Arguments& arguments, const Files& files, const Mon
 }
 
 Simulation::~Simulation() = default;
+Simulation::Simulation(Simulation&&) noexcept = default;
+Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 
 std::int64_t Simulation::steps() const { return state_->flow->steps(); }
 
@@ -172,6 +191,7 @@ void Simulation::change(std::string_view toml, const Files& files, const Monitor
   const simulation::Choices& choices = s.flow->choices();
   c.time.step = choices.step, c.flow.collision = choices.collision, c.flow.lattice = choices.lattice;
   const std::vector<std::string> said = describe(s.job, *s.flow).warnings;
+  c.time.step_table = "the [time] of a new Simulation";
   amend_case(c, Value::parse(toml, "change", {&files}), job.remarks);
   auto flow = std::make_unique<simulation::Simulation>(endless(c), s.flow->device());
   flow->take_over(*s.flow);

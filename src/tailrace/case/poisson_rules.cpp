@@ -69,7 +69,9 @@ PoissonCase::Rule parse_poisson_rule(std::string_view side, std::string_view rul
   const std::string_view word = trimmed(rule.substr(0, colon));
   const auto kind = static_cast<std::size_t>(std::ranges::find(kinds, word) - kinds.begin());
   if (kind == kinds.size())
-    throw InputError(fmt::format(R"({}: the rule "{}" is unknown; {})", place, word, suggest(word, kinds)));
+    throw InputError(
+        fmt::format(R"({}: the rule "{}" is unknown; {})", place, word,
+                    parse_number(word) ? fmt::format("give fixed:{0} or flux:{0}", word) : suggest(word, kinds)));
   if (rule.find('=') != std::string_view::npos)
     throw InputError(fmt::format(R"({}: "{}" holds a second rule; separate rules by spaces)", place, rule));
   const std::vector<double> v = numbers_in(rule.substr(std::min(colon + 1, rule.size())), place);

@@ -256,7 +256,7 @@ void read_geometry(const Value& table, const std::filesystem::path& folder, bool
 
 void amend_solids(const Value& table, Case& c, Remarks& remarks) {
   table.allow({"solid"});
-  for (const Value& entry : table.need("solid", "[{ name = \"body\", shape = \"sphere\", ... }]").tables()) {
+  for (const Value& entry : table.need("solid", R"([{ name = "body", shape = "sphere", ... }])").tables()) {
     Solid solid = read_solid(entry, {}, c.grid.dimensions);
     static_cast<void>(entry.need("name", "\"body\", to say which solid it is"));
     solid.name = read_name(entry, {}, {});

@@ -136,8 +136,9 @@ std::vector<Arrival> walk(const Passages& passages, const double* fluxes, const 
                 .first_step = 0,
                 .end_step = 0,
                 .walkers = walkers.data()};
-  // Short stretches also keep the cells that a swarm is passing in the cache.
-  const auto steps = static_cast<int>(stay / stride.time), stretch = std::min(steps / 40, 200);
+  // Short stretches also keep the cells that a swarm is passing in the cache, and let a large swarm be stopped soon.
+  const int longest = device.is_gpu() ? 200 : std::clamp(20'000'000 / std::max(settings.count, 1), 5, 200);
+  const auto steps = static_cast<int>(stay / stride.time), stretch = std::min(steps / 40, longest);
   for (int inside = settings.count; inside > 0 && travel.end_step < most_space_times * steps && go_on(inside);) {
     travel.first_step = travel.end_step, travel.end_step += stretch;
     if (device.is_gpu()) {

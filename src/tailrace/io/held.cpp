@@ -75,8 +75,7 @@ std::string Held::read(const std::filesystem::path& path) const {
 }
 
 std::string Held::lasting_name(const std::filesystem::path& path) const {
-  return array(path) != nullptr ? std::string(inputs_folder) + path.filename().string()
-                                : std::filesystem::absolute(path).string();
+  return has(path) ? std::string(inputs_folder) + path.filename().string() : std::filesystem::absolute(path).string();
 }
 
 std::unique_ptr<ByteStream> open_as_npy(const Array& array, const std::string& name) {

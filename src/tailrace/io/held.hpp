@@ -10,7 +10,7 @@
 
 namespace tailrace::io {
 
-/// Where a result folder keeps copies of the arrays that its case names.
+/// Where a result folder keeps copies of the held files that its case names.
 inline constexpr std::string_view inputs_folder = "inputs/";
 
 /// A path is looked up among the files, which outlive this, before it is on disk.

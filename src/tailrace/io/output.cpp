@@ -5,7 +5,6 @@
 #include "tailrace/compute/arrays.hpp"
 #include "tailrace/compute/callers_gpu.hpp"
 #include "tailrace/io/file.hpp"
-#include "tailrace/io/held.hpp"
 
 namespace tailrace::io {
 namespace {
@@ -60,8 +59,11 @@ void Output::write_text(const std::string& name, std::string_view text) {
   if (folder_) write_file(folder_->claim(name), text);
 }
 
-void Output::write_array(const std::string& name, const Array& array, const Device& device) {
-  if (!folder_) return;
+void Output::write_input(Held held, const std::filesystem::path& path, const Device& device) {
+  if (!folder_ || !held.has(path)) return;
+  const std::string name = held.lasting_name(path);
+  if (held.array(path) == nullptr) return write_text(name, held.read(path));
+  const Array& array = *held.array(path);
   const Array on_host =
       array.gpu == Array::no_gpu ? array : owning(converted<double>(device, array).download(), array.shape);
   const std::unique_ptr<ByteStream> stream = open_as_npy(on_host, name);

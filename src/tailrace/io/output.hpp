@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "tailrace/io/csv.hpp"
+#include "tailrace/io/held.hpp"
 #include "tailrace/io/picture.hpp"
 #include "tailrace/io/result_folder.hpp"
 #include "tailrace/io/vtk.hpp"
@@ -43,8 +44,8 @@ class Output {
   /// Only the folder takes these, and the first is not made without one.
   void write_text(const std::string& name, const std::function<std::string()>& text);
   void write_text(const std::string& name, std::string_view text);
-  /// Of an input that was never a file. It may lie on `device`.
-  void write_array(const std::string& name, const Array& array, const Device& device);
+  /// Copies an input that was never on disk, and ignores any other. An array may lie on `device`.
+  void write_input(Held held, const std::filesystem::path& path, const Device& device);
 
   void write(const std::string& name, Image picture);
   void write(const std::string& name, std::span<const Column> table);

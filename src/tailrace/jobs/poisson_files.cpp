@@ -80,8 +80,7 @@ void PoissonFiles::write_folder(io::ResultFolder& folder, std::span<const double
   io::write_npy(folder.claim(array_name), input_.shape(), values, case_.precision);
   output_.write_text(file::description, to_toml(case_));
   for (const PoissonCase::Input* input : {&case_.source, &case_.conductivity, &case_.fixed}) {
-    if (const Array* array = input->file ? case_.held.array(*input->file) : nullptr)
-      output_.write_array(case_.held.lasting_name(*input->file), *array, device_);
+    if (input->file) output_.write_input(case_.held, *input->file, device_);
   }
   for (const int axis : picture_axes())
     output_.write(picture_names[axis], painter_for(input_).paint(values, axis, title_of(case_), "solution"));

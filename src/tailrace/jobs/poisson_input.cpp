@@ -111,7 +111,7 @@ void PoissonInput::read(const PoissonCase& c, const Device& device) {
       return;
     }
     name += ' ' + input.file->string();
-    const bool picture = !io::is_npy(*input.file);
+    const bool picture = c.held.has(*input.file) || !io::is_npy(*input.file);
     const io::NpyArray array = picture ? read_picture(*input.file, c.held, absent) : io::read_npy(*input.file);
     take_shape(array.shape, name);
     buffer = Buffer<double>(device, array.values);

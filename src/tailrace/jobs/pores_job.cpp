@@ -103,10 +103,8 @@ class Batch {
     for (const char* name : {file::summary, file::report, file::description, table_name}) made.require_free(name);
     made.remove_earlier_results();
     made.write_text(file::description, to_toml(plan_.given));
-    for (const std::filesystem::path& scan : plan_.given.scans) {
-      const io::Held& held = plan_.given.reading.held;
-      if (const Array* array = held.array(scan)) made.write_array(held.lasting_name(scan), *array, device_);
-    }
+    for (const std::filesystem::path& scan : plan_.given.scans)
+      made.write_input(plan_.given.reading.held, scan, device_);
     return made;
   }
 

@@ -25,7 +25,7 @@ bool is_tiff(std::string_view start) {
 }
 
 Volume read_flat_picture(const std::filesystem::path& path, const VolumeRequest& request) {
-  const Picture picture = decode_picture(read_file(path), path.string(), Reading::as_stored);
+  const Picture picture = decode_picture(request.held.read(path), path.string(), Reading::as_stored);
   const SampleType type{.bits = static_cast<int>(std::log2(picture.full_scale + 1))};
   Volume volume = reserve_volume(path.string(), {picture.size.x, picture.size.y, 1}, {type}, request);
   const auto take_red = [&](auto& values) {
@@ -40,6 +40,7 @@ Volume read_volume(const std::filesystem::path& path, const VolumeRequest& reque
   const auto refuse = [&](const std::string& why) { return InputError(path.string() + ": " + why); };
   if (const Array* array = request.held.array(path))
     return read_npy_volume(*open_as_npy(*array, path.string()), request);
+  if (request.held.has(path)) return read_flat_picture(path, request);
   std::error_code fault;
   const std::filesystem::file_status status = std::filesystem::status(path, fault);
   if (status.type() == std::filesystem::file_type::not_found) throw refuse("no such file or folder; check the name");
