@@ -12,7 +12,6 @@
 namespace tailrace::jobs {
 namespace {
 
-namespace fs = std::filesystem;
 namespace file = simulation::file;
 using report::ParticleSummary;
 using report::Status;

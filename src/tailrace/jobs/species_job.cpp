@@ -216,16 +216,15 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
   for (bool more = c.clock.running(); more;) {
     const bool due = c.clock.tick(run.seconds()) || (options.terms && summary.steps == 0);
     species::Terms terms;
-    const bool with_terms = due && options.terms;
-    files.record(run.step(with_terms ? &terms : nullptr));
+    species::Terms* const wanted = due && options.terms ? &terms : nullptr;
+    files.record(run.step(wanted));
     if (summary.status == Status::diverged) break;
     const bool settled = run.residual_control_met(), interrupted = observer.should_stop();
     more = c.clock.running() && !settled && !interrupted;
     written = due || settled || interrupted;
     if (written && times) {
-      times->write(c.clock.name(), [&](const std::filesystem::path& folder) {
-        write_time(folder, c, run.input, with_terms ? &terms : nullptr);
-      });
+      times->write(c.clock.name(),
+                   [&](const std::filesystem::path& folder) { write_time(folder, c, run.input, wanted); });
       if (options.vtu) files.write_vtu();
     }
     if (interrupted)

@@ -174,7 +174,7 @@ std::vector<Field> Simulation::fields() {
   };
   all.push_back({"mean_pressure", {mean(0)}});
   all.push_back({.name = "mean_velocity", .components = {}});
-  for (int axis = 0; axis < case_.grid.dimensions; ++axis) all.back().components.push_back(mean(1 + axis));
+  for (int axis = 0; axis < case_.grid.dimensions; ++axis) all.back().components.emplace_back(mean(1 + axis));
   return all;
 }
 
