@@ -29,7 +29,8 @@ void for_each_library_line(Visit visit) {
 TEST(Structure, AModuleIncludesOnlyLowerRows) {
   for_each_library_line([](const fs::path& file, const std::string& line) {
     if (!line.starts_with("#include \"")) return;
-    const fs::path included = line.substr(line.find('"') + 1);
+    const std::size_t start = line.find('"') + 1;
+    const fs::path included = line.substr(start, line.find('"', start) - start);
     ASSERT_EQ(*included.begin(), "tailrace") << file << ": " << line;
     if (fs::exists(source_path("include") / included)) return;  // the public headers lie below all
     const std::string own = *file.begin(), other = *std::next(included.begin());

@@ -5,7 +5,6 @@
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
-#include <sstream>
 
 #include "tailrace/base/units.hpp"
 #include "tailrace/base/version.hpp"
@@ -272,10 +271,11 @@ Request parse_arguments(const std::vector<std::string>& arguments, io::Held held
 
   try {
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));
-  } catch (const CLI::Success& request) {
-    std::ostringstream text;
-    app.exit(request, text);
-    r.command = Command::help, r.help = text.str();
+  } catch (const CLI::CallForHelp&) {
+    r.command = Command::help, r.help = app.help();
+    return r;
+  } catch (const CLI::CallForVersion& request) {
+    r.command = Command::help, r.help = std::string(request.what()) + '\n';
     return r;
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> given = app.get_subcommands();
