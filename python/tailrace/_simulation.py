@@ -95,8 +95,9 @@ class Simulation:
                 raise InputError("time: give either a number of seconds from 0 on, or steps")
             else:
                 count = max(round((span + self._owed) / self.time_step), 0)
-                self._owed += span - count * self.time_step
             failure = self._flow.advance(count, console)
+            if time is not None:
+                self._owed += span - count * self.time_step
         if failure:
             raise ConvergenceError(failure)
 

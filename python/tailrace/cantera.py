@@ -70,10 +70,9 @@ class Chemistry:
     ) -> Reals:
         """Sets the solver's properties from its present mass fractions, at these kelvins and pascals in each cell.
 
-        `time` is the length of the step that is to follow, and the solver goes no further on these sources.
-        Each cell reacts for that long at its own temperature and
-        pressure, and its change becomes the source, so stiff chemistry cannot upset the step. Without `time` nothing
-        reacts. Returns the heat that this releases, in W/m³.
+        `time` is the length of the step that is to follow, and the solver goes no further on these sources. Each cell
+        reacts for that long at its own temperature and pressure, and its change becomes the source, so stiff chemistry
+        cannot upset the step. Without `time` nothing reacts. Returns the heat that this releases, in W/m³.
         """
         if solver.names != self.names or solver.inert is None:
             raise InputError("solver: it is not of this mixture; make it with this chemistry's names, and an inert one")

@@ -53,7 +53,11 @@ def test_a_wave_that_is_set_decays_at_the_viscosity_that_is_set(cells, device):
 
 def test_times_that_are_no_whole_steps_add_up():
     flow = tr.Simulation(periodic([8, 8]))
-    for time in [0.2] * 50 + ["700 ms"] * 50:
+    with pytest.raises(tr.InputError, match="out of range"):
+        flow.step(time=1e13 + 0.24)
+    flow.step(time=0.2)
+    assert flow.steps == 0
+    for time in [0.2] * 49 + ["700 ms"] * 50:
         flow.step(time=time)
     assert flow.time == 45
     flow.step(1e1)
