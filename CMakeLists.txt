@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Tailrace VERSION 0.1.0 LANGUAGES CXX)
 
 option(TAILRACE_CUDA "Build the GPU back end if nvcc is found" ON)
+option(TAILRACE_MPI "Let the program run on several ranks, if MPI and METIS are found" ON)
 option(TAILRACE_PYTHON "Build the Python module, for a Python that has nanobind" OFF)
 option(TAILRACE_TESTS "Build the tests" ON)
 option(TAILRACE_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
@@ -35,6 +36,15 @@ set_target_properties(zip PROPERTIES IMPORTED_LOCATION ${ZIP_LIBRARY} INTERFACE_
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 target_include_directories(tailrace_flags SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
 find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb REQUIRED)
+
+if(TAILRACE_MPI AND NOT SKBUILD)
+  find_library(METIS_LIBRARY metis)
+  find_path(METIS_INCLUDE_DIR metis.h)
+  if(METIS_LIBRARY AND METIS_INCLUDE_DIR)
+    set(MPI_CXX_SKIP_MPICXX ON)
+    find_package(MPI COMPONENTS CXX)
+  endif()
+endif()
 
 add_subdirectory(src)
 if(TAILRACE_PYTHON)

@@ -6,9 +6,9 @@ set_source_files_properties(tailrace/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS TAILRACE_VERSION="${PROJECT_VERSION}")
 
 tailrace_module(compute
-  SOURCES callers_gpu.cpp copy_rate.cpp device.cpp host_runtime.cpp tally.cpp
-  KERNELS array_kernels.cpp scan_kernels.cpp
-  CUDA cuda_runtime.cu
+  SOURCES callers_gpu.cpp communicator.cpp copy_rate.cpp device.cpp host_runtime.cpp slabs.cpp tally.cpp world.cpp
+  KERNELS array_kernels.cpp halo_kernels.cpp scan_kernels.cpp
+  CUDA courier.cu cuda_runtime.cu
   USES base
   LINKS OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
@@ -62,7 +62,7 @@ tailrace_module(particles
   USES geometry random)
 tailrace_module(io
   SOURCES airfoil.cpp byte_stream.cpp checkpoint.cpp csv.cpp file.cpp gif.cpp held.cpp jpeg.cpp mp4.cpp npy.cpp
-          npy_picture.cpp output.cpp picture.cpp png.cpp result_folder.cpp stl.cpp vtk.cpp vtu.cpp
+          npy_picture.cpp output.cpp picture.cpp png.cpp result_folder.cpp stl.cpp vtk.cpp vtk_pieces.cpp vtu.cpp
           volume/numpy.cpp volume/raw.cpp volume/read.cpp
           volume/slices.cpp volume/tiff.cpp volume/tiff_file.cpp volume/volume.cpp foam/dictionary.cpp
           foam/field_file.cpp foam/parser.cpp foam/poly_mesh.cpp foam/time_writer.cpp foam/token.cpp foam/writer.cpp
@@ -131,4 +131,12 @@ target_link_libraries(tailrace_cli PUBLIC tailrace_commands PRIVATE fmt::fmt)
 
 add_executable(tailrace cli/main.cpp)
 target_link_libraries(tailrace PRIVATE tailrace_cli)
+# Only the program links MPI, so that the library and the Python package need none.
+target_compile_definitions(tailrace PRIVATE TAILRACE_HAS_MPI=$<BOOL:${MPI_CXX_FOUND}>)
+if(MPI_CXX_FOUND)
+  add_library(tailrace_mpi STATIC tailrace/compute/mpi/partition.cpp tailrace/compute/mpi/world.cpp)
+  target_include_directories(tailrace_mpi SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+  target_link_libraries(tailrace_mpi PRIVATE tailrace_compute MPI::MPI_CXX ${METIS_LIBRARY} ${CMAKE_DL_LIBS})
+  target_link_libraries(tailrace PRIVATE tailrace_mpi)
+endif()
 set_target_properties(tailrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "cli/console.hpp"
 #include "tailrace/base/units.hpp"
@@ -26,31 +27,49 @@ void print_measurement(const report::Measurement& m) {
   static_cast<void>(std::fflush(stdout));
 }
 
+/// Where each rank would run.
+Table placements(const World& world) {
+  const Device own = open_device("auto", 0, world);
+  const std::string line = fmt::format("{} ({})\n", name(own), describe(own));
+  const std::vector<char> lines = world.collected(std::vector(line.begin(), line.end()));
+  Table rows{{"MPI", world.describe()}};
+  std::istringstream text(std::string(lines.begin(), lines.end()));
+  for (std::string place; std::getline(text, place);) rows.emplace_back(fmt::format("Rank {}", rows.size() - 1), place);
+  return rows;
+}
+
 }  // namespace
 
-void bench(std::vector<std::string> names, const commands::Shared& shared) {
+void bench(std::vector<std::string> names, const commands::Shared& shared, const Communicator& all) {
   std::vector<std::string> known;
   known.reserve(jobs::benchmarks.size());
-  for (const jobs::Benchmark& benchmark : jobs::benchmarks) known.emplace_back(benchmark.name);
+  for (const jobs::Benchmark& benchmark : jobs::benchmarks) {
+    if (benchmark.spreads || !all.several()) known.emplace_back(benchmark.name);
+  }
   for (const std::string& name : names) {
     if (std::ranges::find(known, name) != known.end()) continue;
-    throw InputError(fmt::format("bench: \"{}\" is unknown; choose {}", name, fmt::join(known, ", ")));
+    throw InputError(fmt::format("bench: \"{}\" is unknown{}; choose {}", name,
+                                 all.several() ? " on several ranks" : "", fmt::join(known, ", ")));
   }
   if (names.empty()) names = known;
 
-  Console console(shared.quiet);
+  Console console(shared.quiet || !all.first());
   std::vector<report::Measurement> results;
-  const jobs::BenchSettings settings{
-      .device = open_device(shared.device, shared.threads),
-      .precision = shared.precision.value_or(Precision::float32),
-      .deliver = [&](const report::Measurement& m) { shared.json ? results.push_back(m) : print_measurement(m); },
-      .note = [&](const std::string& text) { console.note(text); }};
+  const jobs::BenchSettings settings{.device = open_device(shared.device, shared.threads, all),
+                                     .precision = shared.precision.value_or(Precision::float32),
+                                     .deliver =
+                                         [&](const report::Measurement& m) {
+                                           shared.json || !all.first() ? results.push_back(m) : print_measurement(m);
+                                         },
+                                     .note = [&](const std::string& text) { console.note(text); }};
   for (const std::string& name : names)
     std::ranges::find(jobs::benchmarks, name, &jobs::Benchmark::name)->run(settings);
-  if (shared.json) fmt::print("{}", report::to_json(results));
+  if (shared.json && all.first()) fmt::print("{}", report::to_json(results));
 }
 
-void info() {
+void info(const World* world) {
+  const Table of_ranks = world != nullptr ? placements(*world) : Table{};
+  if (world != nullptr && !world->first()) return;
   Table rows{{"Version", fmt::format("Tailrace {}, built {} CUDA", version(), built_with_cuda ? "with" : "without")}};
   const auto add = [&](const Device& device) {
     rows.emplace_back(name(device), fmt::format("{}, {} free", describe(device),
@@ -64,6 +83,7 @@ void info() {
   rows.emplace_back("Collisions", fmt::format("{}", fmt::join(flow::collision_names(), ", ")));
   rows.emplace_back("Movies", ffmpeg ? "MP4, by " + ffmpeg->string() : "GIF; install ffmpeg for MP4");
   if (!report::has_font()) rows.emplace_back("Labels", "none; install the font DejaVu Sans");
+  rows.insert(rows.end(), of_ranks.begin(), of_ranks.end());
   print_table(rows);
 }
 

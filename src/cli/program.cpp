@@ -21,64 +21,103 @@ constexpr int done = 0, failed = 1, bad_input = 2, not_converged = 3, interrupte
 
 std::atomic<bool> stop_requested{false};
 
-/// From here on SIGINT, SIGTERM and SIGHUP end the run in good order, however often they come: `timeout` and `make`
-/// pass on a signal that their child has already had.
+/// From here on SIGINT, SIGTERM, SIGUSR1 and SIGHUP end the run in good order, however often they come: `timeout` and
+/// `make` pass on a signal that their child has already had.
 void catch_interruptions() {
   struct sigaction action{};
   action.sa_handler = [](int) { stop_requested = true; };
   action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
   struct sigaction hangup{};
   sigaction(SIGHUP, nullptr, &hangup);
   if (hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // under nohup the run goes on
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // as it does when whoever read its progress has gone
 }
 
-int solve(const commands::Request& request) {
+int solve(const commands::Request& request, const Communicator& all) {
   Console console(request.shared.quiet);
   const Monitor monitor{.note = [&](const std::string& text) { console.note(text); },
                         .warn = [&](const std::string& text) { console.warn(text); },
                         .progress = [&](const std::string& figures, auto done) { console.show(figures, done); },
                         .should_stop = [] { return stop_requested.load(); }};
-  const Result result = carry_out(request, {.monitor = monitor, .keeps = false, .starting = catch_interruptions});
+  const Result result =
+      carry_out(request, {.monitor = monitor, .keeps = false, .starting = catch_interruptions, .ranks = &all});
   console.clear_bar();
-  request.shared.json ? static_cast<void>(std::fputs(result.summary.c_str(), stdout)) : print_table(result.table);
-  static_cast<void>(std::fflush(stdout));
-  if (!result.failure.empty()) print_error(result.failure);
+  if (all.first()) {
+    request.shared.json ? static_cast<void>(std::fputs(result.summary.c_str(), stdout)) : print_table(result.table);
+    static_cast<void>(std::fflush(stdout));
+    if (!result.failure.empty()) print_error(result.failure);
+  }
   if (result.status == Status::ok) return exit_status::done;
   if (result.status == Status::refused) return exit_status::bad_input;
   return result.status == Status::interrupted ? exit_status::interrupted : exit_status::not_converged;
 }
 
-int dispatch(const commands::Request& request) {
+int dispatch(const commands::Request& request, const World* world) {
+  const Communicator& all = world != nullptr ? *world : single_rank();
   switch (request.command) {
-    case Command::help: static_cast<void>(std::fputs(request.help.c_str(), stdout)); break;
-    case Command::random: random_command(request.random, request.shared); break;
-    case Command::bench: bench(request.benchmarks, request.shared); break;
-    case Command::info: info(); break;
-    default: return solve(request);
+    case Command::help:
+      if (all.first()) static_cast<void>(std::fputs(request.help.c_str(), stdout));
+      break;
+    case Command::random:
+      if (all.first()) random_command(request.random, request.shared);
+      break;
+    case Command::bench: bench(request.benchmarks, request.shared, all); break;
+    case Command::info: info(world); break;
+    default: return solve(request, all);
   }
   return exit_status::done;
+}
+
+/// Tasks that a scheduler has started side by side, each with a job of its own, would be taken for one run.
+void require_same(const std::vector<std::string>& arguments, const Communicator& all) {
+  std::size_t hash = 0;
+  for (const std::string& word : arguments) hash = 31 * hash + std::hash<std::string>{}(word);
+  if (!all.any(all.each(hash).front() != hash)) return;
+  throw InputError(
+      "the ranks were given different arguments; give all the same, or start separate runs without MPI (srun "
+      "--mpi=none)");
+}
+
+World::Ending attempt(const std::vector<std::string>& arguments, const World* world) {
+  try {
+    if (world != nullptr) require_same(arguments, *world);
+    const int status = dispatch(commands::parse_arguments(arguments), world);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      return {status == exit_status::done ? exit_status::failed : status, "cannot write to standard output"};
+    if (world != nullptr) world->meet();
+    return {status};
+  } catch (const Halted&) {
+    return {exit_status::failed};
+  } catch (const InputError& error) {
+    return {exit_status::bad_input, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {exit_status::bad_input, commands::out_of_memory};
+  } catch (const std::exception& error) {
+    return {exit_status::failed, error.what()};
+  }
 }
 
 }  // namespace
 
 int run_program(const std::vector<std::string>& arguments) {
-  try {
-    const int status = dispatch(commands::parse_arguments(arguments));
-    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
-    print_error("cannot write to standard output");
-    return status == exit_status::done ? exit_status::failed : status;
-  } catch (const InputError& error) {
-    print_error(error.what());
+  if (const std::optional<int> rank = launched_rank()) {
+    // mpirun ends all ranks as soon as one has failed, so the others leave that to the one that says why.
+    if (*rank > 0) return exit_status::done;
+    print_error("this tailrace was built without MPI; run it on one rank, or build it with Open MPI (docs/scaling.md)");
     return exit_status::bad_input;
-  } catch (const std::bad_alloc&) {
-    print_error(commands::out_of_memory);
-    return exit_status::bad_input;
-  } catch (const std::exception& error) {
-    print_error(error.what());
-    return exit_status::failed;
   }
+  const World::Ending ending = attempt(arguments, nullptr);
+  if (!ending.error.empty()) print_error(ending.error);
+  return ending.status;
+}
+
+int run_on_ranks(const std::vector<std::string>& arguments, const World& world) {
+  const World::Ending own = attempt(arguments, &world);
+  if (!own.error.empty()) world.halt();
+  const World::Ending ending = world.agree(own);
+  if (world.first() && !ending.error.empty()) print_error(ending.error);
+  return ending.status;
 }
 
 }  // namespace tailrace::cli

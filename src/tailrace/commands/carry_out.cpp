@@ -22,6 +22,13 @@ void add_short_names(std::map<std::string, Array>& fields) {
   for (const auto& [name, field] : std::map(fields)) fields.try_emplace(name.substr(name.rfind('/') + 1), field);
 }
 
+Monitor heard_once(const Monitor& own, const Communicator& all) {
+  if (!all.several()) return own;
+  Monitor monitor = all.first() ? own : Monitor{};
+  monitor.should_stop = [&all, asked = own.should_stop] { return all.any(asked && asked()); };
+  return monitor;
+}
+
 class Executor {
  public:
   Executor(Shared shared, const Caller& caller) : shared_(std::move(shared)), caller_(caller) {}
@@ -63,7 +70,8 @@ class Executor {
     // A case is often run on from its latest time, so the reports of its runs are numbered instead of refused.
     for (int number = 1; !shared_.out && !caller_.keeps; ++number) {
       const std::string folder = jobs::case_name(options) + (number > 1 ? fmt::format(".{}.out", number) : ".out");
-      if (shared_.overwrite || shared_.dry_run || io::ResultFolder::is_free(folder)) shared_.out = folder;
+      if (shared_.overwrite || shared_.dry_run || !caller_.ranks->any(!io::ResultFolder::is_free(folder)))
+        shared_.out = folder;
     }
     return execute(options, open(), options.folder);
   }
@@ -111,7 +119,7 @@ class Executor {
   }
 
  private:
-  [[nodiscard]] Device open() const { return open_device(shared_.device, shared_.threads); }
+  [[nodiscard]] Device open() const { return open_device(shared_.device, shared_.threads, *caller_.ranks); }
 
   void require_double(std::string_view subject) const {
     if (shared_.precision.value_or(Precision::float64) != Precision::float64)
@@ -124,9 +132,13 @@ class Executor {
       throw InputError("--resume goes on from earlier results, and --overwrite removes them; give one");
     Result result;
     const fs::path folder = shared_.out.value_or(caller_.keeps ? "" : input.stem().string() + ".out");
-    const simulation::Observer observer = observer_for(caller_.monitor);
-    const io::Destination destination{folder, shared_.overwrite, shared_.resume, caller_.keeps ? &result : nullptr,
-                                      observer.warn};
+    const simulation::Observer observer = observer_for(heard_once(caller_.monitor, *caller_.ranks));
+    const io::Destination destination{.folder = folder,
+                                      .overwrite = shared_.overwrite,
+                                      .resume = shared_.resume,
+                                      .kept = caller_.keeps ? &result : nullptr,
+                                      .warn = observer.warn,
+                                      .ranks = caller_.ranks};
     restart_tally();
     if (!shared_.dry_run) caller_.starting();
     summarize(shared_.dry_run ? jobs::preview_job(job, device, destination, observer)

@@ -16,6 +16,8 @@ struct Caller {
   bool keeps = true;
   /// Is called once a run is planned, and from then on can be stopped in good order.
   std::function<void()> starting = [] {};
+  /// All of them carry out the same request. Only the first one's monitor is told anything, but any may stop the run.
+  const Communicator* ranks = &single_rank();
 };
 
 /// For the commands that solve something. Throws InputError.

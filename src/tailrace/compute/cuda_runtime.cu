@@ -80,6 +80,13 @@ const Runtime& cuda_runtime() {
   return instance;
 }
 
+int cuda_cards() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
+  cudaGetLastError();
+  return 0;
+}
+
 std::string cuda_obstacle(int gpu) {
   int count = 0;
   cudaError_t status = cudaGetDeviceCount(&count);

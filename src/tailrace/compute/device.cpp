@@ -5,6 +5,7 @@
 
 #include <charconv>
 
+#include "tailrace/compute/communicator.hpp"
 #include "tailrace/compute/runtime.hpp"
 #include "tailrace/error.hpp"
 
@@ -26,6 +27,11 @@ int gpu_index(std::string_view request) {
     if (parsed.ec == std::errc{} && parsed.ptr == end && index >= 0) return index;
   }
   throw InputError(fmt::format("--device: \"{}\" is unknown; choose auto, cpu, cuda or cuda:N", request));
+}
+
+int gpu_count() {
+  if constexpr (built_with_cuda) return cuda_cards();
+  return 0;
 }
 
 }  // namespace
@@ -70,6 +76,21 @@ Device open_device(std::string_view request, int threads) {
   return device;
 }
 
+Device open_device(std::string_view request, int threads, const Communicator& all) {
+  if (!all.several()) return open_device(request, threads);
+  const Communicator::Node node = all.node();
+  if (threads == 0) threads = std::min(node.cores, omp_get_max_threads());
+  omp_set_num_threads(threads);
+
+  const bool any_card = request == "auto" || request == "cuda";
+  const int gpu = any_card ? node.rank % std::max(gpu_count(), 1) : 0;
+  std::string own(gpu > 0 ? fmt::format("cuda:{}", gpu) : request);
+  if (request == "auto" && all.any(!obstacle(gpu).empty())) own = "cpu";
+  Device device = open_device(own, threads);
+  device.communicator = &all;
+  return device;
+}
+
 GpuSurvey survey_gpus(int threads) {
   GpuSurvey survey{.devices = {}, .obstacle = obstacle(0)};
   Device device = cpu_device(threads);
@@ -86,7 +107,10 @@ const Runtime& runtime([[maybe_unused]] const Device& device) {
 
 std::string name(const Device& device) { return device.is_gpu() ? fmt::format("cuda:{}", device.gpu) : "cpu"; }
 std::string describe(const Device& device) { return runtime(device).describe(device); }
-std::size_t free_memory(const Device& device) { return runtime(device).free_memory(device); }
+// A launcher may show each rank only its own card, so ranks that seem to share one need not.
+std::size_t free_memory(const Device& device) {
+  return runtime(device).free_memory(device) / (device.is_gpu() ? 1 : ranks(device).node().size);
+}
 void synchronize(const Device& device) { runtime(device).synchronize(device); }
 
 }  // namespace tailrace

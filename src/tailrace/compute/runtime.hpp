@@ -25,8 +25,9 @@ class Runtime {
 [[nodiscard]] const Runtime& runtime(const Device& device);
 [[nodiscard]] const Runtime& host_runtime();
 
-// These two exist only where built_with_cuda is true.
+// These three exist only where built_with_cuda is true.
 [[nodiscard]] const Runtime& cuda_runtime();
+[[nodiscard]] int cuda_cards();
 /// Why card `gpu` cannot be used; empty if it can.
 [[nodiscard]] std::string cuda_obstacle(int gpu);
 

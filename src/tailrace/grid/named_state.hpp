@@ -21,6 +21,16 @@ struct NamedState {
   std::function<void(std::size_t first, std::span<const std::byte>)> load;
   /// Set if the number of records changes during a run. It is called before `load`.
   std::function<void(std::size_t records)> resize = {};
+  /// Empty if every rank holds all the records. Otherwise `records` and `first` count this rank's own, and these are
+  /// the lengths of the stretches that they come in. The whole is every rank's first stretch, then every rank's second,
+  /// and so on. With `resize` there is one stretch, and each rank is given an equal part.
+  std::vector<std::size_t> stretches = {};
+
+  /// As one rank's part of a list that the ranks hold in turn.
+  [[nodiscard]] NamedState in_turn() && {
+    stretches = {records};
+    return std::move(*this);
+  }
 };
 
 /// `count` values that lie on `device`, and outlive the result.

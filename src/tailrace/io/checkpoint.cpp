@@ -38,49 +38,115 @@ std::uint32_t checksum_of(Heading heading) {
   return checksum(bytes_of(heading));
 }
 
-std::size_t records_per_piece(const NamedState& state) {
-  return std::min(std::max<std::size_t>((std::size_t{16} << 20) / state.record_bytes, 1), state.records);
-}
+/// Where this rank's records lie among those of a state.
+class Share {
+ public:
+  Share(const NamedState& state, const Communicator& all)
+      : ranks_(state.stretches.empty() ? single_rank() : all),
+        record_bytes_(state.record_bytes),
+        own_(state.stretches.empty() ? std::vector{state.records} : state.stretches),
+        lengths_(ranks_.joined(own_)) {}
 
-/// One piece is fetched and summed while the one before it is written.
-void write_section(OutputFile& file, const NamedState& state) {
-  Heading heading{.records = state.records, .record_bytes = state.record_bytes};
-  state.name.copy(heading.name.data(), heading.name.size() - 1);
-  heading.checksum = checksum_of(heading);
-  file.write(bytes_of(heading));
+  [[nodiscard]] std::uint64_t records() const { return std::reduce(lengths_.begin(), lengths_.end()); }
 
-  std::uint32_t sum = 0;
+  /// Calls `move(first own record, offset, bytes)` for one piece after another, which returns those bytes. The result
+  /// is the checksum of all ranks' pieces.
+  template <class Move>
+  [[nodiscard]] std::uint32_t walk(Move move) const {
+    const std::size_t most = std::max<std::size_t>((std::size_t{16} << 20) / record_bytes_, 1);
+    std::vector<std::uint32_t> sums(own_.size());
+    std::size_t first = 0;
+    in_order([&](int rank, std::size_t stretch, std::size_t place, std::size_t length) {
+      if (rank != ranks_.rank()) return;
+      for (std::size_t done = 0; done < length; done += most) {
+        sums[stretch] =
+            checksum(move(first + done, (place + done) * record_bytes_, std::min(most, length - done) * record_bytes_),
+                     sums[stretch]);
+      }
+      first += length;
+    });
+    sums = ranks_.joined(std::move(sums));
+    std::uint32_t sum = 0;
+    in_order([&](int rank, std::size_t stretch, std::size_t /*place*/, std::size_t length) {
+      sum = joined_checksum(sum, sums[rank * own_.size() + stretch], length * record_bytes_);
+    });
+    return sum;
+  }
+
+ private:
+  template <class Visit>
+  void in_order(Visit visit) const {
+    for (std::size_t stretch = 0, place = 0; stretch < own_.size(); ++stretch) {
+      for (int rank = 0; rank < ranks_.size(); ++rank) {
+        const std::size_t length = lengths_[rank * own_.size() + stretch];
+        visit(rank, stretch, place, length);
+        place += length;
+      }
+    }
+  }
+
+  const Communicator& ranks_;
+  std::size_t record_bytes_;
+  std::vector<std::size_t> own_, lengths_;
+};
+
+/// Returns where the section ends. One piece is fetched and summed while the one before it is written.
+std::int64_t write_section(OutputFile& file, std::int64_t start, const NamedState& state, const Communicator& all) {
+  const Share share(state, all);
+  Heading heading{.records = share.records(), .record_bytes = state.record_bytes};
+  const auto body = static_cast<std::int64_t>(start + sizeof(heading));
+  const std::int64_t end = all.each(body + static_cast<std::int64_t>(heading.records * heading.record_bytes))[0];
+
   std::string piece, written;
   std::future<void> writing = std::async(std::launch::deferred, [] {});
-  for (std::size_t first = 0; first < state.records; first += records_per_piece(state)) {
-    piece.resize(std::min(records_per_piece(state), state.records - first) * state.record_bytes);
+  const auto write_piece = [&](std::size_t first, std::size_t offset, std::size_t bytes) -> std::string_view {
+    piece.resize(bytes);
     state.save(first, std::as_writable_bytes(std::span(piece)));
-    sum = checksum(piece, sum);
     writing.get();
     piece.swap(written);
-    writing = std::async(std::launch::async, [&] { file.write(written); });
-  }
+    writing = std::async(std::launch::async,
+                         [&, offset] { file.overwrite(body + static_cast<std::int64_t>(offset), written); });
+    return written;
+  };
+  const std::uint32_t sum = all.first() || !state.stretches.empty() ? share.walk(write_piece) : 0;
   writing.get();
-  file.write(bytes_of(sum));
+
+  state.name.copy(heading.name.data(), heading.name.size() - 1);
+  heading.checksum = checksum_of(heading);
+  if (all.first()) file.overwrite(start, bytes_of(heading)), file.overwrite(end, bytes_of(sum));
+  return end + std::ssize(bytes_of(sum));
 }
 
 }  // namespace
 
-void write_checkpoint(const std::filesystem::path& path, const Traits& traits, std::span<const NamedState> states) {
-  OutputFile file(path);
-  file.write(signature);
-  file.write(bytes_of(format));
+void write_checkpoint(const std::filesystem::path& path, const Traits& traits, std::span<const NamedState> states,
+                      const Communicator& all) {
+  const bool replaces = all.any(std::filesystem::exists(path));
+  std::unique_ptr<OutputFile> file;
+  if (all.first()) {
+    file = std::make_unique<OutputFile>(path);
+    file->write(signature);
+    file->write(bytes_of(format));
+  }
+  all.meet();
+  if (!all.first()) file = std::make_unique<OutputFile>(path, OutputFile::Guest{});
+
   std::vector<char> text;
   for (const auto& [name, value] : traits) fmt::format_to(std::back_inserter(text), "{}={}\n", name, value);
-  write_section(file, named_state(traits_name, text));
-  for (const NamedState& state : states) write_section(file, state);
+  std::int64_t end =
+      write_section(*file, std::ssize(signature) + std::ssize(bytes_of(format)), named_state(traits_name, text), all);
+  for (const NamedState& state : states) end = write_section(*file, end, state, all);
   text.clear();
-  write_section(file, named_state(end_name, text));
-  if (std::filesystem::exists(path)) file.flush_to_disk();
-  file.commit();
+  write_section(*file, end, named_state(end_name, text), all);
+
+  if (replaces) file->flush_to_disk();
+  if (!all.first()) file->commit();
+  all.meet();
+  if (all.first()) file->commit();
 }
 
-Checkpoint::Checkpoint(std::filesystem::path path) : path_(std::move(path)), file_(path_, std::ios::binary) {
+Checkpoint::Checkpoint(std::filesystem::path path, const Communicator& all)
+    : path_(std::move(path)), ranks_(&all), file_(path_, std::ios::binary) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path_, error);
   if (!file_ || error) {
@@ -132,23 +198,34 @@ void Checkpoint::require(const Traits& wanted) const {
 void Checkpoint::load(const NamedState& state) {
   const auto found = sections_.find(state.name);
   const std::string where = "part " + state.name;
-  if (found == sections_.end() || found->second.record_bytes != state.record_bytes ||
-      (!state.resize && found->second.records != state.records)) {
+  const auto require_fit = [&](bool fits) {
+    if (fits) return;
     throw InputError(fmt::format("{}: the checkpoint's {} does not fit this case; start again with --overwrite",
                                  path_.string(), where));
-  }
+  };
+  require_fit(found != sections_.end() && found->second.record_bytes == state.record_bytes);
+  const Section& section = found->second;
+
   NamedState sized = state;
-  sized.records = found->second.records;
-  if (state.resize) state.resize(sized.records);
-  file_.seekg(found->second.offset);
-  std::uint32_t sum = 0, stored = 0;
-  std::string piece;
-  for (std::size_t first = 0; first < sized.records; first += records_per_piece(sized)) {
-    piece.resize(std::min(records_per_piece(sized), sized.records - first) * state.record_bytes);
-    read(piece.data(), piece.size(), where);
-    sum = checksum(piece, sum);
-    state.load(first, std::as_bytes(std::span(piece)));
+  if (state.resize) {
+    const Communicator& holders = state.stretches.empty() ? single_rank() : *ranks_;
+    sized.records = (section.records + holders.rank()) / holders.size();
+    if (!state.stretches.empty()) sized.stretches = {sized.records};
+    state.resize(sized.records);
   }
+  const Share share(sized, *ranks_);
+  require_fit(share.records() == section.records);
+
+  std::string piece;
+  const std::uint32_t sum = share.walk([&](std::size_t first, std::size_t offset, std::size_t bytes) {
+    piece.resize(bytes);
+    file_.seekg(section.offset + static_cast<std::streamoff>(offset));
+    read(piece.data(), bytes, where);
+    state.load(first, std::as_bytes(std::span(piece)));
+    return std::string_view(piece);
+  });
+  std::uint32_t stored = 0;
+  file_.seekg(section.offset + static_cast<std::streamoff>(section.records * section.record_bytes));
   read(&stored, sizeof(stored), where);
   if (stored != sum) refuse_as_damaged(where);
 }

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "tailrace/compute/communicator.hpp"
 #include "tailrace/grid/named_state.hpp"
 
 namespace tailrace::io {
@@ -15,18 +16,20 @@ namespace tailrace::io {
 /// What a run was made from, by name. A checkpoint serves only a run that agrees in all of them.
 using Traits = std::map<std::string, std::string>;
 
-/// An earlier file at `path` stays whole until the new one is on the disk.
-void write_checkpoint(const std::filesystem::path& path, const Traits& traits, std::span<const NamedState> states);
+/// An earlier file at `path` stays whole until the new one is on the disk. All ranks write in the one file,
+/// which does not depend on how many they are.
+void write_checkpoint(const std::filesystem::path& path, const Traits& traits, std::span<const NamedState> states,
+                      const Communicator& all = single_rank());
 
 /// Each failure is an InputError that names the file.
 class Checkpoint {
  public:
-  explicit Checkpoint(std::filesystem::path path);
+  explicit Checkpoint(std::filesystem::path path, const Communicator& all = single_rank());
 
   [[nodiscard]] const Traits& traits() const { return traits_; }
   /// Refuses unless each of its own traits has the same value in `wanted`.
   void require(const Traits& wanted) const;
-  /// The state is spoilt if this throws.
+  /// All ranks call it. The state is spoilt if this throws.
   void load(const NamedState& state);
 
  private:
@@ -39,6 +42,7 @@ class Checkpoint {
   void read(void* to, std::size_t bytes, const std::string& where);
 
   std::filesystem::path path_;
+  const Communicator* ranks_;
   std::ifstream file_;
   std::map<std::string, Section> sections_;
   Traits traits_;

@@ -42,6 +42,10 @@ std::uint32_t checksum(std::string_view bytes, std::uint32_t earlier) {
   return bytes.empty() ? earlier : crc32_z(earlier, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
+std::uint32_t joined_checksum(std::uint32_t first, std::uint32_t second, std::uint64_t second_bytes) {
+  return crc32_combine(first, second, static_cast<z_off_t>(second_bytes));
+}
+
 std::filesystem::path unfinished(const std::filesystem::path& path) { return path.string() + ".tailrace-part"; }
 
 OutputFile::OutputFile(std::filesystem::path path)
@@ -49,10 +53,15 @@ OutputFile::OutputFile(std::filesystem::path path)
   require(stream_ != nullptr);
 }
 
+OutputFile::OutputFile(std::filesystem::path path, Guest /*guest*/)
+    : path_(std::move(path)), stream_(std::fopen(unfinished(path_).c_str(), "r+be")), guest_(true) {
+  require(stream_ != nullptr);
+}
+
 OutputFile::~OutputFile() {
   if (stream_ != nullptr) static_cast<void>(std::fclose(stream_));
   std::error_code ignored;
-  std::filesystem::remove(unfinished(path_), ignored);
+  if (!guest_) std::filesystem::remove(unfinished(path_), ignored);
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -71,7 +80,7 @@ void OutputFile::flush_to_disk() { require(std::fflush(stream_) == 0 && fsync(fi
 
 void OutputFile::commit() {
   require(std::fclose(std::exchange(stream_, nullptr)) == 0);
-  require(std::rename(unfinished(path_).c_str(), path_.c_str()) == 0);
+  require(guest_ || std::rename(unfinished(path_).c_str(), path_.c_str()) == 0);
 }
 
 void OutputFile::require(bool success) const {

@@ -5,6 +5,7 @@
 #include "tailrace/compute/arrays.hpp"
 #include "tailrace/compute/callers_gpu.hpp"
 #include "tailrace/io/file.hpp"
+#include "tailrace/io/vtk_pieces.hpp"
 
 namespace tailrace::io {
 namespace {
@@ -36,12 +37,18 @@ Array gathered(const Grid& grid, const FieldSource& field, int threads) {
 
 }  // namespace
 
+void Destination::check(bool may_replace, bool could_resume) const {
+  ranks->together([&] {
+    if (!folder.empty() && ranks->first()) ResultFolder::check(folder, may_replace, could_resume);
+  });
+}
+
 Output::Output(const Destination& destination) : destination_(destination) {
-  if (!destination.folder.empty()) folder_.emplace(destination.folder);
+  if (on_disk() && destination.ranks->first()) folder_.emplace(destination.folder);
 }
 
 void Output::require_free(const std::string& name) const {
-  if (folder_) folder_->require_free(name);
+  if (folder_) folder_->require_free(name.ends_with(".vti") ? opened_as(name) : name);
 }
 
 // The case that is being run may name the inputs that an earlier run left.
@@ -89,6 +96,11 @@ void Output::write(const std::string& name, std::span<const Column> table) {
 void Output::write(const std::string& name, int threads, const Grid& grid, std::span<const FieldSource> fields,
                    const std::string& prefix) {
   if (folder_) write_vti(folder_->claim(name), threads, grid, fields);
+  keep(name, threads, grid, fields, prefix);
+}
+
+void Output::keep(const std::string& name, int threads, const Grid& grid, std::span<const FieldSource> fields,
+                  const std::string& prefix) {
   if (!keeps()) return;
   for (const FieldSource& field : fields) {
     try {
@@ -104,6 +116,38 @@ void Output::write(const std::string& name, int threads, const Grid& grid, std::
 
 void Output::write(const std::string& name, const Device& device, const Grid& grid, std::span<const Field> fields) {
   write(name, device.threads, grid, sources_of(device, fields));
+}
+
+void Output::write(const std::string& name, int threads, const Grid& grid, const Slabs& slabs,
+                   std::span<const FieldSource> fields, const std::string& prefix, Vec3 stretch) {
+  if (slabs.ranks().several()) {
+    return write_pieces(
+        name, [&](const std::filesystem::path& path) { write_vti_piece(path, threads, grid, slabs, fields, stretch); },
+        [&] { return pvti_text(name, grid, slabs, fields, stretch); });
+  }
+  if (folder_) write_vti(folder_->claim(name), threads, grid, fields, stretch);
+  keep(name, threads, grid, fields, prefix);
+}
+
+void Output::write_pieces(const std::string& name, const std::function<void(const std::filesystem::path&)>& piece,
+                          const std::function<std::string()>& index) {
+  if (!on_disk()) return;
+  const Communicator& all = *destination_.ranks;
+  for (int rank = 0; rank < all.size() && folder_; ++rank) static_cast<void>(folder_->claim(piece_name(name, rank)));
+  all.meet();
+  piece(path() / piece_name(name, all.rank()));
+  all.meet();
+  write_text(index_name(name), index);
+}
+
+std::string Output::opened_as(const std::string& name) const {
+  return destination_.ranks->several() ? index_name(name) : name;
+}
+
+std::filesystem::path Output::claim_together(const std::string& name) {
+  if (folder_) static_cast<void>(folder_->claim(name));
+  destination_.ranks->meet();
+  return path() / name;
 }
 
 void Output::keep(const std::string& name, Array field) {

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "tailrace/compute/slabs.hpp"
 #include "tailrace/io/csv.hpp"
 #include "tailrace/io/held.hpp"
 #include "tailrace/io/picture.hpp"
@@ -19,22 +20,25 @@ struct Destination {
   Result* kept = nullptr;
   /// Hears of a field that is not kept, for want of memory. If this is empty, that throws std::bad_alloc.
   std::function<void(const std::string&)> warn = {};
-  std::string prefix = {};  ///< of the names that are kept
+  std::string prefix = {};                     ///< of the names that are kept
+  const Communicator* ranks = &single_rank();  ///< that write there together
 
-  /// As ResultFolder::check.
-  void check(bool may_replace, bool could_resume = true) const {
-    if (!folder.empty()) ResultFolder::check(folder, may_replace, could_resume);
-  }
+  /// As ResultFolder::check. All ranks call it.
+  void check(bool may_replace, bool could_resume = true) const;
 };
 
 /// Names are those of the files, and may start with a subfolder. Several threads may write at once.
+/// Each rank makes an Output. The first one's takes everything, and the others' only their pieces of fields.
 class Output {
  public:
   explicit Output(const Destination& destination);
 
-  /// Null if nothing is written. What only a folder takes goes straight there: frames, pages and checkpoints.
+  /// Null if nothing is written, and on any rank but the first.
+  /// What only a folder takes goes straight there: frames, pages and checkpoints.
   [[nodiscard]] ResultFolder* folder() { return folder_ ? &*folder_ : nullptr; }
   [[nodiscard]] const std::filesystem::path& path() const { return destination_.folder; }
+  /// The same on all ranks.
+  [[nodiscard]] bool on_disk() const { return !destination_.folder.empty(); }
   [[nodiscard]] bool keeps() const { return destination_.kept != nullptr; }
 
   /// These two are the folder's, if there is one.
@@ -53,6 +57,17 @@ class Output {
   void write(const std::string& name, int threads, const Grid& grid, std::span<const FieldSource> fields,
              const std::string& prefix = {});
   void write(const std::string& name, const Device& device, const Grid& grid, std::span<const Field> fields);
+  /// The same for a grid in slabs. All ranks call it, each with the fields of its own.
+  void write(const std::string& name, int threads, const Grid& grid, const Slabs& slabs,
+             std::span<const FieldSource> fields, const std::string& prefix = {}, Vec3 stretch = {1, 1, 1});
+
+  /// For several ranks, which all call it: each writes its piece of `name`, and the first then the index.
+  void write_pieces(const std::string& name, const std::function<void(const std::filesystem::path&)>& piece,
+                    const std::function<std::string()>& index);
+  /// What a reader opens for a file of fields: itself, or the index of its pieces.
+  [[nodiscard]] std::string opened_as(const std::string& name) const;
+  /// The path of a file that all ranks write in, and all call this for.
+  [[nodiscard]] std::filesystem::path claim_together(const std::string& name);
 
   /// Only memory takes these.
   void keep(const std::string& name, Array field);
@@ -61,6 +76,8 @@ class Output {
   void feature(const std::string& name);
 
  private:
+  void keep(const std::string& name, int threads, const Grid& grid, std::span<const FieldSource> fields,
+            const std::string& prefix);
   [[nodiscard]] std::string key(const std::string& name) const;
 
   Destination destination_;

@@ -85,7 +85,8 @@ void ResultFolder::remove_earlier_results(const std::function<bool(const std::st
       continue;
     }
     fs::remove(file);
-    if (fs::path(name).has_parent_path()) rmdir(file.parent_path().c_str());  // succeeds once it is empty
+    for (fs::path above = fs::path(name).parent_path(); !above.empty(); above = above.parent_path())
+      rmdir((path_ / above).c_str());  // succeeds once it is empty
   }
   if (ftruncate(list_, 0) != 0) throw std::system_error(errno, std::generic_category(), (path_ / list_name).string());
   ours_ = std::move(kept);

@@ -16,8 +16,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-int width_of(const FieldSource& field) { return field.components == 1 ? 1 : 3; }
-
 /// Empty if memory ran out. A search for repeats is wasted on floating-point data, so only runs are coded.
 std::string deflated(std::span<float> values) {
   z_stream stream{};
@@ -36,7 +34,7 @@ std::string deflated(std::span<float> values) {
 void append_array(OutputFile& file, int threads, const FieldSource& field, std::int64_t cells) {
   constexpr std::int64_t block_cells = 1 << 16;
   const std::int64_t blocks = (cells + block_cells - 1) / block_cells, batch = 2 * std::int64_t{threads};
-  const std::size_t width = width_of(field), cell_bytes = width * sizeof(float);
+  const std::size_t width = field.width(), cell_bytes = width * sizeof(float);
   std::vector<std::uint64_t> table{static_cast<std::uint64_t>(blocks), block_cells * cell_bytes,
                                    cells % block_cells * cell_bytes};
   const std::int64_t table_offset = file.size();
@@ -68,34 +66,46 @@ void append_array(OutputFile& file, int threads, const FieldSource& field, std::
 }
 
 /// Its length does not depend on the offsets, so it can be written first and corrected last.
-std::string vti_heading(const Grid& grid, Vec3 stretch, std::span<const FieldSource> fields,
+std::string vti_heading(const Grid& grid, Vec3 stretch, const Piece& piece, std::span<const FieldSource> fields,
                         const std::vector<std::int64_t>& offsets) {
-  Vec3 first = grid.center({});
-  for (int a = 0; a < 3; ++a) first[a] *= stretch[a];
-  const Vec3 step = grid.cell_size * stretch;
-  std::string active;  // what a viewer shows at first
-  for (const auto& [role, width] : {std::pair{"Scalars", 1}, {"Vectors", 3}}) {
-    const auto field = std::ranges::find(fields, width, width_of);
-    if (field != fields.end()) active += fmt::format(R"( {}="{}")", role, field->name);
-  }
   std::string text = fmt::format(R"(<?xml version="1.0"?>
 <VTKFile type="ImageData" version="1.0" byte_order="LittleEndian" header_type="UInt64" compressor="vtkZLibDataCompressor">
-<ImageData WholeExtent="0 {0} 0 {1} 0 {6}" Origin="{2} {3} {7}" Spacing="{4} {8} {9}">
-<Piece Extent="0 {0} 0 {1} 0 {6}">
-<PointData{5}>
+<ImageData WholeExtent="{0}" {1}>
+<Piece Extent="{0}">
+<PointData{2}>
 )",
-                                 grid.cells.x - 1, grid.cells.y - 1, first.x, first.y, step.x, active, grid.cells.z - 1,
-                                 first.z, step.y, step.z);
+                                 extent_text(piece), placement_text(grid, stretch), active_text(fields));
   for (std::size_t i = 0; i < fields.size(); ++i) {
     text +=
         fmt::format(R"(<DataArray type="Float32" Name="{}" NumberOfComponents="{}" format="appended" offset={:<22}/>)",
-                    fields[i].name, width_of(fields[i]), fmt::format("\"{}\"", offsets[i]));
+                    fields[i].name, fields[i].width(), fmt::format("\"{}\"", offsets[i]));
     text += '\n';
   }
   return text + "</PointData>\n</Piece>\n</ImageData>\n<AppendedData encoding=\"raw\">\n_";
 }
 
 }  // namespace
+
+std::string extent_text(const Piece& piece) {
+  const Cell low = piece.origin, high = low + Cell{piece.size.x - 1, piece.size.y - 1, piece.size.z - 1};
+  return fmt::format("{} {} {} {} {} {}", low.x, high.x, low.y, high.y, low.z, high.z);
+}
+
+std::string placement_text(const Grid& grid, Vec3 stretch) {
+  Vec3 first = grid.center({});
+  for (int a = 0; a < 3; ++a) first[a] *= stretch[a];
+  const Vec3 step = grid.cell_size * stretch;
+  return fmt::format(R"(Origin="{} {} {}" Spacing="{} {} {}")", first.x, first.y, first.z, step.x, step.y, step.z);
+}
+
+std::string active_text(std::span<const FieldSource> fields) {
+  std::string active;
+  for (const auto& [role, width] : {std::pair{"Scalars", 1}, {"Vectors", 3}}) {
+    const auto field = std::ranges::find(fields, width, &FieldSource::width);
+    if (field != fields.end()) active += fmt::format(R"( {}="{}")", role, field->name);
+  }
+  return active;
+}
 
 std::vector<FieldSource> sources_of(const Device& device, std::span<const Field> fields) {
   std::vector<FieldSource> sources;
@@ -114,17 +124,18 @@ void write_vti(const std::filesystem::path& path, const Device& device, const Gr
 }
 
 void write_vti(const std::filesystem::path& path, int threads, const Grid& grid, std::span<const FieldSource> fields,
-               Vec3 stretch) {
+               Vec3 stretch, std::optional<Piece> piece) {
+  const Piece held = piece.value_or(Piece{{}, grid.cells});
   OutputFile file(path);
   std::vector<std::int64_t> offsets(fields.size());
-  file.write(vti_heading(grid, stretch, fields, offsets));
+  file.write(vti_heading(grid, stretch, held, fields, offsets));
   const std::int64_t start = file.size();
   for (std::size_t i = 0; i < fields.size(); ++i) {
     offsets[i] = file.size() - start;
-    append_array(file, threads, fields[i], grid.cells.count());
+    append_array(file, threads, fields[i], held.size.count());
   }
   file.write("\n</AppendedData>\n</VTKFile>\n");
-  file.overwrite(0, vti_heading(grid, stretch, fields, offsets));
+  file.overwrite(0, vti_heading(grid, stretch, held, fields, offsets));
   file.commit();
 }
 

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "tailrace/compute/communicator.hpp"
 #include "tailrace/compute/copy_rate.hpp"
 
 namespace tailrace::jobs {
 
-Bench::Bench(const BenchSettings& settings, const Device& on) : device(on), copy_rate(measure_copy_rate(on)) {
+Bench::Bench(const BenchSettings& settings, const Device& on)
+    : device(on), copy_rate(ranks(on).total(measure_copy_rate(on))) {
   settings.note(fmt::format("{} ({}) copies {:.1f} GB/s", name(device), describe(device), copy_rate / 1e9));
 }
 
@@ -23,6 +25,7 @@ report::Measurement Bench::measurement(std::string_view benchmark, std::string_v
   result.case_name = what;
   if (!device.is_gpu())
     result.case_name += fmt::format(", {} thread{}", device.threads, device.threads == 1 ? "" : "s");
+  if (ranks(device).several()) result.case_name += fmt::format(", {} ranks", ranks(device).size());
   result.device = name(device);
   result.rate = updates_per_second / 1e9;
   result.unit = "GLUPS";
@@ -32,7 +35,7 @@ report::Measurement Bench::measurement(std::string_view benchmark, std::string_v
 
 std::vector<Bench> benches(const BenchSettings& settings) {
   std::vector<Bench> all;
-  if (!settings.device.is_gpu() && settings.device.threads > 1)
+  if (!settings.device.is_gpu() && settings.device.threads > 1 && !ranks(settings.device).several())
     all.emplace_back(settings, Device{.instructions = settings.device.instructions});
   all.emplace_back(settings, settings.device);
   return all;

@@ -39,6 +39,7 @@ struct Bench {
 struct Benchmark {
   std::string_view name;
   void (*run)(const BenchSettings&);
+  bool spreads = false;  ///< over several ranks
 };
 
 void bench_flow2d(const BenchSettings& settings);
@@ -51,9 +52,14 @@ void bench_particles(const BenchSettings& settings);
 void bench_pores(const BenchSettings& settings);
 void bench_mixer(const BenchSettings& settings);
 
-inline constexpr std::array benchmarks{
-    Benchmark{"flow2d", bench_flow2d},       Benchmark{"flow3d", bench_flow3d},   Benchmark{"stencil", bench_stencil},
-    Benchmark{"poisson", bench_poisson},     Benchmark{"species", bench_species}, Benchmark{"random", bench_random},
-    Benchmark{"particles", bench_particles}, Benchmark{"pores", bench_pores},     Benchmark{"mixer", bench_mixer}};
+inline constexpr std::array benchmarks{Benchmark{"flow2d", bench_flow2d, true},
+                                       Benchmark{"flow3d", bench_flow3d, true},
+                                       Benchmark{"stencil", bench_stencil, true},
+                                       Benchmark{"poisson", bench_poisson},
+                                       Benchmark{"species", bench_species, true},
+                                       Benchmark{"random", bench_random},
+                                       Benchmark{"particles", bench_particles},
+                                       Benchmark{"pores", bench_pores},
+                                       Benchmark{"mixer", bench_mixer}};
 
 }  // namespace tailrace::jobs

@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 
+#include "tailrace/compute/slabs.hpp"
 #include "tailrace/grid/grid.hpp"
 
 namespace tailrace::poisson {
@@ -34,6 +35,9 @@ struct Values {
 
 inline constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 
+/// As equal as they can be, since a masked cell costs as much as any. Throws InputError if the ranks are too many.
+[[nodiscard]] Slabs slabs_for(const Communicator& all, Extent cells);
+
 struct Problem {
   Extent cells;  ///< 2D is one layer
   Vec3 spacing{1, 1, 1};
@@ -44,6 +48,10 @@ struct Problem {
   /// What messages call the three arrays.
   std::string source_name = "source", conductivity_name = "conductivity", fixed_name = "fixed";
   int dimensions = 3;  ///< how many indices those messages give a cell
+  /// On several ranks the arrays hold this rank's slab. Slabs lie across the slowest axis, and start at even layers.
+  std::optional<Slabs> slabs = {};
+
+  [[nodiscard]] Slabs parts() const { return slabs.value_or(Slabs(cells)); }
 };
 
 }  // namespace tailrace::poisson

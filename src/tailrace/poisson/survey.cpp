@@ -13,6 +13,12 @@ std::string format_index(Cell c, int dimensions) {
   return dimensions == 2 ? fmt::format("[{}, {}]", c.y, c.x) : fmt::format("[{}, {}, {}]", c.z, c.y, c.x);
 }
 
+// A slab that starts at a multiple of a high power of 2 can be halved that often without a seam.
+Slabs slabs_for(const Communicator& all, Extent cells) {
+  const auto fine = static_cast<unsigned>(cells[slowest_axis(cells)] / (8 * all.size()));
+  return {all, cells, {.thinnest = 2, .multiple = static_cast<int>(std::bit_floor(std::max(fine, 2U)))}};
+}
+
 double reference_level(const Problem& problem, const Survey& survey) {
   double low = survey.least_fixed, high = survey.most_fixed;
   for (const Side& side : problem.sides) {

@@ -1,4 +1,6 @@
 // The pore voxels of a box, numbered in storage order. A solid voxel takes two bits.
+// Of several ranks each numbers the pores of its own slab, and after them the ghosts: those of the layer beyond each
+// face, which at an end of the box is the layer at its other end. Cells are always counted in the whole box.
 #pragma once
 
 #include <array>
@@ -7,6 +9,8 @@
 #include <vector>
 
 #include "tailrace/compute/buffer.hpp"
+#include "tailrace/compute/halo.hpp"
+#include "tailrace/compute/slabs.hpp"
 #include "tailrace/grid/grid.hpp"
 
 namespace tailrace::pores {
@@ -49,27 +53,60 @@ struct Neighbor {
   bool mirrored;  ///< it is the image of that pore
 };
 
+/// The rows that a rank holds: those of its slab, and then those of the two ghost layers.
+struct HeldRows {
+  Cell origin;
+  Extent own;
+  int axis;
+  int ghost_layers[2];  ///< −1 on one rank
+
+  [[nodiscard]] KERNEL int own_rows() const { return own.y * own.z; }
+  [[nodiscard]] KERNEL int layer_rows() const { return axis == 2 ? own.y : own.z; }
+  [[nodiscard]] KERNEL bool owns(Cell c) const {
+    return static_cast<unsigned>(c.y - origin.y) < static_cast<unsigned>(own.y) &&
+           static_cast<unsigned>(c.z - origin.z) < static_cast<unsigned>(own.z);
+  }
+  [[nodiscard]] KERNEL bool holds(Cell c) const {
+    return owns(c) || c[axis] == ghost_layers[0] || c[axis] == ghost_layers[1];
+  }
+
+  [[nodiscard]] KERNEL int row(Cell c) const {
+    if (owns(c)) return (c.z - origin.z) * own.y + (c.y - origin.y);
+    return own_rows() + (c[axis] == ghost_layers[0] ? 0 : layer_rows()) + (axis == 2 ? c.y : c.z);
+  }
+  [[nodiscard]] KERNEL Cell cell(int x, int row) const {
+    const int z = row / own.y;
+    if (z < own.z) return origin + Cell{x, row - z * own.y, z};
+    const bool second = row >= own_rows() + layer_rows();
+    const int along = row - own_rows() - (second ? layer_rows() : 0),
+              layer = second ? ghost_layers[1] : ghost_layers[0];
+    return axis == 2 ? Cell{x, along, layer} : Cell{x, layer, along};
+  }
+};
+
 struct PoreView {
   Extent size;
   int words_per_row;
   const Word* words;
   const int* voxels;
   Edges edges;
+  HeldRows rows;
 
+  /// `place` counts the voxels of the rows that are held.
   [[nodiscard]] KERNEL Cell voxel(int place) const {
-    const int row = place / size.x, z = row / size.y;
-    return {place - row * size.x, row - z * size.y, z};
+    const int row = place / size.x;
+    return rows.cell(place - row * size.x, row);
   }
   [[nodiscard]] KERNEL Cell cell(int pore) const { return voxel(voxels[pore]); }
 
-  /// The number of a voxel within the box, or −1 for a solid.
+  /// The number of a voxel that is held, or −1 for a solid.
   [[nodiscard]] KERNEL int find(Cell c) const {
-    const Word word = words[(c.z * size.y + c.y) * words_per_row + (c.x >> 5)];
+    const Word word = words[rows.row(c) * words_per_row + (c.x >> 5)];
     const std::uint32_t up_to = word.bits << (31 - (c.x & 31));
     return up_to >> 31 != 0 ? word.pores_before + count_bits(up_to) - 1 : -1;
   }
 
-  /// No part of `step` is longer than the box.
+  /// No part of `step` is longer than the box, and it leads no further than to a ghost.
   [[nodiscard]] KERNEL Neighbor beside(Cell c, Cell step) const {
     Neighbor next{-1, c + step, false};
     UNROLLED
@@ -86,35 +123,55 @@ struct PoreView {
   }
 };
 
+/// All ranks make one together.
 class PoreSpace {
  public:
-  /// The voxels whose value lies from `least` to `most`. `values` are on the device, and fewer than 2³¹.
-  PoreSpace(const Device& device, Extent size, const std::uint8_t* values, std::uint8_t least, std::uint8_t most);
+  /// The voxels whose value lies from `least` to `most`. `values` are those of this rank's slab, on the device. With
+  /// two more layers they are fewer than 2³¹.
+  PoreSpace(const Device& device, const Slabs& slabs, const std::uint8_t* values, std::uint8_t least,
+            std::uint8_t most);
 
-  /// The pores whose value has one of the `bits`.
+  /// The pores whose value has one of the `bits`. These two read no ghosts.
   [[nodiscard]] PoreSpace marked(const Buffer<std::uint8_t>& values, unsigned bits) const;
   [[nodiscard]] PoreSpace at_least(const Buffer<int>& values, int least) const;
-
-  /// For each pore, the entry of `table` that its voxel's value names.
+  /// For each pore and ghost, the entry of `table` that its voxel's value names.
   [[nodiscard]] Buffer<float> look_up(const std::uint8_t* values, std::span<const float> table) const;
 
   [[nodiscard]] const Device& device() const { return device_; }
-  [[nodiscard]] Extent size() const { return size_; }
-  [[nodiscard]] int dimensions() const { return size_.z == 1 ? 2 : 3; }
-  [[nodiscard]] int count() const { return static_cast<int>(voxels_.size()); }
-  [[nodiscard]] double porosity() const { return count() / static_cast<double>(size_.count()); }
+  [[nodiscard]] const Slabs& slabs() const { return slabs_; }
+  [[nodiscard]] const Communicator& ranks() const { return slabs_.ranks(); }
+  [[nodiscard]] Extent size() const { return slabs_.whole(); }
+  [[nodiscard]] int dimensions() const { return size().z == 1 ? 2 : 3; }
+  /// This rank's own pores; those with the ghosts; and those of all ranks.
+  [[nodiscard]] int count() const { return count_; }
+  [[nodiscard]] int held() const { return static_cast<int>(voxels_.size()); }
+  [[nodiscard]] std::int64_t total() const { return total_; }
+  [[nodiscard]] double porosity() const { return static_cast<double>(total_) / static_cast<double>(size().count()); }
   [[nodiscard]] PoreView view(Edges edges = {}) const {
-    return {size_, (size_.x + 31) / 32, words_.data(), voxels_.data(), edges};
+    return {size(), (size().x + 31) / 32, words_.data(), voxels_.data(), edges, rows_};
+  }
+
+  [[nodiscard]] const Halo& halo() const { return halo_; }
+  /// Fills the ghosts of an array that has `width` values for each that is `held`. All ranks call it.
+  template <class T>
+  void share(T* values, int width = 1) const {
+    halo_.refresh(values, count_, width);
   }
 
  private:
   template <class Choose>
-  PoreSpace(const Device& device, Extent size, Choose choose);
+  PoreSpace(const Device& device, const Slabs& slabs, Choose choose);
+  /// Fills in their words, and returns how many they are.
+  int add_ghosts();
 
   Device device_;
-  Extent size_;
+  Slabs slabs_;
+  HeldRows rows_;
+  int count_ = 0;
+  std::int64_t total_ = 0;
   Buffer<Word> words_;
-  Buffer<int> voxels_;  ///< the place of each pore in the box
+  Buffer<int> voxels_;  ///< the place of each pore among the voxels that are held
+  Halo halo_;
 };
 
 /// A value for each pore of a space, on its device. Without an array it is 1.
@@ -122,9 +179,10 @@ struct PoreValues {
   const PoreSpace* space;
   const float* values = nullptr;
 
-  /// offset + factor × value to the host, for the voxels from `first` on. The solid's value is 0.
+  /// offset + factor × value to the host, for the voxels of this rank's slab from `first` on. The solid's value is 0.
   void spread(std::int64_t first, std::span<float> to, float factor = 1, float offset = 0) const;
   /// The highest values among the layers `begin` to `end` across `axis`; NaN where there is no pore.
+  /// All ranks call it, and only the first gets them.
   [[nodiscard]] std::vector<float> project(int axis, int begin, int end) const;
 };
 

@@ -20,7 +20,8 @@ struct Progress {
   const char* unit = "GLUPS";           ///< of 10⁹ updates a second
 };
 
-/// How a run speaks to whoever started it. All are called on the caller's thread.
+/// How a run speaks to whoever started it. All are called on the caller's thread. Only the first rank
+/// is heard, and `should_stop` is collective.
 struct Observer {
   std::function<void(const std::string&)> note = [](const std::string&) {};
   std::function<void(const std::string&)> warn = [](const std::string&) {};
