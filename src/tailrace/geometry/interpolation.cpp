@@ -114,11 +114,10 @@ std::vector<std::vector<WallPoint>> wall_points(const Voxels& voxels) {
       points[hit->body].push_back({sampler, hit->normal});
     }
   };
-  for (Cell c; c.z < grid.cells.z; ++c.z) {
-    for (c.y = 0; c.y < grid.cells.y; ++c.y) {
-      for (c.x = 0; c.x < grid.cells.x; ++c.x) {
-        if (voxels.near_wall(c) && !voxels.solid(c)) look_around(c);
-      }
+  const Extent n = voxels.slabs().size();
+  for (std::int64_t first = 0; first < n.count(); first += n.x) {
+    for (Cell c = voxels.slabs().origin() + n.cell(first); c.x < n.x; ++c.x) {
+      if (voxels.near_wall(c) && !voxels.solid(c)) look_around(c);
     }
   }
   return points;

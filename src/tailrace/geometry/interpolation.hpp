@@ -27,7 +27,7 @@ struct WallPoint {
   Vec3 normal;      ///< as in WallHit
 };
 
-/// For each body, where it cuts the links along the axes.
+/// For each body, where it cuts the links along the axes, of the cells of this rank's slab.
 [[nodiscard]] std::vector<std::vector<WallPoint>> wall_points(const Voxels& voxels);
 
 }  // namespace tailrace::geometry

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 namespace tailrace::geometry {
@@ -17,6 +18,16 @@ struct Block {
   Cell low;
   Extent size;
 
+  /// The cells that both hold.
+  [[nodiscard]] Block within(const Block& other) const {
+    Block both;
+    for (int a = 0; a < 3; ++a) {
+      both.low[a] = std::max(low[a], other.low[a]);
+      both.size[a] = std::max(std::min(low[a] + size[a], other.low[a] + other.size[a]) - both.low[a], 0);
+    }
+    return both;
+  }
+
   template <class Visit>
   void for_each_row(Visit visit) const {
     for (int z = 0; z < size.z; ++z) {
@@ -26,13 +37,15 @@ struct Block {
 };
 
 /// Halves `block` until its parts are single cells, for `by_surface`, or lie more than `margin` cells from the surface.
-/// Of those, it hands the ones inside the shape to `inside`.
+/// Of those, it hands the ones inside the shape to `inside`. It leaves out all that is not `wanted`.
 template <class Inside, class BySurface>
-void survey(const Shape& shape, const Grid& grid, Block block, double margin, Inside inside, BySurface by_surface) {
+void survey(const Shape& shape, const Grid& grid, Block block, const Block& wanted, double margin, Inside inside,
+            BySurface by_surface) {
+  if (block.within(wanted).size.count() == 0) return;
   const Vec3 span = as_vector(block.size) - Vec3::all(1);
   const Vec3 middle = sample_point(grid, block.low) + 0.5 * grid.cell_size * span;
   if (!shape.near(middle, grid.cell_size * (0.5 * norm(span) + margin))) {
-    if (shape.contains(middle)) inside(block);
+    if (shape.contains(middle)) inside(block.within(wanted));
     return;
   }
   if (block.size.count() == 1) return by_surface(block.low);
@@ -42,40 +55,88 @@ void survey(const Shape& shape, const Grid& grid, Block block, double margin, In
   first.size[axis] /= 2;
   second.low[axis] += first.size[axis];
   second.size[axis] -= first.size[axis];
-  survey(shape, grid, first, margin, inside, by_surface);
-  survey(shape, grid, second, margin, inside, by_surface);
+  survey(shape, grid, first, wanted, margin, inside, by_surface);
+  survey(shape, grid, second, wanted, margin, inside, by_surface);
+}
+
+/// Every survey of a cell starts from the same block, so that its label does not depend on what else is wanted.
+int block_edge(const Grid& grid) { return grid.dimensions == 3 ? 32 : 256; }
+
+Block block_around(const Grid& grid, Cell c) {
+  const int edge = block_edge(grid);
+  return Block{{c.x / edge * edge, c.y / edge * edge, c.z / edge * edge}, {edge, edge, edge}}.within({{}, grid.cells});
+}
+
+double longest_link(const Grid& grid) { return 1.001 * std::sqrt(grid.dimensions); }
+
+/// The layers from `first` to `end` along an axis, as far as the grid has them.
+Block layers_of(const Grid& grid, int axis, int first, int end) {
+  Block block{{}, grid.cells};
+  block.low[axis] = first, block.size[axis] = end - first;
+  return block.within({{}, grid.cells});
 }
 
 }  // namespace
 
-Voxels::Voxels(const Grid& grid, int threads) : grid_(grid), threads_(threads), labels_(grid.cells.count()) {}
+Voxels::Voxels(const Grid& grid, Slabs slabs, int threads) : grid_(grid), slabs_(std::move(slabs)), threads_(threads) {
+  const auto patch = [&](int axis, int first, int end) {
+    const Block block = layers_of(grid, axis, first, end);
+    return Patch{block.low, block.size, std::vector<std::uint8_t>(block.size.count())};
+  };
+  const int margin = grid.dimensions == 3 ? 4 : 17;  // the links of a flow's deepest halo
+  slab_ = patch(slabs_.axis(), slabs_.begin() - margin, slabs_.end() + margin);
+  for (int a = 0; a < grid.dimensions && slab_.size != grid.cells; ++a) {
+    const int depth = a == slabs_.axis() ? margin : 1;
+    sides_.push_back(patch(a, 0, depth));
+    sides_.push_back(patch(a, grid.cells[a] - depth, grid.cells[a]));
+  }
+}
 
-void Voxels::add(ShapePtr shape, Walls walls) {
-  const Extent n = grid_.cells;
-  const int edge = grid_.dimensions == 3 ? 32 : 256;
-  const Extent blocks{(n.x - 1) / edge + 1, (n.y - 1) / edge + 1, (n.z - 1) / edge + 1};
-  const double longest_link = 1.001 * std::sqrt(grid_.dimensions);
+std::int64_t Voxels::mark(const Shape& shape, Patch& patch) const {
+  const int edge = block_edge(grid_);
+  const Cell first = block_around(grid_, patch.low).low;
+  Extent blocks;
+  for (int a = 0; a < 3; ++a) blocks[a] = (patch.low[a] + patch.size[a] - first[a] - 1) / edge + 1;
   std::int64_t cells = 0;
 #pragma omp parallel for num_threads(threads_) schedule(dynamic) reduction(+ : cells) if (blocks.count() > 1)
   for (std::int64_t index = 0; index < blocks.count(); ++index) {
-    Block block;
-    for (int a = 0; a < 3; ++a) {
-      block.low[a] = edge * blocks.cell(index)[a];
-      block.size[a] = std::min(edge, n[a] - block.low[a]);
-    }
+    const Cell place = blocks.cell(index);
+    const Block block = block_around(grid_, first + Cell{edge * place.x, edge * place.y, edge * place.z});
     const auto fill = [&](const Block& part) {
       part.for_each_row([&](Cell start) {
-        for (std::uint8_t& label : std::span(&labels_[n.index(start)], part.size.x)) {
-          cells += (label & solid_bit) == 0 ? 1 : 0;
+        const int own = slabs_.owns(start) ? 1 : 0;
+        for (std::uint8_t& label : std::span(&patch.labels[patch.index(start)], part.size.x)) {
+          cells += (label & solid_bit) == 0 ? own : 0;
           label |= solid_bit;
         }
       });
     };
-    survey(*shape, grid_, block, longest_link, fill, [&](Cell c) {
-      labels_[n.index(c)] |= near_bit;
-      if (shape->contains(sample_point(grid_, c))) fill({c, {1}});
+    survey(shape, grid_, block, {patch.low, patch.size}, longest_link(grid_), fill, [&](Cell c) {
+      patch.labels[patch.index(c)] |= near_bit;
+      if (shape.contains(sample_point(grid_, c))) fill({c, {1}});
     });
   }
+  return cells;
+}
+
+std::uint8_t Voxels::distant_label(Cell c) const {
+  for (const Patch& side : sides_) {
+    if (side.holds(c)) return side.labels[side.index(c)];
+  }
+  std::uint8_t label = 0;
+  for (const Body& body : bodies_) {
+    const auto fill = [&](const Block& /*part*/) { label |= solid_bit; };
+    survey(*body.shape, grid_, block_around(grid_, c), {c, {1}}, longest_link(grid_), fill, [&](Cell /*cell*/) {
+      label |= near_bit;
+      if (body.shape->contains(sample_point(grid_, c))) label |= solid_bit;
+    });
+  }
+  return label;
+}
+
+void Voxels::add(ShapePtr shape, Walls walls) {
+  for (Patch& side : sides_) mark(*shape, side);
+  const std::int64_t cells = slabs_.ranks().total(mark(*shape, slab_));
   const Box3 bounds = shape->bounds().grown(2 * grid_.cell_size);
   bodies_.push_back({std::move(shape), bounds, walls, cells});
 }
@@ -125,7 +186,7 @@ std::vector<float> coverage(const Shape& shape, const Grid& slice) {
   const auto fill = [&](const Block& part) {
     part.for_each_row([&](Cell start) { std::fill_n(&share[n.index(start)], part.size.x, 1); });
   };
-  survey(shape, slice, {{}, n}, 0.6, fill, [&](Cell c) {
+  survey(shape, slice, {{}, n}, {{}, n}, 0.6, fill, [&](Cell c) {
     // A short passage costs far less than asking whether each sample is inside.
     const Vec3 middle = sample_point(slice, c);
     const bool inside = shape.contains(middle);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "tailrace/error.hpp"
 
@@ -13,8 +14,8 @@ namespace {
 
 using Type = Case::Boundary::Type;
 
-geometry::Voxels voxelize(const Case& c, int threads) {
-  geometry::Voxels voxels(c.grid, threads);
+geometry::Voxels voxelize(const Case& c, const Slabs& slabs, int threads) {
+  geometry::Voxels voxels(c.grid, slabs, threads);
   for (const Solid& solid : c.solids) voxels.add(solid.shape, solid.walls);
   if (voxels.fluid_cells() > 0) return voxels;
   throw InputError(at(c.solids.back().place) +
@@ -46,14 +47,14 @@ void require_ports(const Case& c, const geometry::Ports& ports) {
 }
 
 /// The walls stay where they are, so a surface can only slide along itself.
-void require_revolution(const Solid& solid, const std::vector<geometry::WallPoint>& points) {
+void require_revolution(const Solid& solid, const std::vector<geometry::WallPoint>& points, const Communicator& ranks) {
   double across = 0, all = 0;
   for (const auto& [sampler, normal] : points) {
     const Vec3 velocity = cross(solid.angular_velocity, sampler.point - solid.pivot);
     all += dot(velocity, velocity);
     if (norm(normal) > 0) across += std::pow(dot(velocity, normal) / norm(normal), 2);
   }
-  if (across <= 0.02 * all) return;
+  if (ranks.total(across - 0.02 * all) <= 0) return;
   throw InputError(
       fmt::format("{}{} is not round about the axis of its angular_velocity; only bodies of revolution can turn",
                   at(solid.place), solid.name));
@@ -63,19 +64,32 @@ PerAxis<std::vector<std::int64_t>> count_sections(const geometry::Voxels& voxels
   const Extent n = voxels.grid().cells;
   PerAxis<std::vector<std::int64_t>> sections;
   for (int a = 0; a < 3; ++a) sections[a].resize(n[a]);
-  for (Cell c; c.z < n.z; ++c.z) {
-    for (c.y = 0; c.y < n.y; ++c.y) {
-      std::int64_t row = 0;
-      for (c.x = 0; c.x < n.x; ++c.x) {
-        const int fluid = voxels.solid(c) ? 0 : 1;
-        sections[0][c.x] += fluid;
-        row += fluid;
-      }
-      sections[1][c.y] += row;
-      sections[2][c.z] += row;
+  const Extent own = voxels.slabs().size();
+  for (std::int64_t first = 0; first < own.count(); first += n.x) {
+    Cell c = voxels.slabs().origin() + own.cell(first);
+    std::int64_t row = 0;
+    for (; c.x < n.x; ++c.x) {
+      const int fluid = voxels.solid(c) ? 0 : 1;
+      sections[0][c.x] += fluid;
+      row += fluid;
     }
+    sections[1][c.y] += row;
+    sections[2][c.z] += row;
   }
+  for (std::vector<std::int64_t>& counts : sections) voxels.slabs().ranks().add_up(std::span(counts));
   return sections;
+}
+
+/// The fluid is counted on equal slabs first. A solid cell costs a CPU little, and a GPU about half as much as fluid.
+Slabs balanced_slabs(const Case& c, const Device& device) {
+  const Communicator& all = ranks(device);
+  const int least = c.flows() || c.solutes ? 2 : 1;
+  Slabs equal(all, c.grid.cells, {.thinnest = least, .multiple = least});
+  if (!all.several() || c.solids.empty()) return equal;
+  const std::int64_t solid_cost = all.any(device.is_gpu()) ? 16 : 1, fluid_cost = 32;
+  std::vector<std::int64_t> costs = count_sections(voxelize(c, equal, device.threads))[equal.axis()];
+  for (std::int64_t& cost : costs) cost = fluid_cost * cost + solid_cost * (equal.layers(1).count() - cost);
+  return {all, c.grid.cells, {.weights = costs, .thinnest = least, .multiple = least}};
 }
 
 Vec3 on_side(const Grid& grid, int side, Cell c) {
@@ -94,7 +108,8 @@ std::vector<std::string> doubts(const Case& c, const Domain& domain) {
       const bool spans = own.low[a] < inner.low[a] && own.high[a] > inner.high[a];
       return domain.periodic[a] && !spans && (own.low[a] < box.low[a] || own.high[a] > box.high[a]);
     };
-    if (domain.walls[body].empty() && domain.voxels.solid_cells(body) == 0 && !solid.holds_fluid) {
+    const bool has_walls = domain.slabs.ranks().any(!domain.walls[body].empty());
+    if (!has_walls && domain.voxels.solid_cells(body) == 0 && !solid.holds_fluid) {
       warnings.push_back(fmt::format("{}{} does not touch the fluid; check its place, its units and the size of a cell",
                                      at(solid.place), solid.name));
     } else if (cut_off(0) || cut_off(1) || cut_off(2)) {
@@ -124,8 +139,9 @@ std::vector<std::string> doubts(const Case& c, const Domain& domain) {
 
 }  // namespace
 
-Domain::Domain(const Case& c, int threads)
-    : voxels(voxelize(c, threads)),
+Domain::Domain(const Case& c, const Device& device)
+    : slabs(balanced_slabs(c, device)),
+      voxels(voxelize(c, slabs, device.threads)),
       sides(sides_of(c)),
       periodic{sides[side::left].type == Type::periodic, sides[side::bottom].type == Type::periodic,
                sides[side::back].type == Type::periodic},
@@ -142,7 +158,7 @@ Domain::Domain(const Case& c, int threads)
     openings.push_back({static_cast<int>(port_boundaries.size()) - 1, port.name, port.side, b,
                         cells * std::pow(c.grid.cell_size, c.grid.dimensions - 1), center_of(port)});
   }
-  for (int body = 0; body < voxels.bodies(); ++body) require_revolution(c.solids[body], walls[body]);
+  for (int body = 0; body < voxels.bodies(); ++body) require_revolution(c.solids[body], walls[body], slabs.ranks());
   warnings = doubts(c, *this);
 }
 

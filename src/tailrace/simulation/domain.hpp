@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tailrace/case/case.hpp"
+#include "tailrace/compute/slabs.hpp"
 #include "tailrace/geometry/interpolation.hpp"
 #include "tailrace/geometry/ports.hpp"
 
@@ -24,17 +25,22 @@ struct Opening {
 /// "case.toml:12: ", or nothing for what came from no file.
 [[nodiscard]] inline std::string at(const std::string& place) { return place.empty() ? "" : place + ": "; }
 
+/// All but `walls` is of the whole grid, and the same on every rank.
 struct Domain {
-  /// Throws InputError where the boundaries or the bodies do not fit the geometry.
-  Domain(const Case& c, int threads);
+  /// All ranks call it. Throws InputError where the boundaries or the bodies do not fit the geometry.
+  Domain(const Case& c, const Device& device);
+  Domain(const Case& c, int threads) : Domain(c, Device{.threads = threads}) {}
 
+  /// Balanced by fluid cells. Each starts at an even layer and has two or more, unless there are only molecules in
+  /// still fluid.
+  Slabs slabs;
   geometry::Voxels voxels;
   PerSide<Case::Boundary> sides;
   PerAxis<bool> periodic;
   geometry::Ports ports;
   std::vector<Case::Boundary> port_boundaries;
   std::vector<Opening> openings;
-  std::vector<std::vector<geometry::WallPoint>> walls;  ///< of each solid
+  std::vector<std::vector<geometry::WallPoint>> walls;  ///< of each solid, in this slab
   PerAxis<std::vector<std::int64_t>> sections;          ///< the fluid cells of each layer
   std::vector<std::string> warnings;
 

@@ -51,6 +51,7 @@ class Estimator {
       : c_(c), domain_(domain), moments_(moments_of(c)), extent_(largest(c.grid.bounds().size())) {
     double faces = 0;
     for (const std::vector<geometry::WallPoint>& points : domain.walls) faces += static_cast<double>(points.size());
+    faces = domain.slabs.ranks().total(faces);
     for (std::size_t port = 0; port < domain.port_boundaries.size(); ++port) {
       if (domain.port_boundaries[port].type == Type::wall)
         faces += static_cast<double>(domain.ports.all()[port].cells.size());
@@ -68,6 +69,7 @@ class Estimator {
         impose(cross(c_.solids[body].angular_velocity, wall.sampler.point - c_.solids[body].pivot));
       }
     }
+    drive_.speed = domain_.slabs.ranks().most(drive_.speed);
     if (drive_.speed > 0) drive_.stated_speed = drive_.speed;
     drive_.width = infinity;
     for (int a = 0; a < c_.grid.dimensions; ++a) drive_.width = std::min(drive_.width, c_.grid.bounds().size()[a]);
