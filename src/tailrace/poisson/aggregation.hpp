@@ -7,28 +7,39 @@
 #include "tailrace/compute/launch.hpp"
 #include "tailrace/compute/prefix_sum.hpp"
 #include "tailrace/poisson/graph.hpp"
+#include "tailrace/poisson/graph_ranks.hpp"
 #include "tailrace/poisson/links.hpp"
 
 namespace tailrace::poisson {
 
 // The level above is one of these two. `visit_links` calls `visit(node, weight, block)` and returns the leak.
+// Blocks are counted in the whole box. That of a ghost is never looked at.
 
 template <class Medium>
 struct CellSource {
   static constexpr bool may_leave_out = false;
   CellNumbers numbers;
   Pair<Links<Medium, 3, double>> links;
+  Cell origin;
+  Extent whole;
+  int axis, first_ghosts[2];  ///< across the slabs, and beyond their two faces
 
-  [[nodiscard]] KERNEL Extent size() const { return numbers.board.cells; }
-  [[nodiscard]] std::size_t node_limit() const { return 2 * numbers.board.size; }
-  [[nodiscard]] KERNEL Cell block_of(int node) const { return numbers.cell(node); }
-  [[nodiscard]] KERNEL Range nodes_in(Cell c) const {
+  [[nodiscard]] KERNEL Extent size() const { return whole; }
+  [[nodiscard]] KERNEL Cell block_of(int node) const { return origin + numbers.cell(node); }
+  [[nodiscard]] KERNEL Range nodes_in(Cell block) const {
+    const Cell c = block + -origin;
     const auto stored = links[Board::color(c)].own[numbers.board.at(c)];
     return {numbers.node(c), numbers.node(c) + (stored > 0 && stored < infinity ? 1 : 0)};
   }
+  [[nodiscard]] KERNEL int node_or_ghost(Cell c) const {
+    const Extent n = numbers.board.cells;
+    if (n.contains(c)) return numbers.node(c);
+    return (c[axis] < 0 ? first_ghosts[0] : first_ghosts[1]) + (axis == 2 ? c.y * n.x : 0) + c.x;
+  }
 
   template <class Visit>
-  [[nodiscard]] KERNEL double visit_links(int /*node*/, Cell c, Visit visit) const {
+  [[nodiscard]] KERNEL double visit_links(int /*node*/, Cell block, Visit visit) const {
+    const Cell c = block + -origin;
     const Links<Medium, 3, double>& own = links[Board::color(c)];
     const auto row = own.row(c.y, c.z);
     const Weights<double, 3> w = own.weights(row, c.x / 2);
@@ -40,7 +51,7 @@ struct CellSource {
         leak += w.of[side];
       } else {
         const Cell next = numbers.board.beyond(c, side);
-        visit(numbers.node(next), w.of[side], next);
+        visit(node_or_ghost(next), w.of[side], origin + next);
       }
     }
     return leak;
@@ -58,8 +69,7 @@ struct GraphSource {
   explicit GraphSource(const Graph& g)
       : graph(g), nodes(g.nodes), blocks(g.blocks), first_in_block(g.first_in_block.data()), block(g.block_of.data()) {}
 
-  [[nodiscard]] KERNEL Extent size() const { return blocks.size; }
-  [[nodiscard]] std::size_t node_limit() const { return nodes; }
+  [[nodiscard]] KERNEL Extent size() const { return blocks.whole; }
   [[nodiscard]] KERNEL Cell block_of(int node) const { return block[node]; }
   [[nodiscard]] KERNEL Range nodes_in(Cell c) const {
     return {first_in_block[blocks.slot(c)], first_in_block[blocks.slot(c) + 1]};
@@ -68,8 +78,10 @@ struct GraphSource {
   template <class Visit>
   [[nodiscard]] KERNEL double visit_links(int node, Cell /*block*/, Visit visit) const {
     const Range range = graph.links_of(node);
-    for (int k = range.begin; k < range.end; ++k)
-      visit(graph.links[k].node, static_cast<double>(graph.links[k].weight), block[graph.links[k].node]);
+    for (int k = range.begin; k < range.end; ++k) {
+      const Link link = graph.links[k];
+      visit(link.node, static_cast<double>(link.weight), link.node < nodes ? block[link.node] : Cell{});
+    }
     return graph.leak[node];
   }
 };
@@ -95,6 +107,7 @@ struct Grouping {
   };
 
   Source source;
+  Part part;
   GroupingRules rules;
   Blocks blocks;
   Member* members;
@@ -104,7 +117,7 @@ struct Grouping {
     const Cell h = rules.halved, corner{block.x << h.x, block.y << h.y, block.z << h.z};
     for (int k = 0; k < 1 << (h.x + h.y + h.z); ++k) {
       const Cell c = corner + Cell{k & ((1 << h.x) - 1), (k >> h.x) & ((1 << h.y) - 1), k >> (h.x + h.y)};
-      if (!source.size().contains(c)) continue;
+      if (!part.size.contains(c + -part.origin)) continue;
       const Range range = source.nodes_in(c);
       for (int node = range.begin; node < range.end; ++node) visit(node, c);
     }
@@ -154,13 +167,15 @@ struct FormGroups : Grouping<Source> {
     return 1;
   }
 
-  KERNEL std::int64_t operator()(Cell block) const {
+  KERNEL std::int64_t operator()(Cell each) const {
+    const Cell block = this->blocks.origin + each;
     int groups = 0;
     this->visit_nodes(block, [&](int node, Cell c) { groups += enter(node, c); });
     this->visit_nodes(block, [&](int node, Cell c) {
       if (groups <= 1 || this->left_out(node)) return;
       static_cast<void>(this->source.visit_links(node, c, [&](int other, double weight, Cell at) {
-        if (this->lies_in(block, at) && !this->left_out(other)) groups -= join(node, other, weight);
+        if (other < this->part.nodes && this->lies_in(block, at) && !this->left_out(other))
+          groups -= join(node, other, weight);
       }));
     });
     counts[this->blocks.slot(block)] = groups;
@@ -174,7 +189,8 @@ struct NumberGroups : Grouping<Source> {
   int *parent, *sizes;
   Cell* block_of;
 
-  KERNEL void operator()(Cell block) const {
+  KERNEL void operator()(Cell each) const {
+    const Cell block = this->blocks.origin + each;
     int next = first_in_block[this->blocks.slot(block)];
     this->visit_nodes(block, [&](int node, Cell) {
       parent[node] = -1;
@@ -193,7 +209,8 @@ struct ListChildren : Grouping<Source> {
   int *parent, *children;
 
   /// On the finest level the red cells come first, as a cycle needs no others.
-  KERNEL void operator()(Cell block) const {
+  KERNEL void operator()(Cell each) const {
+    const Cell block = this->blocks.origin + each;
     for (int color = red; color <= black; ++color) {
       this->visit_nodes(block, [&](int node, Cell c) {
         if (Board::color(c) != color || this->left_out(node)) return;
@@ -251,14 +268,20 @@ inline int as_index(std::int64_t count) {
   return static_cast<int>(count);
 }
 
+/// All ranks of `device` call it.
 template <class Source>
-Graph aggregate(const Device& device, const Source& source, const GroupingRules& rules) {
+Graph aggregate(const Device& device, const Source& source, const Part& part, const GroupingRules& rules) {
   Graph g;
-  for (int a = 0; a < 3; ++a) g.blocks.size[a] = ((source.size()[a] - 1) >> rules.halved[a]) + 1;
-  Buffer<int> parent(device, as_index(source.node_limit()));
+  g.ranks = &ranks(device);
+  for (int a = 0; a < 3; ++a) {
+    g.blocks.whole[a] = ((source.size()[a] - 1) >> rules.halved[a]) + 1;
+    g.blocks.origin[a] = part.origin[a] >> rules.halved[a];
+    g.blocks.size[a] = ((part.origin[a] + part.size[a] - 1) >> rules.halved[a]) + 1 - g.blocks.origin[a];
+  }
+  Buffer<int> parent(device, as_index(std::int64_t{part.nodes} + part.halo->ghosts()));
   {
-    Buffer<typename Grouping<Source>::Member> members(device, parent.size());
-    const Grouping<Source> grouping{source, rules, g.blocks, members.data()};
+    Buffer<typename Grouping<Source>::Member> members(device, part.nodes);
+    const Grouping<Source> grouping{source, part, rules, g.blocks, members.data()};
     g.first_in_block = Buffer<int>(device, 2 * std::size_t{1} * g.blocks.per_color() + 1);
     g.nodes = as_index(reduce(device, g.blocks.size, FormGroups<Source>{grouping, g.first_in_block.data()}));
     prefix_sum(device, g.first_in_block);
@@ -276,6 +299,9 @@ Graph aggregate(const Device& device, const Source& source, const GroupingRules&
     for_each(device, g.blocks.size,
              ListChildren<Source>{grouping, g.first_child.data(), parent.data(), g.children.data()});
   }
+  g.total = g.ranks->total(std::int64_t{g.nodes});
+  adopt_ghosts(device, part, parent.data(), g);
+
   g.first_link = Buffer<int>(device, g.nodes + 1);
   g.leak = Buffer<float>(device, g.nodes);
   SumLinks<Source> sum{source,  g.first_child.data(), g.children.data(), parent.data(), g.first_link.data(),
@@ -284,7 +310,14 @@ Graph aggregate(const Device& device, const Source& source, const GroupingRules&
   prefix_sum(device, g.first_link);
   sum.links = g.links.data();
   if (sum.links != nullptr) static_cast<void>(reduce(device, {g.nodes}, sum));
+  find_inner_nodes(device, g);
   return g;
+}
+
+template <class Source>
+Graph aggregate(const Device& device, const Source& source, const GroupingRules& rules) {
+  const Halo none;
+  return aggregate(device.alone(), source, {{}, source.size(), as_index(source.node_limit()), &none}, rules);
 }
 
 }  // namespace tailrace::poisson

@@ -41,20 +41,56 @@ class Planner {
 std::vector<Graph> graphs_from(const Device& device, Graph first, Planner planner) {
   std::vector<Graph> graphs;
   graphs.push_back(std::move(first));
-  while (graphs.back().links.size() > 0) {
-    Graph coarse = aggregate(device, GraphSource(graphs.back()), planner.next(graphs.back().blocks.size));
-    graphs.back().first_in_block = {}, graphs.back().block_of = {};
+  while (graphs.back().ranks->any(graphs.back().links.size() > 0)) {
+    Graph& fine = graphs.back();
+    // Groups that stay within their ranks could never end as one.
+    const bool gathers = fine.spread() && (fine.total <= most_gathered(device) || fine.blocks.whole.count() == 1);
+    Graph coarse = gathers ? gathered(device, fine)
+                           : aggregate(fine.spread() ? device : device.alone(), GraphSource(fine),
+                                       {fine.blocks.origin, fine.blocks.size, fine.nodes, &fine.halo},
+                                       planner.next(fine.blocks.whole));
+    fine.first_in_block = {}, fine.block_of = {};
     graphs.push_back(std::move(coarse));
   }
   return graphs;
 }
 
+/// The cells beyond the two faces of a slab, and where those of each face begin among them.
+struct Beyond {
+  std::vector<Halo::Ghost> ghosts;
+  std::array<int, 2> first{};
+
+  Beyond(const Axes& axes, const Board& board) {
+    const int axis = axes.slabs.axis();
+    const std::vector<Board> boards = axes.ranks().each(board);
+    const auto owner = [&](int face) { return axes.slabs.neighbor(face, axes[axis].periodic).value_or(-1); };
+    const int lower = owner(0) > owner(1) ? 1 : 0;
+    for (const int face : {lower, 1 - lower}) {
+      first[face] = static_cast<int>(ghosts.size());
+      if (owner(face) < 0) continue;
+      const Extent layer = axes.slabs.axis() == 2 ? Extent{board.cells.x, board.cells.y} : Extent{board.cells.x};
+      for (std::int64_t i = 0; i < layer.count(); ++i) {
+        Cell c = layer.cell(i);
+        c[axis] = face == 0 ? boards[owner(face)].cells[axis] - 1 : 0;
+        ghosts.push_back({owner(face), static_cast<std::uint32_t>(CellNumbers{boards[owner(face)]}.node(c))});
+      }
+    }
+  }
+};
+
 template <class Medium>
 std::vector<Graph> graphs_below(const Level<Medium>& finest) {
-  Planner planner(finest.axes);
-  const CellSource<Medium> cells{{finest.board},
-                                 {finest.template links<3, double>(red), finest.template links<3, double>(black)}};
-  Graph first = aggregate(finest.device, cells, planner.next(finest.board.cells));
+  const Axes& axes = finest.axes;
+  Planner planner(axes);
+  const int nodes = as_index(2 * finest.board.size);
+  const Beyond beyond(axes, finest.board);
+  const Halo halo(finest.device, beyond.ghosts);
+  const CellSource<Medium> cells{
+      {finest.board},    {finest.template links<3, double>(red), finest.template links<3, double>(black)},
+      axes.origin(),     {axes[0].size(), axes[1].size(), axes[2].size()},
+      axes.slabs.axis(), {nodes + beyond.first[0], nodes + beyond.first[1]}};
+  Graph first =
+      aggregate(finest.device, cells, {axes.origin(), finest.board.cells, nodes, &halo}, planner.next(cells.whole));
   return graphs_from(finest.device, std::move(first), planner);
 }
 
@@ -63,11 +99,15 @@ class GraphLevels final : public CoarseLevels<Real> {
  public:
   template <class Medium>
   explicit GraphLevels(const Level<Medium>& finest)
-      : device_(finest.device), board_(finest.board), metric_(finest.exact.metric()), graphs_(graphs_below(finest)) {}
+      : device_(finest.device),
+        board_(finest.board),
+        origin_(finest.axes.origin()),
+        metric_(finest.exact.metric()),
+        graphs_(graphs_below(finest)) {}
 
   void correct(Real* defect, Real* x) override {
     if (!cycle_) {
-      cycle_.emplace(device_, graphs_, graphs_.front().children.size());
+      cycle_.emplace(device_, graphs_, ranks(device_).total(graphs_.front().children.size()));
       if (graphs_.front().nodes > board_.size) scratch_ = Buffer<Real>(device_, graphs_.front().nodes);
     }
     cycle_->correct(defect, x, CellNumbers{board_}.reds(), scratch_.size() > 0 ? scratch_.data() : defect);
@@ -75,12 +115,13 @@ class GraphLevels final : public CoarseLevels<Real> {
 
   Floating remove_means(Pair<double*> values, Mean mean) override {
     cycle_.reset();  // makes room
-    return remove_region_means(device_, graphs_, {board_, metric_, values, mean});
+    return remove_region_means(device_, graphs_, {board_, metric_, values, mean, origin_});
   }
 
  private:
   Device device_;
   Board board_;
+  Cell origin_;
   Metric<double> metric_;
   std::vector<Graph> graphs_;
   std::optional<GraphCycle<Real>> cycle_;

@@ -9,7 +9,7 @@
 
 namespace tailrace::poisson {
 
-/// A board and the problem's cells, which lack its seams.
+/// A board and this rank's cells of the problem, which lack its seams.
 template <class Medium>
 struct Placed {
   using Stored = typename Medium::Stored;
@@ -56,11 +56,12 @@ template <class Medium>
 struct LoadGhosts : Placed<Medium> {
   Face face;
   int side;
+  bool periodic;
   Pair<double*> b;
 
   KERNEL void operator()(Cell in_box) const {
     const Cell c = face.cell(in_box);
-    if (!this->board.periodic[face.axis]) {
+    if (!periodic) {
       this->in(this->medium, this->board.beyond(c, side)) = -std::fabs(this->stored(c));
       this->in(b, this->board.beyond(c, side)) = this->reference;
     } else if (c[face.axis] == this->cells[face.axis]) {
@@ -127,6 +128,7 @@ struct Unload : Placed<Medium> {
 template <class Medium>
 struct MeasureSide : SideRule<Medium> {
   Pair<double*> b, unknowns;
+  bool cut;  ///< periodic, between two ranks
 
   [[nodiscard]] KERNEL double value(Cell c) const {
     return this->is_fixed(c) ? this->in(b, c) - this->reference : this->in(unknowns, c);
@@ -135,13 +137,14 @@ struct MeasureSide : SideRule<Medium> {
   KERNEL double operator()(Cell in_box) const {
     const Cell c = this->face.cell(in_box);
     const double u = value(c);
-    if (!this->board.periodic[this->face.axis]) return this->inflow(c, u);
+    const int axis = this->face.axis;
+    if (!cut && !this->board.periodic[axis]) return this->inflow(c, u);
     Cell other = c;
-    other[this->face.axis] = this->cells[this->face.axis] - 1 - c[this->face.axis];
+    other[axis] = cut ? -1 : this->cells[axis] - 1 - c[axis];
     const double k = this->conductivity(c), beyond = this->conductivity(other);
     if (k == 0 || beyond == 0) return 0;
-    const double width = this->metric.width_of(this->face.axis, 0);
-    return this->metric.volume(c) / (width * width) * 2 * k * beyond / (k + beyond) * (value(other) - u);
+    const double width = this->metric.width_of(axis, 0), reach = cut ? 1 / this->metric.closeness[axis][0] : width;
+    return this->metric.volume(c) / (width * reach) * 2 * k * beyond / (k + beyond) * (value(other) - u);
   }
 };
 
@@ -151,7 +154,7 @@ class Assembly {
  public:
   Assembly(Level<Medium>& level, const Problem& problem, const Survey& survey)
       : level_(level),
-        placed_{level.board, problem.cells, level.exact.metric(), level.medium.data(),
+        placed_{level.board, problem.parts().size(), level.exact.metric(), level.medium.data(),
                 reference_level(problem, survey)},
         sides_(problem.sides),
         length_(unit_length(problem)),
@@ -174,24 +177,13 @@ class Assembly {
   [[nodiscard]] Colors<double> load(const Problem& p, const Survey& survey) {
     Colors<double> b = level_.template make_colors<double>();
     const double volume = p.spacing.x * p.spacing.y * p.spacing.z;
-    for_each(level_.device, p.cells,
+    for_each(level_.device, placed_.cells,
              LoadCells<Medium>{placed_, p.source, p.conductivity, p.fixed, volume / amount_unit(), 1 / conductivity_,
                                b.data()});
-    const Extent n = level_.board.cells;
-    if constexpr (Medium::stores) {
-      // Seams first, for the ghosts beside them.
-      for (const bool periodic : {true, false}) {
-        for (int side = 0; side < 2 * D; ++side) {
-          const Face face(n, side);
-          if (level_.board.periodic[face.axis] == periodic)
-            for_each(level_.device, face.box(n), LoadGhosts<Medium>{placed_, face, side, b.data()});
-        }
-      }
-      for (const int color : {red, black}) level_.wrap(color, level_.medium[color].data());
-    }
+    if constexpr (Medium::stores) load_ghosts(2 * D, b.data());
     for (int side = 0; side < side::count; ++side) {
-      if (sides_[side] != Side{} && sides_[side].kind != Side::Kind::periodic)
-        for_each(level_.device, Face(p.cells, side).box(p.cells), LoadSide<Medium>{rule(side), b.data()});
+      if (sides_[side] == Side{} || sides_[side].kind == Side::Kind::periodic || !level_.axes.reaches(side)) continue;
+      for_each(level_.device, Face(placed_.cells, side).box(placed_.cells), LoadSide<Medium>{rule(side), b.data()});
     }
     if constexpr (Medium::stores) {
       for (int color = red; color <= black && survey.fixed > 0; ++color) {
@@ -208,14 +200,35 @@ class Assembly {
     Buffer<double> solution(level_.device, n.count());
     for_each(level_.device, n, Unload<Medium>{placed_, b, u, solution.data()});
     for (int side = 0; side < side::count; ++side) {
-      inflow[side] = sides_[side] == Side{} ? 0
-                                            : amount_unit() * reduce(level_.device, Face(n, side).box(n),
-                                                                     MeasureSide<Medium>{rule(side), b, u});
+      const bool cut = level_.axes.is_cut(side);
+      const bool measured = sides_[side] != Side{} && level_.axes.reaches(side) && !(cut && side % 2 == 1);
+      const MeasureSide<Medium> kernel{rule(side), b, u, cut};
+      inflow[side] = measured ? amount_unit() * reduce(level_.device, Face(n, side).box(n), kernel) : 0;
     }
+    level_.axes.ranks().add_up(std::span<double>(inflow));
+    if (const int axis = level_.axes.slabs.axis(); level_.axes[axis].periodic) inflow[2 * axis + 1] = -inflow[2 * axis];
     return solution;
   }
 
  private:
+  /// Seams come first, for the ghosts beside them. One between two ranks needs the other's cells and seams.
+  void load_ghosts(int sides, Pair<double*> b) {
+    const auto wrap_medium = [&] {
+      for (const int color : {red, black}) level_.wrap(color, level_.medium[color].data());
+    };
+    const Axes& axes = level_.axes;
+    for (const bool periodic : {true, false}) {
+      for (int side = 0; side < sides; ++side) {
+        if (axes[side / 2].periodic != periodic) continue;
+        if (periodic && side == 2 * axes.slabs.axis()) wrap_medium();
+        const Face face(level_.board.cells, side);
+        if (axes.reaches(side))
+          for_each(level_.device, face.box(level_.board.cells), LoadGhosts<Medium>{placed_, face, side, periodic, b});
+      }
+    }
+    wrap_medium();
+  }
+
   [[nodiscard]] SideRule<Medium> rule(int index) const {
     const Side& side = sides_[index];
     SideRule<Medium> made{placed_, Face(placed_.cells, index), 0, 0, 0};

@@ -25,7 +25,7 @@ double unit_length(const Problem& problem) {
   return std::min({problem.spacing.x, problem.spacing.y, problem.cells.z > 1 ? problem.spacing.z : infinity});
 }
 
-Axes::Axes(const Problem& problem) {
+Axes::Axes(const Problem& problem) : slabs(problem.parts()) {
   const double unit = unit_length(problem);
   for (int a = 0; a < 3; ++a) {
     Axis& axis = (*this)[a];
@@ -37,12 +37,30 @@ Axes::Axes(const Problem& problem) {
     }
     close_ring(axis);
   }
+  for (int rank = 0; rank < ranks().size(); ++rank) cuts.push_back(slabs.begin(rank));
+  cuts.push_back((*this)[slabs.axis()].size());
 }
 
 Board Axes::board() const {
   const auto& [x, y, z] = static_cast<const std::array<Axis, 3>&>(*this);
-  return {{x.size(), y.size(), z.size()}, flat(), {x.periodic, y.periodic, z.periodic}};
+  Extent cells{x.size(), y.size(), z.size()};
+  std::array periodic{x.periodic, y.periodic, z.periodic};
+  cells[slabs.axis()] = cuts[ranks().rank() + 1] - cuts[ranks().rank()];
+  if (ranks().several()) periodic[slabs.axis()] = false;
+  return {cells, flat(), periodic};
 }
+
+Cell Axes::origin() const {
+  Cell first;
+  first[slabs.axis()] = cuts[ranks().rank()];
+  return first;
+}
+
+bool Axes::is_cut(int side) const {
+  return side / 2 == slabs.axis() && slabs.neighbor(side % 2, (*this)[side / 2].periodic).has_value();
+}
+
+bool Axes::reaches(int side) const { return side / 2 != slabs.axis() || !slabs.neighbor(side % 2, false); }
 
 bool Axes::flat() const { return back().size() == 1 && back().closeness(0) + back().closeness(1) == 0; }
 
@@ -58,7 +76,7 @@ Cell Axes::halving() const {
   return halved;
 }
 
-Axes Axes::coarser() const {
+Axes Axes::coarser(const Device& device) const {
   Axes coarse = *this;
   const Cell halved = halving();
   for (int a = 0; a < 3; ++a) {
@@ -66,8 +84,22 @@ Axes Axes::coarser() const {
     const Axis& fine = (*this)[a];
     coarse[a].widths.assign((fine.size() + 1) / 2, 0);
     for (int j = 0; j < fine.size(); ++j) coarse[a].widths[j / 2] += fine.widths[j];
-    close_ring(coarse[a]);
   }
+
+  Axis& split = coarse[slabs.axis()];
+  int thinnest = split.size();
+  for (int& cut : coarse.cuts) cut = (cut + halved[slabs.axis()]) >> halved[slabs.axis()];
+  for (int rank = 0; rank < ranks().size(); ++rank)
+    thinnest = std::min(thinnest, coarse.cuts[rank + 1] - coarse.cuts[rank]);
+  const Extent cells{coarse[0].size(), coarse[1].size(), coarse[2].size()};
+  if (thinnest < 2 || cells.count() <= most_gathered(device)) coarse.slabs = Slabs(slabs.whole()), coarse.cuts = {0, 0};
+  for (auto cut = coarse.cuts.begin() + 1; cut + 1 != coarse.cuts.end(); ++cut) {
+    if (*cut % 2 == 0) continue;
+    split.widths.insert(split.widths.begin() + *cut, 0);
+    std::for_each(cut, coarse.cuts.end(), [](int& later) { ++later; });
+  }
+  std::ranges::for_each(coarse, close_ring);
+  coarse.cuts.back() = split.size();
   return coarse;
 }
 

@@ -23,17 +23,30 @@ struct Axis {
   [[nodiscard]] double closeness(int j) const;
 };
 
+/// Of the whole box, with the layers that each rank holds. All slabs but the last have an even number, so that all
+/// ranks colour their cells alike; a coarse one gets a seam for that.
 struct Axes : std::array<Axis, 3> {
+  Slabs slabs;            ///< of the finest level
+  std::vector<int> cuts;  ///< where each rank's layers begin, and the last one's end
+
   explicit Axes(const Problem& problem);
 
+  [[nodiscard]] const Communicator& ranks() const { return slabs.ranks(); }
+  /// This rank's cells, and where they begin.
   [[nodiscard]] Board board() const;
+  [[nodiscard]] Cell origin() const;
+  /// Whether another rank's cells lie beyond a side of this one's.
+  [[nodiscard]] bool is_cut(int side) const;
+  /// Whether this rank's cells reach that side of the box.
+  [[nodiscard]] bool reaches(int side) const;
   /// Whether nothing is linked along z.
   [[nodiscard]] bool flat() const;
   /// Whether any side ties u to a value.
   [[nodiscard]] bool anchored() const;
   /// 1 for each axis that the next level halves: those whose cells are narrowest, and so most strongly linked.
   [[nodiscard]] Cell halving() const;
-  [[nodiscard]] Axes coarser() const;
+  /// Once it is small, each rank holds all of it.
+  [[nodiscard]] Axes coarser(const Device& device) const;
 };
 
 [[nodiscard]] double unit_length(const Problem& problem);

@@ -1,16 +1,22 @@
 // Cells coloured as a chessboard, with each colour in an array of its own, so that a sweep over one colour reads and
-// writes memory without gaps. A layer of ghosts surrounds the cells. Their values are zero, except on periodic axes.
+// writes memory without gaps. A layer of ghosts surrounds the cells. Their values are zero, except on periodic axes
+// and where another rank goes on.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <span>
 
+#include "tailrace/compute/device.hpp"
 #include "tailrace/compute/view.hpp"
 
 namespace tailrace::poisson {
 
 /// A cell is red if x + y + z is even.
 inline constexpr int red = 0, black = 1;
+
+/// A coarse level of up to this many unknowns is solved whole by each rank, which is quicker than exchanging ghosts.
+[[nodiscard]] inline int most_gathered(const Device& device) { return device.is_gpu() ? 1 << 16 : 1 << 11; }
 
 /// Something for each colour.
 template <class T>
@@ -48,6 +54,14 @@ struct Board {
     const int parity = (color + y + z) & 1;
     return {at({0, y, z}), parity, (cells.x + 1 - parity) / 2};
   }
+  /// The stretch of a colour's array that holds some layers across y or z. Across y, the board must be one plane.
+  template <class T>
+  [[nodiscard]] std::span<T> layers(T* values, int axis, int begin, int end) const {
+    Cell first, last{cells.x - 1, cells.y - 1, 0};
+    first[axis] = begin, last[axis] = end - 1;
+    return {values + at(first), values + at(last) + 1};
+  }
+
   /// The box to hand to for_rows.
   [[nodiscard]] Extent rows() const { return {(cells.x + 1) / 2, cells.y, cells.z}; }
 

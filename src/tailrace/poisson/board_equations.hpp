@@ -57,12 +57,11 @@ class BoardEquations final : public Equations {
 
   void relax(int color) override {
     level_.wrap(1 - color, u_[1 - color].data());
-    relax_into(color, u_[color].data());
-    level_.wrap(color, u_[color].data());
+    level_.sweep_and_wrap(relaxation(color, u_[color].data()), color, u_[color].data());
   }
 
   void relax_together(double share) override {
-    for (const int color : {red, black}) relax_into(color, spare_[color].data());
+    for (const int color : {red, black}) level_.sweep(relaxation(color, spare_[color].data()));
     for (const int color : {red, black}) {
       if (share == 1) {
         std::swap(u_[color], spare_[color]);
@@ -96,8 +95,8 @@ class BoardEquations final : public Equations {
 
   [[nodiscard]] double apply() override {
     level_.wrap(black, p_.data());
-    level_.sweep(Relax<Medium, D, double, Zeros, const Real*>{{exact(red)}, {}, p_.data(), u_[red].data()});
-    level_.wrap(red, u_[red].data());
+    level_.sweep_and_wrap(Relax<Medium, D, double, Zeros, const Real*>{{exact(red)}, {}, p_.data(), u_[red].data()},
+                          red, u_[red].data());
     return level_.measure(Apply<Medium, D, Real>{{exact(black)}, p_.data(), u_[red].data(), q()}).first;
   }
 
@@ -109,6 +108,7 @@ class BoardEquations final : public Equations {
   [[nodiscard]] Buffer<double> finish(PerSide<double>& inflow) override {
     spare_ = {}, p_ = {}, z_ = {}, rounded_ = {};
     if (floating_.regions > 0) coarse_->remove_means(u_.data(), {Mean::of_levels, assembly_.reference()});
+    for (const int color : {red, black}) level_.wrap(color, u_[color].data());
     return assembly_.unload(b_.data(), u_.data(), inflow);
   }
 
@@ -128,9 +128,8 @@ class BoardEquations final : public Equations {
     return rounded_[color].data();
   }
 
-  void relax_into(int color, double* values) {
-    level_.sweep(Relax<Medium, D, double, const double*, const double*>{
-        {exact(color)}, b_[color].data(), u_[1 - color].data(), values});
+  [[nodiscard]] Relax<Medium, D, double, const double*, const double*> relaxation(int color, double* values) const {
+    return {{exact(color)}, b_[color].data(), u_[1 - color].data(), values};
   }
 
   [[nodiscard]] Sums update_residual(double keep, double alpha) {

@@ -5,20 +5,21 @@
 
 #include "tailrace/poisson/smoother.hpp"
 #include "tailrace/poisson/tally.hpp"
+#include "tailrace/poisson/window.hpp"
 
 namespace tailrace::poisson {
 
 /// Between a fine and a coarse board. A task is the two coarse cells x = 2i and 2i + 1, one of each colour. If x is
 /// halved, each covers one red cell in a fine row; if not, only one of them does.
 template <bool HalvesX>
-struct Transfer {
+struct Between {
   Board fine, coarse;
   Cell halved;
 };
 
 /// A coarse cell's b is the sum of the defects in its red cells. Moves little more than 1 value per red cell.
 template <class Real, int D, bool HalvesX>
-struct Restrict : Transfer<HalvesX> {
+struct Restrict : Between<HalvesX> {
   static constexpr int most_rows = D == 3 ? 4 : 2;
   const Real* defect;
   Pair<Real*> b;
@@ -68,7 +69,7 @@ struct Restrict : Transfer<HalvesX> {
 
 /// Each red cell gains the x of its coarse cell. Moves little more than 2 values per red cell.
 template <class Real, bool HalvesX>
-struct Prolong : Transfer<HalvesX> {
+struct Prolong : Between<HalvesX> {
   Pair<const Real*> correction;
   Real* x;
 
@@ -118,15 +119,15 @@ class BoxLevels final : public CoarseLevels<Real> {
  public:
   explicit BoxLevels(const Level<Plain>& finest) : finest_(finest) {
     for (const Level<Plain>* last = &finest; last->board.cells.count() > 1; last = &levels_.back().level)
-      levels_.emplace_back(Level<Plain>(finest.device, last->axes.coarser()), last->axes.halving());
+      levels_.emplace_back(Level<Plain>(finest.device, last->axes.coarser(finest.device)), last->axes.halving());
   }
 
-  void correct(Real* defect, Real* x) override { correct(finest_.board, 0, defect, x); }
+  void correct(Real* defect, Real* x) override { correct(finest_, 0, defect, x); }
 
   Floating remove_means(Pair<double*> values, Mean mean) override {
     if (finest_.axes.anchored()) return {};
-    const CellTally cells{finest_.board, finest_.exact.metric(), values, mean};
-    const Tally all = reduce(finest_.device, finest_.board.cells, cells);
+    const CellTally cells{finest_.board, finest_.exact.metric(), values, mean, {}};
+    const Tally all = finest_.axes.ranks().total(reduce(finest_.device, finest_.board.cells, cells));
     for_each(finest_.device, finest_.board.cells, SubtractMean{cells, all.mean() + mean.offset});
     return all.as_region({}, finest_.axes[0].widths[0] * finest_.axes[1].widths[0] * finest_.axes[2].widths[0]);
   }
@@ -141,16 +142,18 @@ class BoxLevels final : public CoarseLevels<Real> {
     Coarse(Level<Plain> own, Cell by) : level(std::move(own)), halved(by) {}
   };
 
-  void correct(const Board& fine, std::size_t index, const Real* defect, Real* x) {
+  void correct(const Level<Plain>& fine, std::size_t index, const Real* defect, Real* x) {
     if (index == levels_.size()) return;
     levels_[index].halved.x == 1 ? cycle<true>(fine, index, defect, x) : cycle<false>(fine, index, defect, x);
   }
 
   template <bool HalvesX>
-  void cycle(const Board& fine, std::size_t index, const Real* fine_defect, Real* fine_x) {
+  void cycle(const Level<Plain>& fine, std::size_t index, const Real* fine_defect, Real* fine_x) {
     Coarse& c = levels_[index];
-    const Transfer<HalvesX> transfer{fine, c.level.board, c.halved};
-    c.level.sweep(Restrict<Real, D, HalvesX>{transfer, fine_defect, c.b.data()});
+    const Window own(fine.axes, c.level, c.halved);
+    const Between<HalvesX> between{fine.board, own.board, c.halved};
+    for_rows(finest_.device, own.board.rows(), Restrict<Real, D, HalvesX>{between, fine_defect, own(c.b.data())});
+    own.gather(finest_.device, c.b.data());
 
     const Smoother<Plain, D, Real, const Real*> smoother{c.level, c.b[red].data(), c.b[black].data(), c.x.data(),
                                                          c.defect.data()};
@@ -159,14 +162,14 @@ class BoxLevels final : public CoarseLevels<Real> {
       smoother.relax_black();
       // Small levels are cheap, and more sweeps there keep the iterations from growing with the size.
       smoother.around(smoothing_sweeps + (index == 0 ? 0 : 1),
-                      [&](const Real* defect, Real* x) { correct(c.level.board, index + 1, defect, x); });
+                      [&](const Real* defect, Real* x) { correct(c.level, index + 1, defect, x); });
       smoother.relax_black();
       smoother.relax_red();
     }
 
-    Extent tasks = fine.rows();
+    Extent tasks = fine.board.rows();
     if (HalvesX) tasks.x = (tasks.x + 1) / 2;
-    for_rows(finest_.device, tasks, Prolong<Real, HalvesX>{transfer, std::as_const(c.x).data(), fine_x});
+    for_rows(finest_.device, tasks, Prolong<Real, HalvesX>{between, own(std::as_const(c.x).data()), fine_x});
   }
 
   const Level<Plain>& finest_;

@@ -1,9 +1,12 @@
 // A coarse level of a medium with walls or a varying k. Each node is a connected group of nodes of the level above, all
 // within one block of 2 × 2 × 2 of that level's blocks. A link's weight is the sum of those between the two groups,
 // which makes the matrix the Galerkin product for piecewise constant interpolation.
+//
+// No group spans two ranks. Each holds its own nodes, and numbers after them the ghosts that their links lead to.
 #pragma once
 
 #include "tailrace/compute/buffer.hpp"
+#include "tailrace/compute/halo.hpp"
 #include "tailrace/poisson/board.hpp"
 
 namespace tailrace::poisson {
@@ -16,15 +19,17 @@ struct Link {
 /// The entries of a list that belong to one node or block.
 struct Range {
   int begin, end;
+  [[nodiscard]] KERNEL int size() const { return end - begin; }
 };
 
 /// Nodes are numbered block by block, those of red blocks first. Links within a colour are therefore few, or weak.
 struct Blocks {
-  Extent size;
+  Cell origin;  ///< of those that this rank has nodes in, among the whole
+  Extent size, whole;
 
   [[nodiscard]] KERNEL int per_color() const { return (size.x + 1) / 2 * size.y * size.z; }
   [[nodiscard]] KERNEL int slot(Cell c) const {
-    return Board::color(c) * per_color() + (c.z * size.y + c.y) * ((size.x + 1) / 2) + c.x / 2;
+    return Board::color(c) * per_color() + ((c.z - origin.z) * size.y + c.y - origin.y) * ((size.x + 1) / 2) + c.x / 2;
   }
 };
 
@@ -34,6 +39,19 @@ struct Graph {
   Buffer<Link> links;
   Buffer<float> leak;  ///< the weight of the links to fixed values
   Buffer<int> first_child, children;
+
+  const Communicator* ranks = &single_rank();  ///< that it is spread over
+  std::int64_t total = 0;                      ///< of their nodes
+  Halo halo;
+  Pair<Range> inner{};  ///< nodes without links to ghosts
+  /// Of a graph that is the one above it, gathered. Its children are the nodes of all ranks end to end, and these are
+  /// where this rank's begin among them, and what each has become.
+  int first_own = -1;
+  Buffer<int> own_places;
+
+  [[nodiscard]] bool gathers() const { return first_own >= 0; }
+  [[nodiscard]] bool spread() const { return ranks->several(); }
+  [[nodiscard]] Range of_color(int color) const { return color == red ? Range{0, reds} : Range{reds, nodes}; }
 
   // Needed only to make the next level.
   Blocks blocks;

@@ -15,6 +15,7 @@ class GraphCycle {
     Buffer<Real> b, x;
     Buffer<float> inverse;  ///< of the diagonal
     bool twice;
+    Buffer<Real> ghosts;
   };
 
   GraphCycle(const Device& device, std::span<const Graph> graphs, std::size_t nodes_above);
@@ -28,6 +29,9 @@ class GraphCycle {
 
  private:
   void relax(std::size_t level, int color, Pair<const Real*> from, Real* to);
+  void sweep(std::size_t level, int first_color, int last_color, const float* inverse, Pair<const Real*> from,
+             Real* to);
+  void solve_gathered(std::size_t level);
   void correct_from(std::size_t level, const Real* defect, Real* fine_x, int limit);
   const Real* solve_on(std::size_t level);
   void correct_and_relax(std::size_t level);
@@ -37,6 +41,7 @@ class GraphCycle {
   std::vector<Stage> stages_;
   Buffer<double> dense_;
   Real* scratch_ = nullptr;  ///< for all levels in turn
+  Buffer<Real> gathered_;    ///< the b of the level that is gathered, and then the scratch of those below it
 };
 
 }  // namespace tailrace::poisson

@@ -1,6 +1,9 @@
+#include <utility>
+
 #include "tailrace/compute/launch.hpp"
 #include "tailrace/poisson/dense_inverse.hpp"
 #include "tailrace/poisson/graph_cycle.hpp"
+#include "tailrace/poisson/graph_ranks.hpp"
 #include "tailrace/poisson/links.hpp"
 
 namespace tailrace::poisson {
@@ -10,12 +13,22 @@ namespace {
 template <class Real>
 struct Split {
   Pair<const Real*> arrays;
-  int reds;
+  int reds, nodes;
+  const Real* ghosts;
 
   KERNEL Real operator[](int node) const {
+    if (node >= nodes) return ghosts[node - nodes];
     const Real* array = node < reds ? arrays.of_red : arrays.of_black;
     return array != nullptr ? array[node] : 0;
   }
+};
+
+template <class Real, class Index>
+struct Pick {
+  Split<Real> from;
+  const Index* places;
+  Real* to;
+  KERNEL void operator()(Cell c) const { to[c.x] = from[static_cast<int>(places[c.x])]; }
 };
 
 struct InvertDiagonal {
@@ -111,12 +124,14 @@ GraphCycle<Real>::GraphCycle(const Device& device, std::span<const Graph> graphs
   auto last_twice = static_cast<double>(nodes_above);
   for (const Graph& graph : graphs_) {
     // A second visit is affordable only where the nodes have become much fewer.
-    const bool twice = 2.8 * graph.nodes < last_twice;
-    if (twice) last_twice = graph.nodes;
-    const std::size_t nodes = graph.nodes;
-    stages_.push_back({{device_, nodes}, {device_, nodes}, {device_, nodes}, twice});
+    const auto total = static_cast<double>(graph.total);
+    const bool twice = graph.gathers() ? stages_.back().twice : 2.8 * total < last_twice;
+    if (twice) last_twice = total;
+    const std::size_t nodes = graph.nodes, ghosts = graph.halo.ghosts();
+    stages_.push_back({{device_, nodes}, {device_, nodes}, {device_, nodes}, twice, {device_, ghosts}});
+    if (graph.gathers()) gathered_ = Buffer<Real>(device_, nodes);
     for_each(device_, {graph.nodes}, InvertDiagonal{graph, stages_.back().inverse.data()});
-    if (graph.nodes > most_dense_nodes) continue;
+    if (graph.spread() || graph.nodes > most_dense_nodes) continue;
     dense_ = Buffer<double>(device_, dense_inverse(graph));
     break;
   }
@@ -137,10 +152,39 @@ const Real* GraphCycle<Real>::solve(Real* scratch) {
 // Nodes of one colour can be linked, so they are not relaxed in place.
 template <class Real>
 void GraphCycle<Real>::relax(std::size_t level, int color, Pair<const Real*> from, Real* to) {
+  sweep(level, color, color, stages_[level].inverse.data(), from, to);
+}
+
+template <class Real>
+void GraphCycle<Real>::sweep(std::size_t level, int first_color, int last_color, const float* inverse,
+                             Pair<const Real*> from, Real* to) {
   const Graph& graph = graphs_[level];
-  const Stage& s = stages_[level];
-  for_each(device_, {color == red ? graph.reds : graph.nodes - graph.reds},
-           Sweep<Real>{graph, color * graph.reds, s.b.data(), s.inverse.data(), {from, graph.reds}, to});
+  Stage& s = stages_[level];
+  const Split<Real> x{from, graph.reds, graph.nodes, s.ghosts.data()};
+  const auto send = [&] {
+    const Buffer<std::uint32_t>& wanted = graph.halo.wanted();
+    for_each(device_, {static_cast<int>(wanted.size())},
+             Pick<Real, std::uint32_t>{x, wanted.data(), static_cast<Real*>(graph.halo.outbox(sizeof(Real)))});
+    return graph.halo.send(s.ghosts.data(), sizeof(Real));
+  };
+  while_sharing(graph, first_color, last_color, send, [&](Range nodes) {
+    for_each(device_, {nodes.size()}, Sweep<Real>{graph, nodes.begin, s.b.data(), inverse, x, to});
+  });
+}
+
+// Each rank solves the whole of the level, and keeps its own part.
+template <class Real>
+void GraphCycle<Real>::solve_gathered(std::size_t level) {
+  const Graph &spread = graphs_[level], &whole = graphs_[level + 1];
+  Stage& s = stages_[level + 1];
+  copy(device_, gathered_.data(), spread.ranks->joined(stages_[level].b.download()).data(), gathered_.size());
+  for_each(device_, {whole.nodes},
+           Gather<Real>{whole, gathered_.data(), s.inverse.data(), whole.nodes, s.b.data(), s.x.data()});
+  Real* const own_scratch = std::exchange(scratch_, gathered_.data());
+  const Real* x = solve_on(level + 1);
+  scratch_ = own_scratch;
+  for_each(device_, {spread.nodes},
+           Pick<Real, int>{{{x, x}, 0, whole.nodes, nullptr}, whole.own_places.data(), stages_[level].x.data()});
 }
 
 template <class Real>
@@ -159,10 +203,11 @@ const Real* GraphCycle<Real>::solve_on(std::size_t level) {
   Stage& s = stages_[level];
   Real* x = s.x.data();
   if (level + 1 == stages_.size()) {
-    if (graph.nodes <= most_dense_nodes)  // any other last level has no links, and is solved already
+    if (dense_.size() > 0)  // any other last level has no links, and is solved already
       for_each(device_, {graph.nodes}, MultiplyDense<Real>{graph.nodes, dense_.data(), s.b.data(), x});
     return x;
   }
+  if (graphs_[level + 1].gathers()) return solve_gathered(level), x;
   relax(level, black, {x, nullptr}, x);
   correct_and_relax(level);
   if (s.twice) {
@@ -178,8 +223,7 @@ template <class Real>
 void GraphCycle<Real>::correct_and_relax(std::size_t level) {
   const Graph& graph = graphs_[level];
   Real* x = stages_[level].x.data();
-  for_each(device_, {graph.nodes},
-           Sweep<Real>{graph, 0, stages_[level].b.data(), nullptr, {{x, x}, graph.reds}, scratch_});
+  sweep(level, red, black, nullptr, {x, x}, scratch_);
   correct_from(level + 1, scratch_, x, graph.nodes);
   relax(level, black, {x, x}, scratch_);
   relax(level, red, {x, scratch_}, scratch_);

@@ -32,8 +32,8 @@ class MetricTables {
     }
     tables_ = Buffer<T>(device, all);
     for (int a = 0; a < 3; ++a) {
-      metric_.width[a] = tables_.data() + a * each;
-      metric_.closeness[a] = tables_.data() + (3 + a) * each;
+      metric_.width[a] = tables_.data() + a * each + axes.origin()[a];
+      metric_.closeness[a] = tables_.data() + (3 + a) * each + axes.origin()[a];
     }
   }
 
@@ -78,6 +78,13 @@ struct WrapGhosts {
   }
 };
 
+/// A row kernel for a box that starts at another row.
+template <class Kernel>
+struct FromRow : Kernel {
+  Cell first;
+  [[nodiscard]] KERNEL auto row(int j, int k) const { return Kernel::row(first.y + j, first.z + k); }
+};
+
 template <class Medium>
 struct Level {
   Device device;
@@ -89,6 +96,7 @@ struct Level {
 
   Level(const Device& on, const Axes& along)
       : device(on), axes(along), board(along.board()), exact(on, along), rough(on, along) {
+    device.communicator = &axes.ranks();
     if constexpr (Medium::stores) medium = make_colors<typename Medium::Stored>();
   }
 
@@ -112,16 +120,53 @@ struct Level {
 
   template <class Kernel>
   void sweep(const Kernel& kernel) const {
-    for_rows(device, board.rows(), kernel);
+    sweep_layers(kernel, 0, layers());
   }
+  /// Over all ranks.
   template <Summing Kernel>
   [[nodiscard]] Sums measure(const Kernel& kernel) const {
-    return for_rows(device, board.rows(), kernel);
+    return axes.ranks().total(for_rows(device, board.rows(), kernel));
   }
 
   /// Must follow any change to values that a neighbour will read.
   template <class T>
   void wrap(int color, T* values) const {
+    if (axes.ranks().several()) send_faces(values)->finish();
+    wrap_within(color, values);
+  }
+
+  /// Both, for a kernel that changes `values`. The outer layers come first, and travel during the rest.
+  template <class Kernel, class T>
+  void sweep_and_wrap(const Kernel& kernel, int color, T* values) const {
+    if (!axes.ranks().several()) return sweep(kernel), wrap_within(color, values);
+    sweep_layers(kernel, 0, 1), sweep_layers(kernel, layers() - 1, layers());
+    const std::unique_ptr<Transfer> transfer = send_faces(values);
+    sweep_layers(kernel, 1, layers() - 1);
+    transfer->finish();
+    wrap_within(color, values);
+  }
+
+ private:
+  [[nodiscard]] int layers() const { return board.cells[axes.slabs.axis()]; }
+
+  template <class Kernel>
+  void sweep_layers(const Kernel& kernel, int begin, int end) const {
+    Extent rows = board.rows();
+    Cell first;
+    rows[axes.slabs.axis()] = end - begin, first[axes.slabs.axis()] = begin;
+    for_rows(device, rows, FromRow<Kernel>{kernel, first});
+  }
+
+  template <class T>
+  [[nodiscard]] std::unique_ptr<Transfer> send_faces(T* values) const {
+    const int axis = axes.slabs.axis();
+    const auto layer = [&](int at) { return std::as_writable_bytes(board.layers(values, axis, at, at + 1)); };
+    return axes.slabs.exchange(device, axes[axis].periodic, {layer(0), layer(-1)},
+                               {layer(layers() - 1), layer(layers())});
+  }
+
+  template <class T>
+  void wrap_within(int color, T* values) const {
     for (int axis = 0; axis < 3; ++axis) {
       const Face low(board.cells, 2 * axis);
       if (board.periodic[axis]) for_each(device, low.box(board.cells), WrapGhosts<T>{board, low, color, values});

@@ -1,5 +1,6 @@
 #include "tailrace/compute/launch.hpp"
 #include "tailrace/linalg/conjugate_gradients.hpp"
+#include "tailrace/poisson/graph_ranks.hpp"
 #include "tailrace/poisson/graphs.hpp"
 #include "tailrace/poisson/network.hpp"
 
@@ -45,10 +46,12 @@ struct AdvanceAndTurn {
 /// q = A p, and returns p·q.
 struct Apply {
   GraphView graph;
+  int first;
   const float* p;
   double* q;
 
   KERNEL double operator()(Cell c) const {
+    c.x += first;
     const Range links = graph.links_of(c.x);
     const double own = p[c.x];
     double sum = graph.leak[c.x] * own;
@@ -74,13 +77,19 @@ struct Network::System {
 
   double precondition() {
     z = n.cycle_.solve(n.scratch_.data());
-    return rho = reduce(n.device_, nodes, Dot{n.residual_.data(), z});
+    return rho = n.graph().ranks->total(reduce(n.device_, nodes, Dot{n.residual_.data(), z}));
   }
   void advance_and_turn(double alpha, double beta) const {
     for_each(n.device_, nodes, AdvanceAndTurn{alpha, static_cast<float>(beta), z, n.direction_.data(), n.x_.data()});
   }
   [[nodiscard]] double apply() const {
-    return reduce(n.device_, nodes, Apply{n.graph(), n.direction_.data(), n.product_.data()});
+    const Graph& graph = n.graph();
+    float* p = n.direction_.data();
+    double sum = 0;
+    while_sharing(
+        graph, red, black, [&] { return graph.halo.start(p, p + graph.nodes); },
+        [&](Range some) { sum += reduce(n.device_, {some.size()}, Apply{graph, some.begin, p, n.product_.data()}); });
+    return graph.ranks->total(sum);
   }
   /// Returns the energy that the iteration has gained.
   [[nodiscard]] double update_residual(double alpha) const {
@@ -95,11 +104,11 @@ struct Network::System {
 Network::Network(const Device& device, Graph graph)
     : device_(device),
       graphs_(make_graphs(device, std::move(graph))),
-      cycle_(device, graphs_, graphs_.front().nodes),
+      cycle_(device, graphs_, graphs_.front().total),
       x_(device, graphs_.front().nodes),
       residual_(device, x_.size()),
       product_(device, x_.size()),
-      direction_(device, x_.size()),
+      direction_(device, x_.size() + graphs_.front().halo.ghosts()),
       scratch_(device, x_.size()) {}
 
 Network::Progress Network::solve(const std::function<bool(const Progress&)>& go_on) {

@@ -17,14 +17,14 @@ struct Smoother {
 
   template <class Neighbors>
   void relax_red(Neighbors neighbors) const {
-    level.sweep(Relax<Medium, D, Real, RedSource, Neighbors>{{links(red)}, red_b, neighbors, x[red]});
-    level.wrap(red, x[red]);
+    level.sweep_and_wrap(Relax<Medium, D, Real, RedSource, Neighbors>{{links(red)}, red_b, neighbors, x[red]}, red,
+                         x[red]);
   }
   void relax_red() const { relax_red<const Real*>(x[black]); }
 
   void relax_black() const {
-    level.sweep(Relax<Medium, D, Real, const Real*, const Real*>{{links(black)}, black_b, x[red], x[black]});
-    level.wrap(black, x[black]);
+    level.sweep_and_wrap(Relax<Medium, D, Real, const Real*, const Real*>{{links(black)}, black_b, x[red], x[black]},
+                         black, x[black]);
   }
 
   /// Returns b·x, and leaves the ghosts as they are.

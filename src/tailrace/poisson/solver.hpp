@@ -38,7 +38,8 @@ struct Solution {
     double residual;
   };
 
-  /// On the device, x fastest. NaN in masked cells; with a mean of zero in each floating region.
+  /// This rank's slab, on the device, x fastest.
+  /// NaN in masked cells; with a mean of zero in each floating region.
   Buffer<double> values;
   End end = End::converged;
   std::int64_t iterations = 0;
@@ -48,7 +49,8 @@ struct Solution {
   PerSide<double> inflow{};  ///< ∫ k ∂u/∂n over each side
 };
 
-/// Solves a Problem once. It keeps nothing of the problem's arrays, which may be freed before `solve`.
+/// Solves a Problem once, on all its ranks together. It keeps nothing of the problem's arrays, which may be freed
+/// before `solve`.
 class Solver {
  public:
   /// Throws InputError.

@@ -1,3 +1,4 @@
+#include "tailrace/compute/communicator.hpp"
 #include "tailrace/compute/launch.hpp"
 #include "tailrace/poisson/statistics.hpp"
 
@@ -15,7 +16,7 @@ struct Count {
 }  // namespace
 
 Statistics statistics_of(const Device& device, View<const double> values) {
-  return reduce(device, values.size, Count{values});
+  return ranks(device).total(reduce(device, values.size, Count{values}));
 }
 
 }  // namespace tailrace::poisson

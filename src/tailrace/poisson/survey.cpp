@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "tailrace/compute/buffer.hpp"
 #include "tailrace/error.hpp"
@@ -35,8 +36,11 @@ Survey check(const Device& device, const Problem& problem) {
     double value = values.everywhere;
     std::string place;
     if (values.array != nullptr) {
-      copy(device, &value, values.array + cell, 1);
-      place = " at " + format_index(problem.cells.cell(cell), problem.dimensions);
+      const Slabs slabs = problem.parts();
+      const Cell at = problem.cells.cell(cell);
+      if (slabs.owns(at)) copy(device, &value, values.array + cell - problem.cells.index(slabs.origin()), 1);
+      value = slabs.ranks().each(value)[slabs.owner(at[slabs.axis()])];
+      place = " at " + format_index(at, problem.dimensions);
     }
     const std::string what = std::isnan(value)   ? "NaN"
                              : std::isinf(value) ? "infinite"

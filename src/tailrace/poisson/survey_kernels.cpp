@@ -8,6 +8,7 @@ KERNEL bool is_finite(double value) { return value > -infinity && value < infini
 
 struct Inspect {
   Extent cells;
+  std::int64_t first;  ///< of them, among all
   Values source, conductivity, fixed;
 
   KERNEL Survey operator()(Cell c) const {
@@ -20,9 +21,9 @@ struct Inspect {
     survey.masked = k == 0 ? 1 : 0;
     survey.fixed = is_fixed ? 1 : 0;
     survey.masked_and_fixed = survey.masked * survey.fixed;
-    if (k != 0 && !is_finite(source[i])) survey.bad_source = i;
-    if (k < 0 || !is_finite(k)) survey.bad_conductivity = i;
-    if (is_fixed && !is_finite(held)) survey.bad_fixed = i;
+    if (k != 0 && !is_finite(source[i])) survey.bad_source = first + i;
+    if (k < 0 || !is_finite(k)) survey.bad_conductivity = first + i;
+    if (is_fixed && !is_finite(held)) survey.bad_fixed = first + i;
     return survey;
   }
 };
@@ -36,15 +37,17 @@ struct CountBadSources {
 }  // namespace
 
 Survey survey_arrays(const Device& device, const Problem& p) {
-  const Inspect inspect{p.cells, p.source, p.conductivity, p.fixed};
+  const Slabs slabs = p.parts();
+  const Extent own = slabs.size();
+  const Inspect inspect{own, p.cells.index(slabs.origin()), p.source, p.conductivity, p.fixed};
   // Where only the source varies, and is sound, one cell speaks for all.
   if (p.conductivity.array != nullptr || p.fixed.array != nullptr ||
-      (p.source.array != nullptr && reduce(device, p.cells, CountBadSources{p.cells, p.source}) > 0)) {
-    return reduce(device, p.cells, inspect);
+      (p.source.array != nullptr && reduce(device, own, CountBadSources{own, p.source}) > 0)) {
+    return slabs.ranks().total(reduce(device, own, inspect));
   }
   Survey survey = reduce(device, {1}, inspect);
-  for (std::int64_t* count : {&survey.masked, &survey.fixed, &survey.masked_and_fixed}) *count *= p.cells.count();
-  return survey;
+  for (std::int64_t* count : {&survey.masked, &survey.fixed, &survey.masked_and_fixed}) *count *= own.count();
+  return slabs.ranks().total(survey);
 }
 
 }  // namespace tailrace::poisson

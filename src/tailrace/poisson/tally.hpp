@@ -24,6 +24,7 @@ struct CellTally {
   Metric<double> metric;
   Pair<double*> values;
   Mean rule;
+  Cell origin;  ///< of the board, in the whole box
 
   [[nodiscard]] KERNEL bool counts(Cell c) const {
     return rule.kind != Mean::of_black_amounts || Board::color(c) == black;

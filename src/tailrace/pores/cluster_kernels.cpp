@@ -1,4 +1,5 @@
 // Clusters are trees, joined in any order. The root of each is its first pore, so every device finds the same.
+// A rank grows them over its pores and its ghosts, and each ghost is then a bridge to the tree that its owner has.
 #include "tailrace/compute/atomic.hpp"
 #include "tailrace/compute/launch.hpp"
 #include "tailrace/pores/clusters.hpp"
@@ -69,21 +70,30 @@ struct Join : Forest {
   }
 };
 
+struct Flatten : Forest {
+  KERNEL void operator()(Cell c) const {
+    int top = c.x;
+    while (atomic_load(parents[top]) != top) top = atomic_load(parents[top]);
+    atomic_store(parents[c.x], top);
+  }
+};
+
+/// The part of a layer that lies beside this rank's slab.
 struct ReadLayer : Forest {
   PoreView pores;
-  int axis, layer;
+  Cell corner;
+  int axis;
   View<int> roots;
 
   KERNEL void operator()(Cell c) const {
-    const int pore = pores.find(in_layer(c, axis, layer));
+    const int pore = pores.find(corner + in_layer(c, axis, 0));
     roots[c] = pore < 0 ? -1 : root(pore);
   }
 };
 
 struct MarkRoots {
-  const Crossing* crossings;
+  const Crossing* crossings;  ///< whose clusters are roots here
   std::uint8_t* marks;
-
   KERNEL void operator()(Cell c) const { marks[crossings[c.x].cluster] = crossings[c.x].axes; }
 };
 
@@ -104,37 +114,81 @@ struct CountRoots {
 class Clusters {
  public:
   Clusters(const PoreSpace& space, Edge edge, bool through_edges)
-      : space_(space), parents_(space.device(), space.count()) {
+      : space_(space), parents_(space.device(), space.held()) {
     const PoreView pores = space.view({edge, edge, edge});
-    for_each(space.device(), {pores.words_per_row * pores.size.y * pores.size.z}, Plant{pores, parents_.data()});
+    const int ghost_rows = space.ranks().several() ? 2 * pores.rows.layer_rows() : 0;
+    for_each(space.device(), {pores.words_per_row * (pores.rows.own_rows() + ghost_rows)},
+             Plant{pores, parents_.data()});
     for_each(space.device(), {space.count()}, Join{{parents_.data()}, pores, through_edges});
+    if (space.ranks().several()) build_bridges();
   }
 
-  [[nodiscard]] int count() const { return reduce(space_.device(), {space_.count()}, CountRoots{parents_.data()}); }
+  [[nodiscard]] int count() const {
+    const std::int64_t trees = reduce(space_.device(), {space_.held()}, CountRoots{parents_.data()});
+    return static_cast<int>(space_.ranks().total(trees) - std::ssize(bridges_.aliases()));
+  }
 
+  /// Across the slabs the first rank holds both ends, the last as ghosts.
   [[nodiscard]] Ends ends(int axis) {
-    const Extent plane = across(space_.size(), axis);
+    const Slabs& slabs = space_.slabs();
+    const Extent plane = axis != slabs.axis() || slabs.ranks().first() ? across(slabs.size(), axis) : Extent{};
     Buffer<int> roots(space_.device(), plane.count());
     const auto read = [&](int layer) {
-      for_each(space_.device(), plane, ReadLayer{{parents_.data()}, space_.view(), axis, layer, {roots.data(), plane}});
+      Cell corner = slabs.origin();
+      corner[axis] = layer;
+      for_each(space_.device(), plane,
+               ReadLayer{{parents_.data()}, space_.view(), corner, axis, {roots.data(), plane}});
       return roots.download();
     };
-    return {axis, read(0), read(space_.size()[axis] - 1)};
+    const std::vector<int> first = read(0), last = read(space_.size()[axis] - 1);
+    const auto label = [&](int root) { return root < 0 ? -1 : bridges_.main(label_of(slabs.ranks().rank(), root)); };
+    std::vector<LabelPair> pairs(first.size());
+    for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = {label(first[i]), label(last[i])};
+    return {axis, pooled(slabs.ranks(), std::move(pairs))};
   }
 
   [[nodiscard]] Percolation mark(const std::vector<Crossing>& crossings) {
     const Device& device = space_.device();
     Percolation result{{device, parents_.size()}};
     for (const Crossing& crossing : crossings) result.axes |= crossing.axes;
-    const Buffer<Crossing> list(device, crossings);
+    const Buffer<Crossing> list(device, own_roots(crossings));
     for_each(device, {static_cast<int>(list.size())}, MarkRoots{list.data(), result.of_pore.data()});
     for_each(device, {result.axes != 0 ? space_.count() : 0}, MarkPores{{parents_.data()}, result.of_pore.data()});
     return result;
   }
 
  private:
+  void build_bridges() {
+    const Device& device = space_.device();
+    const Halo& halo = space_.halo();
+    for_each(device, {space_.held()}, Flatten{{parents_.data()}});
+    Buffer<int> received(device, halo.ghosts());
+    halo.start(parents_.data(), received.data())->finish();
+    const std::vector<int> there = received.download(), owners = halo.owners();
+    std::vector<int> here(there.size());
+    copy(device, here.data(), parents_.data() + space_.count(), here.size());
+    std::vector<LabelPair> pairs(here.size());
+    for (std::size_t i = 0; i < pairs.size(); ++i)
+      pairs[i] = {label_of(space_.ranks().rank(), here[i]), label_of(owners[i], there[i])};
+    bridges_ = Bridges(pooled(space_.ranks(), std::move(pairs)));
+  }
+
+  [[nodiscard]] std::vector<Crossing> own_roots(const std::vector<Crossing>& crossings) const {
+    std::map<Label, std::uint8_t> axes;
+    for (const Crossing& crossing : crossings) axes[crossing.cluster] = crossing.axes;
+    for (const auto& [alias, label] : bridges_.aliases()) {
+      if (const auto found = axes.find(label); found != axes.end()) axes[alias] = found->second;
+    }
+    std::vector<Crossing> own;
+    for (const auto& [label, bits] : axes) {
+      if (rank_of(label) == space_.ranks().rank()) own.push_back({pore_of(label), bits});
+    }
+    return own;
+  }
+
   const PoreSpace& space_;
   Buffer<int> parents_;
+  Bridges bridges_;
 };
 
 }  // namespace

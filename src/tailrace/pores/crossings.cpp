@@ -8,28 +8,16 @@
 namespace tailrace::pores {
 namespace {
 
-std::set<int> clusters_in(const std::vector<int>& layer) {
-  std::set<int> clusters;
-  int last = -1;
-  for (const int cluster : layer) {
-    if (cluster >= 0 && cluster != last) clusters.insert(last = cluster);
-  }
-  return clusters;
-}
-
 struct Passage {
-  int cluster;
+  Label cluster;
   Cell shift;  ///< to the box that holds it
 };
 
-std::map<int, std::vector<Passage>> passages_in(const std::vector<Ends>& all) {
-  std::map<int, std::vector<Passage>> passages;
+std::map<Label, std::vector<Passage>> passages_in(const std::vector<Ends>& all) {
+  std::map<Label, std::vector<Passage>> passages;
   for (const Ends& ends : all) {
-    std::set<std::pair<int, int>> pairs;
-    for (std::size_t i = 0; i < ends.first.size(); ++i) {
-      if (ends.first[i] >= 0 && ends.last[i] >= 0) pairs.emplace(ends.last[i], ends.first[i]);
-    }
-    for (const auto& [from, to] : pairs) {
+    for (const auto& [to, from] : ends.pairs) {
+      if (from < 0 || to < 0) continue;
       passages[from].push_back({to, unit(ends.axis)});
       passages[to].push_back({from, unit(ends.axis, -1)});
     }
@@ -40,11 +28,12 @@ std::map<int, std::vector<Passage>> passages_in(const std::vector<Ends>& all) {
 }  // namespace
 
 std::vector<Crossing> spanning(const std::vector<Ends>& all) {
-  std::map<int, unsigned> axes;
+  std::map<Label, unsigned> axes;
   for (const Ends& ends : all) {
-    const std::set<int> first = clusters_in(ends.first);
-    for (const int cluster : clusters_in(ends.last)) {
-      if (first.contains(cluster)) axes[cluster] |= 1U << ends.axis;
+    std::set<Label> first;
+    for (const LabelPair& pair : ends.pairs) first.insert(pair.one);
+    for (const LabelPair& pair : ends.pairs) {
+      if (pair.other >= 0 && first.contains(pair.other)) axes[pair.other] |= 1U << ends.axis;
     }
   }
   std::vector<Crossing> crossings;
@@ -54,12 +43,12 @@ std::vector<Crossing> spanning(const std::vector<Ends>& all) {
 }
 
 std::vector<Crossing> winding(const std::vector<Ends>& all) {
-  const std::map<int, std::vector<Passage>> passages = passages_in(all);
-  std::map<int, Cell> boxes;  // in which each cluster was first reached
+  const std::map<Label, std::vector<Passage>> passages = passages_in(all);
+  std::map<Label, Cell> boxes;  // in which each cluster was first reached
   std::vector<Crossing> crossings;
   for (const auto& entry : passages) {
     if (!boxes.emplace(entry.first, Cell{}).second) continue;
-    std::vector<int> reached{entry.first};
+    std::vector<Label> reached{entry.first};
     unsigned axes = 0;
     for (std::size_t i = 0; i < reached.size(); ++i) {
       for (const Passage& passage : passages.at(reached[i])) {
@@ -69,7 +58,7 @@ std::vector<Crossing> winding(const std::vector<Ends>& all) {
         for (int a = 0; a < 3; ++a) axes |= known->second[a] != box[a] ? 1U << a : 0;
       }
     }
-    for (const int cluster : reached) crossings.push_back({cluster, static_cast<std::uint8_t>(axes)});
+    for (const Label cluster : reached) crossings.push_back({cluster, static_cast<std::uint8_t>(axes)});
   }
   return crossings;
 }

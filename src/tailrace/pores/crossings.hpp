@@ -4,16 +4,19 @@
 #include <cstdint>
 #include <vector>
 
+#include "tailrace/pores/bridges.hpp"
+
 namespace tailrace::pores {
 
-/// The cluster of each voxel in the first and in the last layer across an axis; negative for a solid.
+/// The clusters of the voxels that face each other in the first and in the last layer across an axis; negative for a
+/// solid.
 struct Ends {
   int axis;
-  std::vector<int> first, last;
+  std::vector<LabelPair> pairs;
 };
 
 struct Crossing {
-  int cluster;
+  Label cluster;
   std::uint8_t axes;  ///< a bit for each
 };
 

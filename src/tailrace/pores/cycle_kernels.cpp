@@ -132,9 +132,9 @@ Cycles::Outcome Cycles::run(int pairs, double share) {
   for (int i = 2; i < 2 * pairs; ++i) lattice_.step();
   for_each(device_, pores_, NoteDensity{now()});
   lattice_.step();
-  const double compression = reduce(device_, pores_, Gathering{now()});
+  const double compression = ranks(device_).total(reduce(device_, pores_, Gathering{now()}));
   const double power = correction_.solve(now().change(now().place, 0), share);
-  const Tally tally = reduce(device_, pores_, MeasureChange{now(), density_weight_});
+  const Tally tally = ranks(device_).total(reduce(device_, pores_, MeasureChange{now(), density_weight_}));
   products_ = tally.products;
   return {tally.velocity, tally.squares, tally.change_squares, compression, power};
 }

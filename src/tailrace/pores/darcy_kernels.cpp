@@ -65,11 +65,11 @@ struct Drive {
 poisson::Network network_of(const PoreSpace& space, Edges edges, int axis, const Distances& distances,
                             double viscosity) {
   const Device& device = space.device();
-  Buffer<float> mobilities(device, space.count());
-  for_each(device, {space.count()},
+  Buffer<float> mobilities(device, space.held());
+  for_each(device, {space.held()},
            SetMobility{distances.squares.data(), static_cast<float>(1 / viscosity), mobilities.data()});
   const Links<18> links(space, edges, mobilities.data());
-  poisson::Network network(device, poisson::aggregate(device, links, {{1, 1, 1}, 0.2F, 12}));
+  poisson::Network network(device, aggregate(space, links, {{1, 1, 1}, 0.2F, 12}));
   for_each(device, {network.graph().nodes}, Drive{network.graph(), links, axis, network.source()});
   return network;
 }

@@ -3,6 +3,7 @@
 #include "tailrace/pores/diffusion.hpp"
 #include "tailrace/pores/face_network.hpp"
 #include "tailrace/pores/links.hpp"
+#include "tailrace/pores/sum_over.hpp"
 
 namespace tailrace::pores {
 namespace {
@@ -59,8 +60,7 @@ Diffusion diffuse(const PoreSpace& space, const float* diffusivities, int axis, 
   const Edges edges = edges_for(space.size(), axis, periodic);
   poisson::Network network(device, face_graph(space, edges, diffusivities));
   const Nodes nodes{{space, edges, diffusivities}, network.graph().children.data(), axis};
-  const Extent all{space.count()};
-  const double straight = reduce(device, all, SetSource{nodes, network.source()});
+  const double straight = sum_over(space, SetSource{nodes, network.source()});
   const auto volume = static_cast<double>(space.size().count());
 
   Diffusion result;
@@ -73,9 +73,9 @@ Diffusion diffuse(const PoreSpace& space, const float* diffusivities, int axis, 
   const poisson::Network::Progress last = network.solve([&](const auto& p) { return !(stopped = !record(p)); });
   if (!stopped) record(last);
 
-  result.concentration = Buffer<float>(device, all.x);
-  const double level = periodic ? reduce(device, all, Total{network.solution()}) / all.x : 0;
-  result.flux = reduce(device, all, Finish{nodes, network.solution(), level, result.concentration.data()}) / volume;
+  result.concentration = Buffer<float>(device, space.count());
+  const double level = periodic ? sum_over(space, Total{network.solution()}) / static_cast<double>(space.total()) : 0;
+  result.flux = sum_over(space, Finish{nodes, network.solution(), level, result.concentration.data()}) / volume;
   result.flux[axis] = result.convergence.history.back().value;
   return result;
 }

@@ -6,7 +6,7 @@ namespace tailrace::pores {
 
 /// From the centre of each pore to that of the nearest solid voxel, squared and exact.
 struct Distances {
-  Buffer<int> squares;
+  Buffer<int> squares;  ///< of the ghosts too
   int largest = 0;
 };
 

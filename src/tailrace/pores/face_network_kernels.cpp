@@ -4,7 +4,7 @@
 namespace tailrace::pores {
 
 poisson::Graph face_graph(const PoreSpace& space, Edges edges, const float* conductivities) {
-  return poisson::aggregate(space.device(), Links<6>(space, edges, conductivities), {{0, 0, 0}, 0, 1});
+  return aggregate(space, Links<6>(space, edges, conductivities), {{0, 0, 0}, 0, 1});
 }
 
 }  // namespace tailrace::pores

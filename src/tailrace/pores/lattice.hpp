@@ -1,9 +1,11 @@
 // Incompressible flow on the pores alone: D3Q19 with two relaxation times, in lattice units.
 // The populations are kept once (Bailey et al. 2009). One step of a pair takes them from a pore's own slots, and the
 // other from its neighbours', and each puts them back where it found their opposites.
+// A link to another rank is stepped as a wall, and the two ranks then swap what it has sent back.
 #pragma once
 
 #include "tailrace/flow/lattice.hpp"
+#include "tailrace/pores/rank_links.hpp"
 #include "tailrace/pores/space.hpp"
 
 namespace tailrace::pores {
@@ -98,6 +100,7 @@ class Lattice {
   Buffer<double> populations_;
   Buffer<std::uint32_t> sources_;   ///< for each slot, that of the other end of its link; a wall sends it back
   Buffer<std::uint32_t> mirrored_;  ///< the slots whose links cross a mirror
+  RankLinks between_ranks_;
 };
 
 }  // namespace tailrace::pores

@@ -12,6 +12,7 @@ constexpr int q = LatticeView::q;
 template <bool Streams, bool Inertia>
 struct StepOne : Step {
   KERNEL void operator()(Cell c) const {
+    c.x += first;
     std::uint32_t slots[q];
     double f[q];
     UNROLLED
@@ -27,8 +28,8 @@ struct StepOne : Step {
 
 template <bool Inertia>
 void step_on_gpu(const Device& device, const Step& step) {
-  step.lattice.sources != nullptr ? for_each(device, {step.pores}, StepOne<true, Inertia>{step})
-                                  : for_each(device, {step.pores}, StepOne<false, Inertia>{step});
+  step.lattice.sources != nullptr ? for_each(device, {step.pores - step.first}, StepOne<true, Inertia>{step})
+                                  : for_each(device, {step.pores - step.first}, StepOne<false, Inertia>{step});
 }
 
 void take(const Device& device, const Step& step) {
@@ -43,7 +44,8 @@ struct Connect {
   bool squeezes;
   LatticeView lattice;
   std::uint32_t *sources, *mirrored;
-  Counter* mirrored_count;
+  RankLinks::Link* to_ghosts;
+  Counter* counts;  ///< of those two lists
 
   /// Whether a way through faces leads along a step.
   [[nodiscard]] KERNEL bool has_way(Cell c, Cell step) const {
@@ -60,11 +62,11 @@ struct Connect {
       const bool open = each.x < count && (squeezes || has_way(c, -Velocities::step(i)));
       const Neighbor from = open ? pores.beside(c, -Velocities::step(i)) : Neighbor{-1, c, false};
       const std::uint32_t own = LatticeView::slot(each.x, i);
-      std::uint32_t& source = sources[LatticeView::link(each.x, i)];
-      source = from.pore < 0 ? own : LatticeView::slot(from.pore, flow::opposite(i));
-      if (from.pore < 0 || !from.mirrored) continue;
-      source = LatticeView::slot(from.pore, Velocities::mirrored(flow::opposite(i), 1 << axis));
-      mirrored[atomic_add(*mirrored_count, 1)] = own;
+      const int far = from.mirrored ? Velocities::mirrored(flow::opposite(i), 1 << axis) : flow::opposite(i);
+      sources[LatticeView::link(each.x, i)] =
+          from.pore < 0 || from.pore >= count ? own : LatticeView::slot(from.pore, far);
+      if (from.pore >= count) to_ghosts[atomic_add(counts[1], 1)] = {each.x, i, from.pore - count, far};
+      if (from.pore >= 0 && from.mirrored) mirrored[atomic_add(counts[0], 1)] = own;
     }
     lattice.add(each.x, {0, -0.5 * lattice.force});
   }
@@ -89,12 +91,17 @@ Lattice::Lattice(const PoreSpace& space, Edges edges, const Physics& physics)
   const std::int64_t ends =
       edges[axis] == Edge::mirror ? std::min<std::int64_t>(across(space.size(), axis).count(), pores_) : 0;
   Buffer<std::uint32_t> mirrored(device_, 10 * ends);
-  Buffer<Counter> count(device_, 1);
+  Buffer<RankLinks::Link> to_ghosts(device_, std::size_t{5} * space.halo().ghosts());
+  Buffer<Counter> counts(device_, 2);
   for_each(device_, {pores_},
            Connect{space.view(edges), space.count(), axis, physics.squeezes, view(), sources_.data(), mirrored.data(),
-                   count.data()});
-  mirrored_ = Buffer<std::uint32_t>(device_, count.download().front());
+                   to_ghosts.data(), counts.data()});
+  const std::vector<Counter> found = counts.download();
+  mirrored_ = Buffer<std::uint32_t>(device_, found[0]);
   copy(device_, mirrored_.data(), mirrored.data(), mirrored_.size());
+  std::vector<RankLinks::Link> links(found[1]);
+  copy(device_, links.data(), to_ghosts.data(), links.size());
+  between_ranks_ = RankLinks(space, pores_, std::move(links));
 }
 
 Collision Lattice::collision() const {
@@ -104,7 +111,13 @@ Collision Lattice::collision() const {
 }
 
 void Lattice::step() {
-  take(device_, {collision(), view(), pores_});
+  const auto take_pores = [&](int begin, int end) {
+    if (begin < end) take(device_, {collision(), view(), end, begin});
+  };
+  take_pores(0, between_ranks_.inner_begin()), take_pores(between_ranks_.inner_end(), pores_);
+  const std::unique_ptr<Transfer> transfer = between_ranks_.start(populations_.data());
+  take_pores(between_ranks_.inner_begin(), between_ranks_.inner_end());
+  between_ranks_.finish(*transfer, populations_.data());
   for_each(device_, {static_cast<int>(mirrored_.size())}, Negate{mirrored_.data(), populations_.data()});
   away_ = !away_;
 }

@@ -14,14 +14,12 @@ template <int Count>
 struct Links {
   static constexpr bool may_leave_out = false;
   PoreView pores;
-  int count;
-  const float* conductivities;  ///< 1 without an array
+  const float* conductivities;  ///< of the ghosts too; 1 without an array
 
   Links(const PoreSpace& space, Edges edges, const float* of_pores)
-      : pores(space.view(edges)), count(space.count()), conductivities(of_pores) {}
+      : pores(space.view(edges)), conductivities(of_pores) {}
 
   [[nodiscard]] KERNEL Extent size() const { return pores.size; }
-  [[nodiscard]] std::size_t node_limit() const { return count; }
   [[nodiscard]] KERNEL Cell block_of(int pore) const { return pores.cell(pore); }
   [[nodiscard]] KERNEL poisson::Range nodes_in(Cell c) const {
     const int pore = pores.find(c);
@@ -57,5 +55,12 @@ struct Links {
     return leak;
   }
 };
+
+/// poisson::aggregate, for a source whose nodes are the pores of `space`.
+template <class Source>
+poisson::Graph aggregate(const PoreSpace& space, const Source& source, const poisson::GroupingRules& rules) {
+  return poisson::aggregate(space.device(), source,
+                            {space.slabs().origin(), space.slabs().size(), space.count(), &space.halo()}, rules);
+}
 
 }  // namespace tailrace::pores

@@ -2,6 +2,7 @@
 
 #include "tailrace/compute/launch.hpp"
 #include "tailrace/pores/resolution.hpp"
+#include "tailrace/pores/sum_over.hpp"
 
 namespace tailrace::pores {
 namespace {
@@ -61,16 +62,18 @@ Unresolved unresolved(const PoreSpace& space, const Flow& flow, const PoreSpace&
   const Device& device = space.device();
   const PoreView pores = space.view(edges_for(space.size(), axis, periodic));
   const Extent all{space.count()};
-  Buffer<std::uint8_t> wide(device, all.x), next(device, all.x);
-  for (int pass = 0; pass < 6; ++pass, std::swap(wide, next))
+  Buffer<std::uint8_t> wide(device, space.held()), next(device, space.held());
+  for (int pass = 0; pass < 6; ++pass, std::swap(wide, next)) {
     for_each(device, all, Filter{pores, pass % 3, pass >= 3, pass > 0 ? wide.data() : nullptr, next.data()});
-  const Power sum = reduce(device, all,
-                           SumPower{pores,
-                                    connected.view(),
-                                    axis,
-                                    wide.data(),
-                                    flow.pressure.data(),
-                                    {flow.velocity[0].data(), flow.velocity[1].data(), flow.velocity[2].data()}});
+    space.share(next.data());
+  }
+  const Power sum =
+      sum_over(space, SumPower{pores,
+                               connected.view(),
+                               axis,
+                               wide.data(),
+                               flow.pressure.data(),
+                               {flow.velocity[0].data(), flow.velocity[1].data(), flow.velocity[2].data()}});
   const auto share = [](double part, double whole) { return whole > 0 ? std::clamp(part / whole, 0.0, 1.0) : 0; };
   return {share(sum.narrow, sum.faces), share(sum.detached, sum.drive)};
 }

@@ -63,7 +63,8 @@ struct Collision {
 struct Step {
   Collision collision;
   LatticeView lattice;
-  int pores;  ///< in whole groups
+  int pores;      ///< in whole groups
+  int first = 0;  ///< those before it are left out
 };
 
 template <InstructionSet Set>

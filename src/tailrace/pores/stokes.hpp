@@ -10,7 +10,7 @@ struct Flow {
   /// The mean velocity over the whole box: a column of the permeability.
   Vec3 flux;
   Convergence convergence;
-  /// Of each pore. The pressure is 0 at the far end unless that wraps.
+  /// Of each pore and ghost. The pressure is 0 at the far end unless that wraps.
   Buffer<float> pressure;
   PerAxis<Buffer<float>> velocity;
 };

@@ -6,6 +6,7 @@
 #include "tailrace/compute/launch.hpp"
 #include "tailrace/pores/cycles.hpp"
 #include "tailrace/pores/stokes.hpp"
+#include "tailrace/pores/sum_over.hpp"
 
 namespace tailrace::pores {
 namespace {
@@ -97,9 +98,9 @@ Flow solve_stokes(const PoreSpace& space, int axis, bool periodic, const Limits&
          pace, limits);
 
   const Extent all{space.count()};
-  flow.pressure = Buffer<float>(device, all.x);
-  for (Buffer<float>& component : flow.velocity) component = Buffer<float>(device, all.x);
-  const double level = periodic ? reduce(device, all, Mass{lattice.view()}) / all.x : 0;
+  flow.pressure = Buffer<float>(device, space.held());
+  for (Buffer<float>& component : flow.velocity) component = Buffer<float>(device, space.held());
+  const double level = periodic ? sum_over(space, Mass{lattice.view()}) / static_cast<double>(space.total()) : 0;
   for_each(device, all,
            Finish{lattice.view(),
                   space.view(),
@@ -108,6 +109,8 @@ Flow solve_stokes(const PoreSpace& space, int axis, bool periodic, const Limits&
                   level,
                   flow.pressure.data(),
                   {flow.velocity[0].data(), flow.velocity[1].data(), flow.velocity[2].data()}});
+  space.share(flow.pressure.data());
+  for (Buffer<float>& component : flow.velocity) space.share(component.data());
   return flow;
 }
 

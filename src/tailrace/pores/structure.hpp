@@ -15,7 +15,7 @@ struct Surface {
 [[nodiscard]] Surface wall_area(const PoreSpace& space, Edges edges);
 
 /// For an even sample of the pores, in rising order: the diameter of the largest ball in the pore space that holds
-/// each.
+/// each. Only the first rank gets them.
 [[nodiscard]] std::vector<float> pore_diameters(const PoreSpace& space, Edges edges, const Distances& distances);
 
 /// Of the largest ball that can pass through a space which percolates along `axis`.

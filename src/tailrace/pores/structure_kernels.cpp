@@ -6,6 +6,7 @@
 #include "tailrace/flow/lattice.hpp"
 #include "tailrace/pores/clusters.hpp"
 #include "tailrace/pores/structure.hpp"
+#include "tailrace/pores/sum_over.hpp"
 
 namespace tailrace::pores {
 namespace {
@@ -90,7 +91,7 @@ struct Samples {
 struct StartSamples : Samples {
   KERNEL void operator()(Cell c) const {
     const Cell at{place(c.x), place(c.y), place(c.z)};
-    const int pore = pores.size.contains(at) ? pores.find(at) : -1;
+    const int pore = pores.size.contains(at) && pores.rows.owns(at) ? pores.find(at) : -1;
     best[c] = pore < 0 ? 0 : squares[pore];
   }
 };
@@ -129,17 +130,16 @@ struct PaintBalls : Samples {
 
 }  // namespace
 
-Surface wall_area(const PoreSpace& space, Edges edges) {
-  return reduce(space.device(), {space.count()}, MeasureWalls{space.view(edges)});
-}
+Surface wall_area(const PoreSpace& space, Edges edges) { return sum_over(space, MeasureWalls{space.view(edges)}); }
 
 std::vector<float> pore_diameters(const PoreSpace& space, Edges edges, const Distances& distances) {
   const Device& device = space.device();
   const Extent all{space.count()};
   Buffer<std::uint8_t> ridge(device, all.x);
-  const double work = reduce(device, all, FindRidge{space.view(edges), distances.squares.data(), ridge.data()});
+  const double work = sum_over(space, FindRidge{space.view(edges), distances.squares.data(), ridge.data()});
   // Enough samples for three digits, but fewer where very large balls overlap.
-  const double thinning = std::max({1.0, all.x / 1e5, work / (1e8 + 50.0 * all.x)});
+  const auto count = static_cast<double>(space.total());
+  const double thinning = std::max({1.0, count / 1e5, work / (1e8 + 50 * count)});
   const int stride = static_cast<int>(std::pow(thinning, 1.0 / space.dimensions()));
   Extent size;
   for (int a = 0; a < 3; ++a) size[a] = (space.size()[a] - 1) / stride + 1;
@@ -149,7 +149,7 @@ std::vector<float> pore_diameters(const PoreSpace& space, Edges edges, const Dis
   for_each(device, all, PaintBalls{samples, ridge.data()});
 
   std::vector<float> diameters;
-  for (const int square : best.download()) {
+  for (const int square : space.ranks().merged(best.download(), [](int a, int b) { return std::max(a, b); })) {
     if (square > 0) diameters.push_back(ball_diameter(square));
   }
   std::ranges::sort(diameters);

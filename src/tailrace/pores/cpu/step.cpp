@@ -55,8 +55,9 @@ INLINE void step_through_links(const Step& step, int pore) {
 
 template <>
 void step_on_cpu<native_instructions>(const Device& device, const Step& step) {
-#pragma omp parallel for num_threads(device.threads) schedule(static) firstprivate(step) if (step.pores > 4096)
-  for (int pore = 0; pore < step.pores; pore += group)
+#pragma omp parallel for num_threads(device.threads) schedule(static) \
+    firstprivate(step) if (step.pores - step.first > 4096)
+  for (int pore = step.first; pore < step.pores; pore += group)
     step.lattice.sources != nullptr ? step_through_links(step, pore) : step_in_place(step, pore);
 }
 
