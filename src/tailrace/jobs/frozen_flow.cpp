@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 namespace file = simulation::file;
 
 bool has_flow_checkpoint(const Destination& destination) {
-  return fs::exists(destination.folder / flow_folder / file::checkpoint);
+  return destination.ranks->any(fs::exists(destination.folder / flow_folder / file::checkpoint));
 }
 
 }  // namespace
@@ -26,10 +26,10 @@ Job flow_job(const Job& job) {
 std::optional<io::Checkpoint> take_up(Case& c, const Destination& destination) {
   const fs::path saved = destination.folder / file::checkpoint;
   // A run that was interrupted during its flow has only the flow's checkpoint.
-  if (!destination.resume ||
-      (!fs::exists(saved) && c.carrier == Case::Carrier::steady && has_flow_checkpoint(destination)))
+  if (!destination.resume || (!destination.ranks->any(fs::exists(saved)) && c.carrier == Case::Carrier::steady &&
+                              has_flow_checkpoint(destination)))
     return std::nullopt;
-  io::Checkpoint checkpoint(saved);
+  io::Checkpoint checkpoint(saved, *destination.ranks);
   simulation::adopt_choices(checkpoint, c);
   return checkpoint;
 }
@@ -39,14 +39,15 @@ report::Summary run_frozen_flow(const Job& job, const Device& device, const Dest
                                 const std::function<void(simulation::Simulation&)>& afterwards) {
   const bool resume = destination.resume && has_flow_checkpoint(destination);
   const fs::path folder = destination.folder.empty() ? fs::path() : destination.folder / flow_folder;
-  return run_job(flow_job(job), device,
-                 {folder, !resume, resume, destination.kept, destination.warn, fmt::format("{}/", flow_folder)},
-                 observer, afterwards);
+  return run_job(
+      flow_job(job), device,
+      {folder, !resume, resume, destination.kept, destination.warn, fmt::format("{}/", flow_folder), destination.ranks},
+      observer, afterwards);
 }
 
 void remove_frozen_flow(const Destination& destination) {
   const fs::path path = destination.folder / flow_folder;
-  if (destination.folder.empty() || destination.resume) return;
+  if (destination.folder.empty() || destination.resume || !destination.ranks->first()) return;
   if (fs::is_directory(path) && fs::exists(path / file::description)) io::ResultFolder(path).remove_earlier_results();
 }
 

@@ -11,7 +11,7 @@ inline constexpr const char* flow_folder = "flow";
 
 [[nodiscard]] Job flow_job(const Job& job);
 
-/// The checkpoint to go on from, whose choices `c` takes over; or none. Throws InputError.
+/// The checkpoint to go on from, whose choices `c` takes over; or none. All ranks call it. Throws InputError.
 [[nodiscard]] std::optional<io::Checkpoint> take_up(Case& c, const Destination& destination);
 
 /// As run_job.

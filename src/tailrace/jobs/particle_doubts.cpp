@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <numbers>
+#include <optional>
 
 #include "tailrace/simulation/figures.hpp"
 
@@ -35,7 +36,8 @@ bool near_wall(const particles::Vessel& vessel, Vec3 point, double distance) {
 void add_pair_doubts(ParticleSimulation& simulation, const ParticleSummary& summary, const std::vector<double>& counts,
                      std::vector<std::string>& warnings) {
   particles::Cloud& cloud = simulation.cloud();
-  std::vector<particles::Molecule> sample;
+  const Communicator& all = ranks(simulation.device());
+  std::optional<std::vector<particles::Molecule>> drawn;
   for (std::size_t i = 0; i < summary.reactions.size(); ++i) {
     const particles::Reaction& r = cloud.settings().reactions[i];
     const double radius = summary.reactions[i].binding_radius.value_or(0);
@@ -47,12 +49,13 @@ void add_pair_doubts(ParticleSimulation& simulation, const ParticleSummary& summ
                          " fill over 5% of the fluid, so it departs from mass action; take a shorter step, or check "
                          "the rate and the numbers");
     }
-    if (sample.empty()) sample = cloud.molecules(std::min(1.0, 1e5 / std::max(cloud.load(), 1)));
+    if (!drawn) drawn = cloud.molecules(1e5 / std::max(static_cast<double>(cloud.load()), 1e5));
+    const std::vector<particles::Molecule>& sample = *drawn;
     const auto hemmed_in = [&](int species) {
-      const auto cut = std::ranges::count_if(sample, [&](const particles::Molecule& m) {
+      const auto cut = all.total(std::ranges::count_if(sample, [&](const particles::Molecule& m) {
         return m.species == species && near_wall(simulation.vessel(), m.position, radius / 2);
-      });
-      return cut >= 10 && 5 * cut > std::ranges::count(sample, species, &particles::Molecule::species);
+      }));
+      return cut >= 10 && 5 * cut > all.total(std::ranges::count(sample, species, &particles::Molecule::species));
     };
     if (std::ranges::any_of(r.reactants, hemmed_in)) {
       warnings.push_back(fmt::format(

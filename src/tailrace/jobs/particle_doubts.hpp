@@ -1,4 +1,4 @@
-// What a run with molecules warns of.
+// What a run with molecules warns of. All ranks call both functions, and get the same.
 #pragma once
 
 #include "tailrace/report/particle_summary.hpp"

@@ -9,6 +9,8 @@ namespace tailrace::jobs {
 using report::ParticleSummary;
 using simulation::ParticleSimulation;
 
+double memory_held(const Device& device) { return static_cast<double>(ranks(device).total(buffer_bytes())); }
+
 ParticleSummary describe_particles(ParticleSimulation& simulation) {
   const Case& c = simulation.description();
   particles::Cloud& cloud = simulation.cloud();
@@ -18,7 +20,7 @@ ParticleSummary describe_particles(ParticleSimulation& simulation) {
   s.device = name(simulation.device()), s.hardware = describe(simulation.device());
   s.generator = random::generator_names[static_cast<int>(settings.noise.generator)], s.seed = settings.noise.seed;
   s.time_step = settings.step;
-  s.memory_bytes = static_cast<double>(buffer_bytes());
+  s.memory_bytes = memory_held(simulation.device());
   s.grid = c.grid;
   s.solid_cells = c.grid.cells.count() - simulation.domain().voxels.fluid_cells();
   s.fluid_volume = simulation.vessel().volume();
@@ -38,7 +40,7 @@ std::vector<std::string> add_particle_figures(ParticleSummary& summary, Particle
   const particles::Cloud& cloud = simulation.cloud();
   const std::size_t count = summary.species.size();
   summary.steps = std::llround(history.times.back() / summary.time_step);
-  summary.memory_bytes = static_cast<double>(buffer_bytes());
+  summary.memory_bytes = memory_held(simulation.device());
   for (std::size_t i = 0; i < count; ++i) {
     const particles::Census& last = history.censuses[history.censuses.size() - count + i];
     summary.species[i] = {summary.species[i].name, last.count, cloud.released(static_cast<int>(i)),

@@ -9,6 +9,9 @@
 
 namespace tailrace::jobs {
 
+/// In bytes, by all ranks together.
+[[nodiscard]] double memory_held(const Device& device);
+
 /// All that is known before the first step.
 [[nodiscard]] report::ParticleSummary describe_particles(simulation::ParticleSimulation& simulation);
 

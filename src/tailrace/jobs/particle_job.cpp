@@ -157,7 +157,8 @@ ParticleSummary preview_job(const ParticleJob& job, const Device& device, const 
   const Stopwatch watch;
   const particles::Cloud& cloud = simulation->cloud();
   try {
-    for (std::int64_t steps = 1; watch.seconds() < 0.2 && cloud.steps() < summary.steps; steps *= 2) {
+    for (std::int64_t steps = 1; ranks(device).most(watch.seconds()) < 0.2 && cloud.steps() < summary.steps;
+         steps *= 2) {
       if (simulation->advance(std::min(steps, summary.steps - cloud.steps()))) break;
       synchronize(device);
     }
@@ -165,9 +166,9 @@ ParticleSummary preview_job(const ParticleJob& job, const Device& device, const 
     observer.warn(summary.warnings.emplace_back(fmt::format("at {:.4g} s {}", cloud.time(), error.what())));
   }
   const double pace = watch.seconds() / static_cast<double>(std::max<std::int64_t>(cloud.steps(), 1));
-  summary.updates_per_second = cloud.load() / pace;
+  summary.updates_per_second = static_cast<double>(cloud.load()) / pace;
   summary.seconds = pace * static_cast<double>(summary.steps) + (summary.flow ? summary.flow->seconds : 0);
-  summary.memory_bytes = std::max(static_cast<double>(buffer_bytes()), summary.flow ? summary.flow->memory_bytes : 0);
+  summary.memory_bytes = std::max(memory_held(device), summary.flow ? summary.flow->memory_bytes : 0);
   return summary;
 }
 

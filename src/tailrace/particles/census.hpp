@@ -23,10 +23,10 @@ struct Molecule {
   int species = 0;
 };
 
-/// The sums are exact, and so the same in any order.
+/// Of all ranks, which all call it. The sums are exact, and so the same in any order.
 [[nodiscard]] Census take_census(Store& store, const Terrain& terrain, int species);
 
-/// By rising id. A molecule is among this `share` of all for as long as it lives, or never.
+/// Those of this rank, by rising id. A molecule is among this `share` of all for as long as it lives, or never.
 [[nodiscard]] std::vector<Molecule> list_molecules(Store& store, const Terrain& terrain, double share,
                                                    std::int64_t steps, double step);
 

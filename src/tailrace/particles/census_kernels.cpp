@@ -55,7 +55,8 @@ struct Select {
 }  // namespace
 
 Census take_census(Store& store, const Terrain& terrain, int species) {
-  const Moments total = reduce(store.device(), {store.size()}, Measure{store.molecules(), species});
+  const Moments total =
+      ranks(store.device()).total(reduce(store.device(), {store.size()}, Measure{store.molecules(), species}));
   Census census{static_cast<std::int64_t>(total.count), Vec3::all(NAN), Vec3::all(NAN)};
   for (int axis = 0; axis < 3 && census.count > 0; ++axis) {
     const double scale = terrain.quantum() / static_cast<double>(census.count);

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
 #include "tailrace/compute/dispatch.hpp"
 #include "tailrace/particles/motion.hpp"
 
@@ -11,6 +15,8 @@ namespace {
 /// A released molecule's id is the number of its source, from 1, above this many bits that count what the source made.
 constexpr int serial_bits = 48;
 constexpr int longest_pass = 256;
+/// Every rank draws all molecules of a release and keeps its own, so many at a time.
+constexpr std::int64_t sown_at_once = 1 << 18;
 
 Settings checked(Settings s) {
   const auto known = [&](int species) { return species >= 0 && species < std::ssize(s.species); };
@@ -59,6 +65,32 @@ std::vector<double> grips_of(const Settings& settings, const Vessel& vessel) {
   return std::ranges::any_of(grips, [](double grip) { return grip > 0; }) ? grips : std::vector<double>{};
 }
 
+Terrain::Reach reach_of(const std::vector<float>& spreads, const Chemistry& chemistry, bool absorbs) {
+  // No normal variate is larger, and a walk looks so far beyond its ends for a wall that absorbs.
+  constexpr double longest_kick = 7.6, lookout = 3;
+  double radius = 0, offset = 0;
+  for (const Rule& rule : chemistry.pairs) radius = std::max<double>(radius, rule.radius);
+  for (const Channel& channel : chemistry.channels) {
+    for (const float each : channel.offsets) offset = std::max<double>(offset, std::abs(each));
+  }
+  const double spread = std::ranges::max(spreads);
+  // A ghost lies within one radius, and the site of its reaction within another.
+  return {longest_kick * spread, (absorbs ? lookout * spread : 0) + 2 * radius + offset};
+}
+
+/// The sums of all ranks.
+template <class T>
+std::vector<T> totals(const Device& device, std::vector<T> values) {
+  return ranks(device).joined(ranks(device).merged(std::move(values)));
+}
+
+/// The first rank takes `values`, and the others zeros.
+template <class T>
+void leave_to_first(const Device& device, std::vector<T> values, Buffer<T>& to) {
+  if (!ranks(device).first()) std::ranges::fill(values, T{});
+  copy(device, to.data(), values.data(), values.size());
+}
+
 /// The time of a pulse, in whole steps.
 double step_of(const Release& release, double step) { return std::round(release.start / step); }
 
@@ -70,10 +102,13 @@ Cloud::Cloud(const Device& device, const Vessel& vessel, Settings settings)
       terrain_(device, vessel, settings_.step),
       chemistry_(settings_, vessel, terrain_.quantum()),
       store_(device, settings_),
+      borders_(device, terrain_.territory()),
       spreads_(device, spreads_of(settings_, terrain_)),
       grips_(device, grips_of(settings_, vessel)),
       accounts_(device, 2 * settings_.species.size() * vessel.surfaces()),
       histogram_(device, 2 * settings_.species.size() * Ledger::bins) {
+  terrain_.set_reach(reach_of(spreads_.download(), chemistry_, grips_.size() > 0));
+  if (vessel.flow != nullptr) terrain_.set_flow(*vessel.flow);
   const auto used = [](const Rule& rule) { return rule.count > 0; };
   if (std::ranges::any_of(chemistry_.singles, used)) decays_.emplace(device, chemistry_);
   if (std::ranges::any_of(chemistry_.pairs, used)) encounters_.emplace(device, chemistry_);
@@ -88,17 +123,14 @@ Cloud::Cloud(const Device& device, const Vessel& vessel, Settings settings)
           source_for({.species = r.products[0], .rate = r.rate * vessel.volume(), .place = r.place}, vessel));
   }
   emitted_.resize(sources_.size());
-  store_.reserve(at_start);
+  store_.reserve(equal_part(device, at_start));
   release();
 }
 
 Cloud::Source Cloud::source_for(const Release& release, const Vessel& vessel) const {
   const Site site(release, vessel, terrain_);
-  return {release,
-          {device_, site.patches},
-          site.sphere,
-          release.rate + release.concentration * site.inflow,
-          site.inflow > 0};
+  return {release,         {device_, site.patches}, site.sphere, release.rate + release.concentration * site.inflow,
+          site.inflow > 0, site.all_fluid};
 }
 
 void Cloud::set_flow(const Vessel& vessel) {
@@ -113,7 +145,7 @@ Ledger Cloud::ledger() { return {static_cast<int>(settings_.species.size()), acc
 std::int64_t Cloud::free_steps() const {
   if (decays_ || encounters_) return 1;
   const auto now = static_cast<double>(steps_);
-  double free = longest_pass;
+  double free = std::min(longest_pass, terrain_.safe_steps());
   for (const Source& source : sources_) {
     const Release& r = source.release;
     if (const double pulse = step_of(r, settings_.step); r.count > 0 && pulse > now) free = std::min(free, pulse - now);
@@ -125,11 +157,13 @@ std::int64_t Cloud::free_steps() const {
 void Cloud::advance(std::int64_t steps) {
   const std::int64_t end = steps_ + steps;
   if (end > most_steps) throw std::invalid_argument("a cloud can take two billion steps at most");
+  if (std::exchange(scattered_, false)) borders_.migrate(store_);
   while (steps_ < end) {
     const auto pass = static_cast<int>(std::min(end - steps_, free_steps()));
     move(pass);
+    borders_.migrate(store_);
     if (decays_) decays_->run(terrain_.space(), store_, static_cast<std::uint32_t>(steps_));
-    if (encounters_) encounters_->run(terrain_.space(), store_, static_cast<std::uint32_t>(steps_));
+    if (encounters_) encounters_->run(terrain_.space(), store_, borders_, static_cast<std::uint32_t>(steps_));
     steps_ += pass;
     // Counting the vacancies makes a GPU wait.
     constexpr int tidy_every = 16;
@@ -178,14 +212,31 @@ void Cloud::emit(std::size_t source, double count, bool flowed_in) {
   const auto whole = static_cast<std::int64_t>(std::min(count, 1e18));
   if (whole == 0) return;
   const Source& s = sources_[source];
-  store_.reserve(whole);
-  sow(device_,
-      {terrain_.space(), store_.molecules(), ledger(), s.patches.data(), static_cast<int>(s.patches.size()), s.sphere,
-       s.release.species, ((source + 1) << serial_bits) + emitted_[source], static_cast<std::uint32_t>(steps_),
-       flowed_in},
-      static_cast<int>(whole));
-  store_.extend(whole);
-  emitted_[source] += whole;
+  store_.reserve(equal_part(device_, whole));
+  for (std::int64_t left = whole; left > 0; left -= sown_at_once) {
+    const auto piece = static_cast<int>(std::min(left, sown_at_once));
+    store_.make_room(piece);
+    Sowing sowing{terrain_.space(),
+                  store_.molecules(),
+                  ledger(),
+                  s.patches.data(),
+                  static_cast<int>(s.patches.size()),
+                  s.sphere,
+                  s.release.species,
+                  ((source + 1) << serial_bits) + emitted_[source],
+                  static_cast<std::uint32_t>(steps_),
+                  flowed_in,
+                  terrain_.territory()};
+    if (!s.all_fluid && ranks(device_).several()) {
+      if (last_tries_.size() == 0) last_tries_ = {device_, static_cast<std::size_t>(sown_at_once)};
+      find_last_tries(device_, sowing, piece, last_tries_.data());
+      sowing.last_tries = last_tries_.data();
+    }
+    sow(device_, sowing, piece);
+    store_.extend(piece);
+    emitted_[source] += piece;
+    if (ranks(device_).several()) store_.compact();
+  }
 }
 
 std::int64_t Cloud::released(int species) const {
@@ -195,7 +246,7 @@ std::int64_t Cloud::released(int species) const {
 }
 
 std::vector<Exit> Cloud::exits() const {
-  const std::vector<Ledger::Account> accounts = accounts_.download();
+  const std::vector<Ledger::Account> accounts = totals(device_, accounts_.download());
   const auto species = static_cast<int>(settings_.species.size());
   const double tick = settings_.step / Ledger::ticks_per_step;
   std::vector<Exit> all;
@@ -213,15 +264,21 @@ std::vector<Exit> Cloud::exits() const {
 std::vector<Counter> Cloud::ages(int species, Fate fate) const {
   std::vector<Counter> counts(Ledger::bins);
   copy(device_, counts.data(), histogram_.data() + counts.size() * Ledger::row(species, fate), counts.size());
-  return counts;
+  return totals(device_, std::move(counts));
 }
 
 void Cloud::visit_state(const std::function<void(NamedState)>& visit) {
   visit(named_state("particles.steps", cpu_device(1), &steps_, 1));
   visit(named_state("particles.released", cpu_device(1), emitted_.data(), emitted_.size()));
+  // The first rank's ledger is the one that is saved, and every rank's is loaded.
+  leave_to_first(device_, totals(device_, accounts_.download()), accounts_);
+  leave_to_first(device_, totals(device_, histogram_.download()), histogram_);
   visit(named_state("particles.exits", device_, accounts_.data(), accounts_.size()));
   visit(named_state("particles.ages", device_, histogram_.data(), histogram_.size()));
+  leave_to_first(device_, accounts_.download(), accounts_);
+  leave_to_first(device_, histogram_.download(), histogram_);
   store_.visit_state(visit);
+  scattered_ = true;
 }
 
 }  // namespace tailrace::particles

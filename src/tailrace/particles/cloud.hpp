@@ -19,7 +19,8 @@ struct Exit {
   double mean_age, age_variance;
 };
 
-/// What happens depends on the settings alone: not on the device, its threads, or how the steps are grouped.
+/// What happens depends on the settings alone: not on the device, its threads, the ranks, or how the steps are grouped.
+/// Each rank keeps the molecules in its territory. All ranks call the functions that move or count them.
 class Cloud {
  public:
   /// Makes the molecules of time 0, and keeps nothing of `vessel`. Throws InputError.
@@ -30,14 +31,17 @@ class Cloud {
   [[nodiscard]] std::int64_t steps() const { return steps_; }
   [[nodiscard]] double time() const { return static_cast<double>(steps_) * settings_.step; }
   /// The slots that a step works on: the molecules, and a few that have gone.
-  [[nodiscard]] int load() const { return store_.size(); }
+  [[nodiscard]] std::int64_t load() const { return ranks(device_).total<std::int64_t>(own_load()); }
+  /// The same of this rank alone.
+  [[nodiscard]] int own_load() const { return store_.size(); }
 
   /// Takes the flow of `vessel`, which is otherwise the one that it began with.
   void set_flow(const Vessel& vessel);
-  /// Throws Overcrowded, and can then go no further.
+  /// Throws Overcrowded on all ranks or none, and can then go no further.
   void advance(std::int64_t steps);
 
   [[nodiscard]] Census census(int species) { return take_census(store_, terrain_, species); }
+  /// Those of this rank alone.
   [[nodiscard]] std::vector<Molecule> molecules(double share = 1) {
     return list_molecules(store_, terrain_, share, steps_, settings_.step);
   }
@@ -59,7 +63,7 @@ class Cloud {
     Buffer<Patch> patches;
     Sphere sphere;
     double rate;  ///< molecules a second
-    bool flows_in;
+    bool flows_in, all_fluid;
   };
 
   [[nodiscard]] Source source_for(const Release& release, const Vessel& vessel) const;
@@ -76,6 +80,7 @@ class Cloud {
   Terrain terrain_;
   Chemistry chemistry_;
   Store store_;
+  Borders borders_;
   Buffer<float> spreads_;
   Buffer<double> grips_;
   Buffer<Ledger::Account> accounts_;
@@ -84,7 +89,9 @@ class Cloud {
   std::optional<Encounters> encounters_;
   std::vector<Source> sources_;
   std::vector<std::int64_t> emitted_;  ///< by each source
+  Buffer<std::uint32_t> last_tries_;
   std::int64_t steps_ = 0;
+  bool scattered_ = false;  ///< molecules may lie with any rank
 };
 
 }  // namespace tailrace::particles

@@ -41,8 +41,8 @@ Decays::Decays(const Device& device, const Chemistry& chemistry)
 void Decays::run(const Space& space, Store& store, std::uint32_t step) {
   for_each(store.device(), {store.size()}, Fire{{space, store.molecules(), channels_.data(), step}, rules_.data()});
   const Counters fired = store.take_counters();
-  if (fired.events == 0) return;
   store.reserve(static_cast<std::int64_t>(fired.births));
+  if (fired.events == 0) return;
   for_each(store.device(), {store.size()}, Split{{space, store.molecules(), channels_.data(), step}});
   if (fired.births > 0) store.extend(static_cast<std::int64_t>(store.take_counters().births));
 }

@@ -19,8 +19,10 @@ struct Bins {
   int* heads;
 
   /// A sphere of the radius `reach` spans two bins at most along each axis, even where the last one is short.
-  Bins(const Space& space, std::int32_t reach, int molecules, int* table) : buckets(molecules), heads(table) {
-    double volume = 1;
+  /// The molecules fill that `share` of the space.
+  Bins(const Space& space, std::int32_t reach, int molecules, double share, int* table)
+      : buckets(molecules), heads(table) {
+    double volume = share;
     for (int a = 0; a < space.dimensions; ++a) volume *= space.length[a];
     const double edge = std::clamp(std::pow(volume / molecules, 1.0 / space.dimensions), 3.0 * reach, 16.0 * reach);
     for (int a = 0; a < 3; ++a)
@@ -98,6 +100,7 @@ struct Seek {
   }
 
   KERNEL void consider(int first, int second, Cell bin, float squared) const {
+    if (first >= m.size && second >= m.size) return;
     const float radius = rules[m.kinds[first] * species + m.kinds[second]].radius;
     if (squared >= radius * radius || (m.kinds[first] == m.kinds[second] && m.ids[first] >= m.ids[second])) return;
     // Two bins may share a bucket, and a wall may stand between.
@@ -174,20 +177,25 @@ Encounters::Encounters(const Device& device, const Chemistry& chemistry)
       most_births_ = std::max(most_births_, chemistry.channels[rule.first + k].births);
   }
   roles_ = {device, std::span<const Role>(roles)};
+  std::vector<std::uint8_t> reactive(species_);
+  for (int i = 0; i < species_; ++i) reactive[i] = roles[i].reach > 0 || roles[i].sought ? 1 : 0;
+  reactive_ = {device, std::span<const std::uint8_t>(reactive)};
 }
 
 int Encounters::find_pairs(const Space& space, Store& store, std::uint32_t step) {
   const Device& device = store.device();
+  const Molecules m = store.molecules();
+  const Extent slots{m.size + m.ghosts};
   if (heads_.size() < store.capacity()) {
     heads_ = {}, claims_ = {};
     heads_ = {device, store.capacity()}, claims_ = {device, store.capacity()};
   }
-  const Molecules m = store.molecules();
-  const Bins bins(space, reach_, m.size, heads_.data());
-  for_each(device, {m.size}, Clear{bins.heads});
-  for_each(device, {m.size}, Hang{m, bins, roles_.data(), !device.is_gpu() && device.threads == 1});
+  if (slots.x < 2) return 0;
+  const Bins bins(space, reach_, slots.x, 1.0 / ranks(device).size(), heads_.data());
+  for_each(device, slots, Clear{bins.heads});
+  for_each(device, slots, Hang{m, bins, roles_.data(), !device.is_gpu() && device.threads == 1});
   for (;;) {
-    for_each(device, {m.size},
+    for_each(device, slots,
              Seek{space, m, bins, roles_.data(), rules_.data(), species_, step, pairs_.data(), pairs_.size()});
     const Counter found = store.take_counters().events;
     if (found <= pairs_.size()) return static_cast<int>(found);
@@ -199,19 +207,25 @@ int Encounters::find_pairs(const Space& space, Store& store, std::uint32_t step)
   }
 }
 
-void Encounters::run(const Space& space, Store& store, std::uint32_t step) {
-  if (store.size() < 2) return;
+// A rank knows all pairs of its own molecules, so its claims and kinds hold for their ghosts too.
+void Encounters::run(const Space& space, Store& store, Borders& borders, std::uint32_t step) {
   const Device& device = store.device();
-  const Extent found{find_pairs(space, store, step)};
-  if (most_births_ > 0) store.make_room(std::int64_t{most_births_} * std::min(found.x, store.size() / 2));
+  borders.fetch_ghosts(store, reach_, reactive_.data());
+  Extent found;
+  crowd_together(device, [&] { found.x = find_pairs(space, store, step); });
+  if (most_births_ > 0)
+    store.make_room(std::int64_t{most_births_} * std::min(found.x, (store.size() + store.molecules().ghosts) / 2));
   const Molecules m = store.molecules();
-  while (reduce(device, found, Reopen{m.kinds, pairs_.data(), claims_.data()}) > 0) {
+  while (ranks(device).any(reduce(device, found, Reopen{m.kinds, pairs_.data(), claims_.data()}) > 0)) {
     for_each(device, found, Claim{pairs_.data(), claims_.data()});
+    borders.refresh(store, claims_.data());
     for_each(device, found,
              Settle{{space, m, channels_.data(), step}, rules_.data(), species_, pairs_.data(), claims_.data()});
+    borders.refresh(store, m.kinds);
   }
+  const int births = most_births_ > 0 ? static_cast<int>(store.take_counters().births) : 0;
+  store.dismiss_ghosts(births);
   if (most_births_ == 0) return;
-  const auto births = static_cast<std::int64_t>(store.take_counters().births);
   store.reserve(births);
   store.extend(births);
 }

@@ -17,6 +17,11 @@ struct Ledger {
 
   struct Account {
     Counter count = 0, ages = 0, squares_low = 0, squares_high = 0;
+
+    friend Account operator+(const Account& a, const Account& b) {
+      const Counter low = a.squares_low + b.squares_low, carry = low < a.squares_low ? 1 : 0;
+      return {a.count + b.count, a.ages + b.ages, low, a.squares_high + b.squares_high + carry};
+    }
   };
 
   int species = 0;

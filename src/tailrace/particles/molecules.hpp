@@ -48,6 +48,7 @@ struct Molecules {
   std::uint64_t seed = 0;
   const random::Parameters* sets = nullptr;
   std::uint32_t set_count = 0;
+  int ghosts = 0;  ///< copies of other ranks' molecules, which follow the slots in use while pairs react
 
   [[nodiscard]] KERNEL Noise noise(int slot, std::uint64_t id, std::uint32_t step, Purpose purpose) const {
     return {seed, id, step, static_cast<std::uint32_t>(purpose) << 28, twisters == nullptr ? nullptr : twisters + slot};

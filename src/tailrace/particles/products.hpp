@@ -23,7 +23,7 @@ struct Outcomes {
   }
 
   /// Products take over the slots, ids and noise of the reactants, and then reserved slots. `second` may be −1.
-  /// The last two of `words` are still unused.
+  /// The last two of `words` are still unused. Both ranks call it for a pair across their border.
   KERNEL void react(const Channel& channel, int first, int second, const random::Block& words) const {
     Point site = m.spots[first].at;
     if (second >= 0) space.shove(site, space.offset(site, m.spots[second].at), channel.site);
@@ -42,15 +42,16 @@ struct Outcomes {
         m.kinds[slot] |= busy;
       } else if (product < channel.made) {
         place(product++, slot);
-      } else {
+      } else if (slot < m.size) {
         m.remove(slot);
       }
     }
+    if (first >= m.size) return;
     // The ids of releases have the top bit clear.
     Noise names = m.noise(first, step, Purpose::naming);
     names.twister = nullptr;
     for (; product < channel.made; ++product) {
-      const int slot = m.size + static_cast<int>(atomic_add(m.counters->births, 1));
+      const int slot = m.size + m.ghosts + static_cast<int>(atomic_add(m.counters->births, 1));
       const random::Block name = names.next();
       m.name(slot, random::joined(name[0], name[1] | 1U << 31));
       place(product, slot);

@@ -1,8 +1,8 @@
-// Reactions of first and second order. No molecule takes part in more than one in a step.
+// Reactions of first and second order. No molecule takes part in more than one in a step. All ranks run them together.
 #pragma once
 
+#include "tailrace/particles/borders.hpp"
 #include "tailrace/particles/chemistry.hpp"
-#include "tailrace/particles/store.hpp"
 
 namespace tailrace::particles {
 
@@ -18,6 +18,7 @@ class Decays {
 };
 
 /// Finds all pairs in reach. Where they share molecules, they react in a random order for as long as both are free.
+/// A pair across a border is found and settled by both ranks, each of which keeps what becomes of its own molecule.
 class Encounters {
  public:
   struct Pair {
@@ -31,8 +32,8 @@ class Encounters {
   };
 
   Encounters(const Device& device, const Chemistry& chemistry);
-  /// Throws Overcrowded.
-  void run(const Space& space, Store& store, std::uint32_t step);
+  /// The molecules that are free to react must lie in their rank's territory. Throws Overcrowded.
+  void run(const Space& space, Store& store, Borders& borders, std::uint32_t step);
 
  private:
   /// Returns how many there are.
@@ -43,6 +44,7 @@ class Encounters {
   Buffer<Channel> channels_;
   Buffer<Rule> rules_;
   Buffer<Role> roles_;
+  Buffer<std::uint8_t> reactive_;  ///< by species: 1 if it seeks or is sought
   Buffer<int> heads_;
   Buffer<Counter> claims_;
   Buffer<Pair> pairs_;

@@ -3,8 +3,24 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <numeric>
+
 namespace tailrace::particles {
 namespace {
+
+/// What flows in at each cell of a port, of which `flow` knows those in this rank's slab.
+std::vector<double> inflows(const geometry::Port& port, const Slabs& slabs, const FaceVelocities& flow) {
+  std::vector<double> own;
+  for (const Cell c : port.cells) {
+    if (slabs.owns(c)) own.push_back(-flow.outward(c + -slabs.origin(), port.side));
+  }
+  std::vector<std::size_t> cursors = slabs.ranks().each(own.size());
+  std::exclusive_scan(cursors.begin(), cursors.end(), cursors.begin(), std::size_t{0});
+  const std::vector<double> by_rank = slabs.ranks().joined(std::move(own));
+  std::vector<double> all(port.cells.size());
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = by_rank[cursors[slabs.owner(port.cells[i][slabs.axis()])]++];
+  return all;
+}
 
 /// The outermost positions of each cell, weighted by what flows in, or without a flow alike.
 std::vector<Patch> inlet_patches(const Release& release, const std::string& name, const Vessel& vessel,
@@ -16,10 +32,12 @@ std::vector<Patch> inlet_patches(const Release& release, const std::string& name
     names.emplace_back(port.name);
     if (port.name != name && side::names[port.side] != name) continue;
     known = true;
-    for (const Cell c : port.cells) {
-      const double weight = flow != nullptr ? -flow->outward(c, port.side) : 1;
-      if (weight <= 0) continue;
-      total += weight;
+    const std::vector<double> weights =
+        flow != nullptr ? inflows(port, vessel.voxels.slabs(), *flow) : std::vector<double>(port.cells.size(), 1);
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      if (weights[i] <= 0) continue;
+      const Cell c = port.cells[i];
+      total += weights[i];
       Patch& patch = patches.emplace_back(Patch{total});
       for (int a = 0; a < 3; ++a) {
         patch.low[a] = space.edge(c[a] << space.shift, a, port.side == 2 * a + 1);
@@ -60,6 +78,7 @@ Site::Site(const Release& release, const Vessel& vessel, const Terrain& terrain)
     patches = inlet_patches(release, inlet->name, vessel, terrain.space(), nullptr, total);
     return;
   }
+  all_fluid = vessel.voxels.fluid_cells() == grid.cells.count();
   Box3 box = vessel.bounds();
   if (const auto* point = std::get_if<Vec3>(&release.site)) box = {*point, *point};
   if (const auto* region = std::get_if<Box3>(&release.site)) box = *region;

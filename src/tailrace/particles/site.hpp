@@ -34,12 +34,13 @@ struct Sphere {
 
 /// Molecules are uniform over what is fluid and within the sphere.
 struct Site {
-  /// Throws InputError if there is no such place.
+  /// All ranks call it, and each gets the whole site. Throws InputError if there is no such place.
   Site(const Release& release, const Vessel& vessel, const Terrain& terrain);
 
   std::vector<Patch> patches;
   Sphere sphere;
-  double inflow = 0;  ///< through an inlet, in volume a second
+  double inflow = 0;      ///< through an inlet, in volume a second
+  bool all_fluid = true;  ///< false unless it is known that the patches hold no solid
 };
 
 /// Makes the molecules from the slot `molecules.size` on, with the ids from `first_id` on, at the start of `step`.
@@ -54,8 +55,16 @@ struct Sowing {
   std::uint64_t first_id;
   std::uint32_t step;
   bool flowed_in;  ///< at any time during the step before
+  Territory territory;
+  /// A molecule tries one place after another until it finds fluid, and a rank knows only its own cells. So this has
+  /// the bits of each one's last try, inverted; null if no try can meet a solid of another rank.
+  const std::uint32_t* last_tries = nullptr;
 };
 
+/// Fills `last_tries`, on the device, for that many molecules of `sowing`. All ranks call it.
+void find_last_tries(const Device& device, const Sowing& sowing, int count, std::uint32_t* last_tries);
+
+/// Leaves the slot of a molecule vacant that starts in another rank's territory.
 void sow(const Device& device, const Sowing& sowing, int count);
 
 }  // namespace tailrace::particles

@@ -44,9 +44,12 @@ struct Space {
   const Walls* walls = nullptr;
   const Lining* linings = nullptr;
   const CellFlow* flow = nullptr;
+  /// `walls` and `flow` start at this cell of the grid, and go on from its last cell to its first.
+  int first_cell = 0, cell_count = 0;
 
   [[nodiscard]] KERNEL int cell_of(const Point& p) const {
-    return ((p[2] >> shift) * cells.y + (p[1] >> shift)) * cells.x + (p[0] >> shift);
+    const int place = ((p[2] >> shift) * cells.y + (p[1] >> shift)) * cells.x + (p[0] >> shift) - first_cell;
+    return place < 0 ? place + cell_count : place;
   }
   [[nodiscard]] KERNEL const Lining& lining(Walls w) const { return linings[w.bits >> Walls::lining_shift]; }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 
 #include "tailrace/base/units.hpp"
@@ -39,6 +40,14 @@ Overcrowded beyond_limit(std::int64_t population, std::int64_t limit) {
 
 }  // namespace
 
+void crowd_together(const Device& device, const std::function<void()>& work) {
+  try {
+    ranks(device).together(work);
+  } catch (const InputError& error) {
+    throw Overcrowded(error.what());
+  }
+}
+
 Store::Store(const Device& device, const Settings& settings)
     : device_(device),
       seed_(settings.noise.seed),
@@ -66,7 +75,8 @@ Molecules Store::molecules() {
           counters_.data(),
           seed_,
           sets_.data(),
-          static_cast<std::uint32_t>(sets_.size())};
+          static_cast<std::uint32_t>(sets_.size()),
+          ghosts_};
 }
 
 Counters Store::take_counters() {
@@ -76,15 +86,19 @@ Counters Store::take_counters() {
 }
 
 void Store::reserve(std::int64_t count) {
-  if (size_ + count > limit_) {
-    const std::int64_t living = size_ + count - static_cast<std::int64_t>(counters_.download()[0].vacancies);
+  const Communicator& all = ranks(device_);
+  if (all.total(size_ + count) > limit_) {
+    const std::int64_t living = all.total(size_ + count - static_cast<std::int64_t>(counters_.download()[0].vacancies));
     if (living > limit_) throw beyond_limit(living, limit_);
   }
   make_room(count);
 }
 
 void Store::make_room(std::int64_t count) {
-  const std::int64_t slots = size_ + count;
+  crowd_together(device_, [&] { grow(count + size_ + ghosts_); });
+}
+
+void Store::grow(std::int64_t slots) {
   if (slots > most_molecules) throw beyond_limit(slots, most_molecules);
   if (static_cast<std::size_t>(slots) <= capacity()) return;
 
@@ -97,15 +111,22 @@ void Store::make_room(std::int64_t count) {
   });
   const std::size_t needed = each * wanted + widest * capacity(), room = free_memory(device_) + each * capacity();
   if (needed > room) {
-    throw Overcrowded("the population would reach " + std::to_string(slots) + " molecules and need " +
+    throw Overcrowded(std::string(ranks(device_).several() ? "one rank's part of " : "") +
+                      "the population would reach " + std::to_string(slots) + " molecules and need " +
                       format_bytes(static_cast<double>(needed)) + " of memory, but " + name(device_) +
                       " has room for " + format_bytes(static_cast<double>(room)));
   }
   for_each_array([&](const char*, auto& array) {
     std::remove_reference_t<decltype(array)> larger(device_, wanted);
-    copy(device_, larger.data(), array.data(), size_);
+    copy(device_, larger.data(), array.data(), size_ + ghosts_);
     array = std::move(larger);
   });
+}
+
+void Store::dismiss_ghosts(int births) {
+  const int moved = std::min(ghosts_, births), from = size_ + ghosts_ + births - moved;
+  for_each_array([&](const char*, auto& array) { copy(device_, array.data() + size_, array.data() + from, moved); });
+  ghosts_ = 0;
 }
 
 void Store::compact(double share) {
@@ -121,15 +142,16 @@ void Store::compact(double share) {
 
 void Store::visit_state(const std::function<void(NamedState)>& visit) {
   compact(0);
-  const int held = size_;
-  visit(named_state("particles.count", cpu_device(1), &size_, 1));
-  if (size_ != held) {
-    const int loaded = std::exchange(size_, 0);
+  const int held = population_ = ranks(device_).total(size_);
+  visit(named_state("particles.count", cpu_device(1), &population_, 1));
+  if (population_ != held) {
+    const std::int64_t loaded = equal_part(device_, population_);
+    size_ = 0;
     reserve(loaded);
     extend(loaded);
   }
   for_each_array([&](const char* part, auto& array) {
-    visit(named_state(std::string("particles.") + part, device_, array.data(), size_));
+    visit(named_state(std::string("particles.") + part, device_, array.data(), size_).in_turn());
   });
 }
 

@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "tailrace/grid/face_velocities.hpp"
+#include "tailrace/simulation/face_flow_cells.hpp"
 #include "tailrace/simulation/simulation.hpp"
 
 namespace tailrace::simulation {
 
 /// Makes of a lattice's velocities, which lie at the centres, a flow through the faces in which no cell gains or loses
 /// anything. The means of neighbouring centres are corrected by the gradient of a potential, which `poisson` finds.
+/// All ranks call its functions, and each gets the faces of its slab.
 class FaceFlow {
  public:
   /// `domain` must outlive it.
@@ -20,15 +22,11 @@ class FaceFlow {
   [[nodiscard]] FaceVelocities project(Simulation& simulation) const;
 
  private:
-  static constexpr int still = -1;
+  static constexpr int still = FlowCells::still;
 
-  /// `centers` holds each component on the host, and `inflows` the flow rate into each opening.
+  /// `centers` holds each component as an array of FlowCells, and `inflows` the flow rate into each opening.
   [[nodiscard]] FaceVelocities project(const Device& device, std::span<const std::vector<float>> centers,
                                        std::span<const double> inflows, double time) const;
-  /// Of a cell that fluid flows through, beyond one side; `still` if that face carries nothing or is a port.
-  [[nodiscard]] std::int64_t neighbor(Cell c, int side) const;
-  void find_still_cells();
-  void number_regions();
   void set_ports(FaceVelocities& faces, std::span<const std::vector<float>> centers, std::span<const double> inflows,
                  double time) const;
   /// Calls `visit` with each face that carries fluid, the cells below and above it, and its axis; and stores what it
@@ -38,8 +36,7 @@ class FaceFlow {
 
   const Domain& domain_;
   Grid grid_;
-  std::vector<int> regions_;  ///< of each cell: a number that those share which faces join, or `still`
-  int region_count_ = 0;
+  FlowCells cells_;
 };
 
 }  // namespace tailrace::simulation

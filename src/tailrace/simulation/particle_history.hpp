@@ -30,7 +30,7 @@ struct ParticleHistory {
 };
 
 /// The bounds of each bin of ages, and then a column for each species and way in which some have left. Empty if none
-/// has.
+/// has. All ranks call it.
 [[nodiscard]] std::vector<io::Column> age_table(const particles::Cloud& cloud);
 
 }  // namespace tailrace::simulation

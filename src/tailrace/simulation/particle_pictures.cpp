@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace tailrace::simulation {
 namespace {
 
@@ -10,12 +13,13 @@ Box3 window_of(const ParticleSimulation& simulation) {
   return asked.size().x > 0 && asked.size().y > 0 ? asked : all;
 }
 
-/// From 0 to 1, for each column of cells. A thin wall darkens the nearer of the cells beside it.
-std::vector<float> darkness(const geometry::Voxels& voxels) {
+/// How many cells are dark in each column of this rank's slab. A thin wall darkens the nearer of the cells beside it.
+std::vector<float> dark_cells(const geometry::Voxels& voxels) {
   const Extent n = voxels.grid().cells;
-  std::vector<float> sums(Extent{n.x, n.y}.count());
-  for (std::int64_t i = 0; i < n.count(); ++i) {
-    const Cell c = n.cell(i);
+  const Extent own = voxels.slabs().size();
+  std::vector<float> sums(Extent{own.x, own.y}.count());
+  for (std::int64_t i = 0; i < own.count(); ++i) {
+    const Cell c = voxels.slabs().origin() + own.cell(i);
     const auto plate = [&](int side) {
       const Cell step = side::outward(side);
       if (!n.contains(c + step) || voxels.solid(c + step)) return false;
@@ -23,10 +27,27 @@ std::vector<float> darkness(const geometry::Voxels& voxels) {
       return hit && hit->distance <= 0.5;
     };
     const bool dark = voxels.solid(c) || (voxels.near_wall(c) && std::ranges::any_of(std::array{0, 1, 2, 3}, plate));
-    sums[n.index({c.x, c.y})] += dark ? 1 : 0;
+    sums[i % std::ssize(sums)] += dark ? 1 : 0;
   }
-  const auto depth = static_cast<float>(n.z);
-  for (float& sum : sums) sum = sum == depth ? 1 : 0.4F * sum / depth;
+  return sums;
+}
+
+/// From 0 down to −1, for each pixel; only on the first rank.
+std::vector<float> background_of(const geometry::Voxels& voxels, const Grid& pixels) {
+  const Grid& grid = voxels.grid();
+  const Slabs& slabs = voxels.slabs();
+  const std::vector<float> columns = dark_cells(voxels);
+  std::vector<float> sums(pixels.cells.count());
+  for (std::int64_t i = 0; i < pixels.cells.count(); ++i) {
+    const Vec3 p = grid.locate(pixels.center(pixels.cells.cell(i)));
+    Cell column;
+    for (int a = 0; a < 2; ++a)
+      column[a] = std::clamp(static_cast<int>(std::lround(p[a])), 0, grid.cells[a] - 1) - slabs.origin()[a];
+    if (slabs.size().contains(column)) sums[i] = columns[slabs.size().index(column)];
+  }
+  sums = slabs.ranks().merged(std::move(sums));
+  const auto depth = static_cast<float>(grid.cells.z);
+  for (float& sum : sums) sum = -(sum == depth ? 1 : 0.4F * sum / depth);
   return sums;
 }
 
@@ -40,16 +61,7 @@ ParticlePictures::ParticlePictures(ParticleSimulation& simulation)
                 .quantity = {},
                 .colors = report::categorical,
                 .legend = simulation.cloud().settings().names()}),
-      background_(painter_.pixels().cells.count()) {
-  const Grid &grid = simulation.description().grid, &pixels = painter_.pixels();
-  const std::vector<float> columns = darkness(simulation.domain().voxels);
-  for (std::int64_t i = 0; i < pixels.cells.count(); ++i) {
-    const Vec3 p = grid.locate(pixels.center(pixels.cells.cell(i)));
-    Cell column;
-    for (int a = 0; a < 2; ++a) column[a] = std::clamp(static_cast<int>(std::lround(p[a])), 0, grid.cells[a] - 1);
-    background_[i] = -columns[grid.cells.index(column)];
-  }
-}
+      background_(background_of(simulation.domain().voxels, painter_.pixels())) {}
 
 std::pair<std::vector<float>, std::string> ParticlePictures::view() const {
   particles::Cloud& cloud = simulation_.cloud();
@@ -63,13 +75,14 @@ std::pair<std::vector<float>, std::string> ParticlePictures::view() const {
   while (share * count * seen > std::max(area / 12, 2e4)) share /= 2;
   const double room = area / std::max(share * count * seen, 1.0), radius = std::clamp(0.15 * std::sqrt(room), 0.8, 3.2);
 
-  // Of overlapping dots the one of the highest scrambled id shows, so that no species covers another.
   std::vector<particles::Molecule> molecules = cloud.molecules(share);
+  std::erase_if(molecules, [&](const particles::Molecule& m) { return !window_.contains(m.position); });
+  molecules = ranks(simulation_.device()).collected(std::move(molecules));
+  // Of overlapping dots the one of the highest scrambled id shows, so that no species covers another.
   std::ranges::sort(molecules, {}, [](const particles::Molecule& m) { return particles::scrambled(m.id); });
   std::vector<float> values = background_;
   const int reach = static_cast<int>(std::ceil(radius));
   for (const particles::Molecule& molecule : molecules) {
-    if (!window_.contains(molecule.position)) continue;
     const Vec3 p = pixels.locate(molecule.position);
     const Cell middle{static_cast<int>(std::lround(p.x)), static_cast<int>(std::lround(p.y))};
     for (Cell c{0, middle.y - reach}; c.y <= middle.y + reach; ++c.y) {
@@ -85,7 +98,7 @@ std::pair<std::vector<float>, std::string> ParticlePictures::view() const {
 
 io::Image ParticlePictures::draw() const {
   const auto [values, caption] = view();
-  return painter_.paint(values, caption);
+  return ranks(simulation_.device()).first() ? painter_.paint(values, caption) : io::Image{};
 }
 
 }  // namespace tailrace::simulation

@@ -9,6 +9,7 @@
 namespace tailrace::simulation {
 
 /// Molecules as dots in the colour of their species, seen along z. The more of the depth is solid, the darker it is.
+/// All ranks call its functions, and only the first gets a picture.
 class ParticlePictures {
  public:
   explicit ParticlePictures(ParticleSimulation& simulation);

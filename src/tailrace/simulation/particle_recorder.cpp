@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
+#include <filesystem>
 #include <set>
 
 #include "tailrace/case/case_file.hpp"
 #include "tailrace/compute/arrays.hpp"
 #include "tailrace/io/vtk.hpp"
+#include "tailrace/io/vtk_pieces.hpp"
 #include "tailrace/io/vtu.hpp"
 #include "tailrace/simulation/restart.hpp"
 
@@ -16,6 +19,31 @@ namespace {
 using report::Film;
 
 std::string positions_name(std::size_t index) { return fmt::format("particles/{:05}.vtu", index); }
+
+/// The index of each rank's piece of `name`.
+std::string pvtu_text(const std::string& name, int pieces) {
+  std::string text = R"(<?xml version="1.0"?>
+<VTKFile type="PUnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64">
+<PUnstructuredGrid GhostLevel="0">
+<PPoints>
+<PDataArray type="Float64" Name="points" NumberOfComponents="3"/>
+</PPoints>
+<PPointData Scalars="species">
+<PDataArray type="UInt8" Name="species" NumberOfComponents="1"/>
+<PDataArray type="UInt64" Name="id" NumberOfComponents="1"/>
+<PDataArray type="Float32" Name="age" NumberOfComponents="1"/>
+</PPointData>
+)";
+  for (int rank = 0; rank < pieces; ++rank)
+    text += fmt::format("<Piece Source=\"{}\"/>\n", io::piece_name(std::filesystem::path(name).filename(), rank));
+  return text + "</PUnstructuredGrid>\n</VTKFile>\n";
+}
+
+/// Whether a file is one of the first `count` of positions, or part of one.
+bool holds_positions(const std::string& file, std::size_t count) {
+  const std::size_t index = std::strtoull(std::filesystem::path(file).filename().c_str(), nullptr, 10);
+  return index < count && io::belongs_to(file, positions_name(index));
+}
 
 void keep_points(io::PointCloud points, int dimensions, io::Output& output) {
   if (!output.keeps()) return;
@@ -45,14 +73,17 @@ ParticleRecorder::ParticleRecorder(ParticleSimulation& simulation, ParticleHisto
   std::set<std::string> kept{file::checkpoint, file::description};
   for (const auto& [name, bytes] : copies) kept.insert(name);
   for (int i = 0; i < std::ssize(history.frame_times); ++i) kept.insert(Film::frame_name(i));
-  for (std::size_t i = 0; i < history.position_times.size(); ++i) kept.insert(positions_name(i));
 
   for (const std::string& name : kept) output.require_free(name);
-  for (const char* name : {file::summary, file::report, file::counts, file::displacement, file::ages, file::positions,
+  for (std::size_t i = 0; i < history.position_times.size(); ++i) output.require_free(positions_name(i));
+  output.require_free(output.opened_as(file::positions));
+  for (const char* name : {file::summary, file::report, file::counts, file::displacement, file::ages,
                            file::positions_index, file::still, file::fields, Film::mp4_name, Film::gif_name})
     output.require_free(name);
   for (int i = 0; i < simulation.schedule().frames; ++i) output.require_free(Film::frame_name(i));
-  output.remove_earlier_results([&](const std::string& name) { return !history.times.empty() && kept.contains(name); });
+  output.remove_earlier_results([&](const std::string& name) {
+    return !history.times.empty() && (kept.contains(name) || holds_positions(name, history.position_times.size()));
+  });
   for (const auto& [name, bytes] : copies) output.write_text(name, bytes);
   output.write_text(file::description, to_toml(simulation.description()));
 }
@@ -61,13 +92,13 @@ Outcome ParticleRecorder::run(const Observer& observer) {
   particles::Cloud& cloud = simulation_.cloud();
   if (history_.times.empty()) history_.sample(cloud);
   const auto take_frame = [&] {
-    if (!film_) return;
+    if (!output_.on_disk()) return;
     auto [values, caption] = pictures_.view();
-    film_->add(std::move(values), std::move(caption));
+    if (film_) film_->add(std::move(values), std::move(caption));
     history_.frame_times.push_back(cloud.time());
   };
   const auto write_fields = [&] {
-    if (output_.folder() == nullptr || !write_positions(positions_name(history_.position_times.size()))) return;
+    if (!output_.on_disk() || !write_positions(positions_name(history_.position_times.size()))) return;
     history_.position_times.push_back(cloud.time());
     write_index(false);
   };
@@ -76,7 +107,7 @@ Outcome ParticleRecorder::run(const Observer& observer) {
                           .checkpoint_every = simulation_.description().output.checkpoint_every,
                           .unit = "billion particle-steps/s",
                           .advance = [&](std::int64_t steps) { return simulation_.advance(steps); },
-                          .load = [&] { return 1.0 * cloud.load(); },
+                          .load = [&] { return static_cast<double>(cloud.load()); },
                           .sample = [&] { history_.sample(cloud); },
                           .take_frame = take_frame,
                           .write_fields = write_fields,
@@ -86,7 +117,8 @@ Outcome ParticleRecorder::run(const Observer& observer) {
 
 bool ParticleRecorder::write_positions(const std::string& name) {
   constexpr std::size_t bytes_each = sizeof(particles::Molecule) + 42;
-  if (bytes_each * simulation_.cloud().load() > free_memory(cpu_device())) return false;
+  const Communicator& all = ranks(simulation_.device());
+  if (all.any(bytes_each * simulation_.cloud().own_load() > free_memory(Device{.communicator = &all}))) return false;
   io::PointCloud points;
   const std::vector<particles::Molecule> molecules = simulation_.cloud().molecules();
   const std::size_t count = molecules.size();
@@ -96,28 +128,41 @@ bool ParticleRecorder::write_positions(const std::string& name) {
         points.species.push_back(static_cast<std::uint8_t>(molecule.species));
     points.ids.push_back(molecule.id), points.ages.push_back(molecule.age);
   }
-  if (output_.folder() != nullptr) io::write_vtu(output_.folder()->claim(name), points);
+  if (all.several()) {
+    output_.write_pieces(
+        name, [&](const std::filesystem::path& path) { io::write_vtu(path, points); },
+        [&] { return pvtu_text(name, all.size()); });
+  } else if (output_.folder() != nullptr) {
+    io::write_vtu(output_.folder()->claim(name), points);
+  }
   if (name == file::positions) keep_points(std::move(points), simulation_.description().grid.dimensions, output_);
   return true;
 }
 
 void ParticleRecorder::write_index(bool with_last) const {
+  if (output_.folder() == nullptr) return;
   std::vector<io::TimedFile> files;
   files.reserve(history_.position_times.size() + 1);
-  for (const double time : history_.position_times) files.push_back({time, positions_name(files.size())});
+  for (const double time : history_.position_times) {
+    // An earlier part of the run may have had another number of ranks.
+    const std::string whole = positions_name(files.size()), index = io::index_name(whole);
+    files.push_back({time, std::filesystem::exists(output_.path() / index) ? index : whole});
+  }
   const double now = simulation_.cloud().time();
-  if (with_last && (files.empty() || files.back().time < now)) files.push_back({now, file::positions});
+  if (with_last && (files.empty() || files.back().time < now))
+    files.push_back({now, output_.opened_as(file::positions)});
   io::write_pvd(output_.folder()->claim(file::positions_index), files);
 }
 
 void ParticleRecorder::save_checkpoint() {
-  if (!film_) return;
-  film_->flush();
+  if (!output_.on_disk()) return;
+  if (film_) film_->flush();
   std::vector<NamedState> states;
   const auto keep = [&](NamedState state) { states.push_back(std::move(state)); };
   history_.visit_state(keep);
   simulation_.visit_state(keep);
-  io::write_checkpoint(output_.folder()->claim(file::checkpoint), case_traits(simulation_.description()), states);
+  io::write_checkpoint(output_.claim_together(file::checkpoint), case_traits(simulation_.description()), states,
+                       ranks(simulation_.device()));
 }
 
 std::string ParticleRecorder::finish(bool sound, std::vector<std::string>& warnings) {
@@ -135,9 +180,12 @@ std::string ParticleRecorder::finish(bool sound, std::vector<std::string>& warni
     if (!written)
       warnings.emplace_back("the host has too little memory to sort so many positions, so some are not written");
     output_.feature(file::still);
-    if (output_.folder() != nullptr) write_index(written);
-    if (Simulation* lattice = simulation_.lattice())
-      output_.write(file::fields, lattice->device(), c.grid, lattice->fields());
+    write_index(written);
+    if (Simulation* lattice = simulation_.lattice()) {
+      const std::vector<Field> fields = lattice->fields();
+      output_.write(file::fields, lattice->device().threads, c.grid, lattice->domain().slabs,
+                    io::sources_of(lattice->device(), fields));
+    }
   }
   return film_ ? film_->finish(warnings) : "";
 }

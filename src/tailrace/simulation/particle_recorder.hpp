@@ -1,4 +1,4 @@
-// The time loop of a run with molecules, and the files that it writes.
+// The time loop of a run with molecules, and the files that it writes. All ranks call each function.
 #pragma once
 
 #include "tailrace/io/checkpoint.hpp"
@@ -32,7 +32,7 @@ class ParticleRecorder {
   [[nodiscard]] double updates_per_second() const { return effort_.rate(); }
 
  private:
-  /// False if the host has no room for them.
+  /// False if any host has no room for them.
   bool write_positions(const std::string& name);
   void write_index(bool with_last) const;
   void save_checkpoint();
@@ -41,7 +41,7 @@ class ParticleRecorder {
   ParticleHistory& history_;
   io::Output& output_;
   ParticlePictures pictures_;
-  std::optional<report::Film> film_;  ///< only with a folder
+  std::optional<report::Film> film_;  ///< only on the rank that has the folder
   Effort effort_;
 };
 

@@ -8,7 +8,8 @@ namespace {
 
 Domain checked_domain(const Case& c, const Device& device) {
   require_runnable(c, device);
-  return {c, device.threads};
+  // Every rank has the one cell of a plain box.
+  return {c, c.plain_size ? device.alone() : device};
 }
 
 double top_speed(const FaceVelocities& flow) {
@@ -41,7 +42,7 @@ ParticleSimulation::ParticleSimulation(Case description, const Device& device, c
       vessel_(vessel_of(case_, domain_)) {
   particles::Vessel filled = vessel_;
   filled.flow = frozen;
-  double speed = frozen != nullptr ? top_speed(*frozen) : 0;
+  double speed = frozen != nullptr ? ranks(device).most(top_speed(*frozen)) : 0;
   std::optional<FaceVelocities> first;
   if (vessel_.unsteady) {
     lattice_ = std::make_unique<Simulation>(flow_case(case_), device);

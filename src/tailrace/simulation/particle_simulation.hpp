@@ -9,11 +9,11 @@
 
 namespace tailrace::simulation {
 
-/// A case's molecules, with the flow that carries them.
+/// A case's molecules, with the flow that carries them. All ranks make and advance it together.
 class ParticleSimulation {
  public:
-  /// `frozen` is the case's steady flow; without it nothing carries the molecules of such a case. An unsteady flow is
-  /// solved here. Throws InputError.
+  /// `frozen` is the case's steady flow in this rank's slab; without it nothing carries the molecules of such a case.
+  /// An unsteady flow is solved here. Throws InputError.
   ParticleSimulation(Case description, const Device& device, const FaceVelocities* frozen = nullptr);
 
   /// With all that was left open filled in.
