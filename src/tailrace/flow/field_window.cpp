@@ -9,6 +9,8 @@
 namespace tailrace::flow {
 namespace {
 
+int arrays(int dimensions) { return dimensions == 2 ? 4 : 8; }
+
 /// Some layers of the velocity, and after it either the pressure and the solids, or the derivatives.
 struct Window {
   Device device;
@@ -22,7 +24,7 @@ struct Window {
 
   [[nodiscard]] std::int64_t layer_cells() const { return box.cells.index({0, 0, 1}); }
   [[nodiscard]] int capacity() const {
-    return static_cast<int>(std::min<std::int64_t>(std::ssize(room) / (dimensions == 2 ? 4 : 8) / layer_cells(), 1e9));
+    return static_cast<int>(std::min<std::int64_t>(std::ssize(room) / arrays(dimensions) / layer_cells(), 1e9));
   }
   /// Derivatives need a layer more on each side, unless the whole box fits.
   [[nodiscard]] int most_layers() const { return capacity() >= box.cells.z ? box.cells.z : capacity() - 2; }
@@ -65,14 +67,21 @@ stencil::Edge edge_of(const Topology& box, std::size_t axis) {
   return box.slip[2 * axis] && box.slip[2 * axis + 1] ? stencil::Edge::reflect : stencil::Edge::clamp;
 }
 
-std::vector<Field> windowed_fields(const Device& device, const Topology& box, int dimensions, double spacing,
+std::size_t least_room(const FieldBox& box, int dimensions) {
+  const Extent n = box.held.cells;
+  return arrays(dimensions) * n.index({0, 0, std::min(n.z, 4)});
+}
+
+std::vector<Field> windowed_fields(const Device& device, const FieldBox& box, int dimensions, double spacing,
                                    std::span<float> room, FieldReader read) {
-  const auto window = std::make_shared<Window>(Window{device, box, dimensions, spacing, room, std::move(read)});
+  const auto window = std::make_shared<Window>(Window{device, box.held, dimensions, spacing, room, std::move(read)});
   const auto field = [&](std::string name, bool derivative, int first, int count) {
     Field made{std::move(name), {}};
     for (int index = first; index < first + count; ++index) {
-      made.components.emplace_back(box.cells, window->most_layers(),
-                                   [=](int from, int to) { return window->layers(index, derivative, from, to); });
+      made.components.emplace_back(box.size, std::min(window->most_layers(), box.size.z), [=](int from, int to) {
+        return window->layers(index, derivative, box.origin.z + from, box.origin.z + to) +
+               box.size.index({0, box.origin.y});
+      });
     }
     return made;
   };

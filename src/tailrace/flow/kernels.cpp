@@ -1,7 +1,9 @@
 #include "tailrace/flow/kernels.hpp"
 
+#include "tailrace/compute/communicator.hpp"
 #include "tailrace/compute/launch.hpp"
 #include "tailrace/flow/collisions.hpp"
+#include "tailrace/flow/exact_sums.hpp"
 #include "tailrace/flow/field_window.hpp"
 #include "tailrace/stencil/edge.hpp"
 
@@ -89,8 +91,8 @@ struct MeasureContact {
   int collision;
   View<const Contact> contacts;
   Vec3 pivot;
-  Cell inward;
-  KERNEL Exchange operator()(Cell index) const {
+  Cell inward, origin;
+  KERNEL ExactSums<8> operator()(Cell index) const {
     const auto [cell, directions] = contacts[index];
     const Rehearsal<Lattice, T> step(pass, collision, cell);
     Exchange exchange;
@@ -99,22 +101,20 @@ struct MeasureContact {
       exchange.force += (1.0 * step.leaving[i] + step.returned[i]) * as_vector(Lattice::step(i));
       exchange.outflow += 1.0 * step.leaving[i] - step.returned[i];
     }
-    exchange.torque = cross(as_vector(cell) - pivot, exchange.force);
+    exchange.torque = cross(as_vector(cell + origin) - pivot, exchange.force);
     exchange.excess_density = Moments(step.before).excess_density;
     const bool room = inward.x + inward.y + inward.z != 0 && pass.layout.cells.contains(cell + inward);
     if (room && !pass.cuts_of(links_at(pass, cell)).has(Lattice::direction(inward))) {
       exchange.excess_density = 1.5 * exchange.excess_density - 0.5 * state_at(pass, cell + inward).excess_density;
     }
-    return exchange;
+    const Vec3 force = exchange.force, torque = exchange.torque;
+    const double terms[]{force.x,  force.y,  force.z,          torque.x,
+                         torque.y, torque.z, exchange.outflow, exchange.excess_density};
+    return ExactSums<8>(terms);
   }
 };
 
 /// Sums what the links lack of the pressure rule, and their weights.
-struct Lack {
-  double amount = 0, weight = 0;
-  KERNEL friend Lack operator+(const Lack& a, const Lack& b) { return {a.amount + b.amount, a.weight + b.weight}; }
-};
-
 template <class Lattice, class T>
 struct Adapt {
   Pass<Lattice, T> pass;
@@ -123,21 +123,21 @@ struct Adapt {
   double target;
   double share, shift;  ///< a source gains this share of its lack, and this shift times its weight
   LinkRule<Real<T>>* rules;
-  KERNEL Lack operator()(Cell index) const {
+  KERNEL ExactSums<2> operator()(Cell index) const {
     const auto [cell, directions] = contacts[index];
     const Rehearsal<Lattice, T> step(pass, collision, cell);
     const PressureTerm pressure(step.leaving);
     LinkRule<Real<T>>* own = rules + (pass.rules_of(links_at(pass, cell)) - pass.rules);
-    Lack sum;
+    double sums[2]{};
     for (int i = 1; i < Lattice::q; ++i) {
       if (!directions.has(i)) continue;
       const double weight = Lattice::weight(i);
       const double lack =
           2 * weight * target + pressure(i, step.leaving, step.before) - step.leaving[i] - step.returned[i];
       own[i].source += static_cast<Real<T>>(share * lack + shift * weight);
-      sum = sum + Lack{lack, weight};
+      sums[0] += lack, sums[1] += weight;
     }
-    return sum;
+    return ExactSums<2>(sums);
   }
 };
 
@@ -162,6 +162,22 @@ struct ApplyPatch {
   KERNEL void operator()(Cell index) const { rules[patches[index].index] = patches[index].rule; }
 };
 
+template <class T>
+struct GetSource {
+  const std::uint32_t* indices;
+  const LinkRule<T>* rules;
+  T* sources;
+  KERNEL void operator()(Cell c) const { sources[c.x] = rules[indices[c.x]].source; }
+};
+
+template <class T>
+struct SetSource {
+  const std::uint32_t* indices;
+  LinkRule<T>* rules;
+  const T* sources;
+  KERNEL void operator()(Cell c) const { rules[indices[c.x]].source = sources[c.x]; }
+};
+
 template <class Lattice, class T>
 struct ReadState {
   Pass<Lattice, T> pass;
@@ -170,12 +186,25 @@ struct ReadState {
   KERNEL void operator()(Cell index) const { out[index.x] = state_at(pass, cells[index]); }
 };
 
+/// A Census on its way.
+struct Counted {
+  ExactSums<4> sums;  ///< of the kinetic energy and the momentum
+  double top_speed_squared = 0, top_excess_squared = 0;
+
+  KERNEL friend Counted operator+(const Counted& a, const Counted& b) {
+    return {a.sums + b.sums, std::max(a.top_speed_squared, b.top_speed_squared),
+            std::max(a.top_excess_squared, b.top_excess_squared)};
+  }
+};
+
 template <class Lattice, class T>
 struct TakeCensus {
   Pass<Lattice, T> pass;
-  KERNEL Census operator()(Cell c) const {
+  KERNEL Counted operator()(Cell c) const {
     const auto [excess, u] = state_at(pass, c);
-    return {0.5 * dot(u, u), (1 + excess) * u, dot(u, u), excess * excess};
+    const Vec3 momentum = (1 + excess) * u;
+    const double terms[]{0.5 * dot(u, u), momentum.x, momentum.y, Lattice::dimensions == 3 ? momentum.z : 0};
+    return {ExactSums<4>(terms), dot(u, u), excess * excess};
   }
 };
 
@@ -183,12 +212,13 @@ struct TakeCensus {
 template <class Lattice, class T>
 struct FindDiverged {
   Pass<Lattice, T> pass;
-  int row_stride;
+  int first_row, row_stride;
+  Cell origin;
   KERNEL Cluster operator()(Cell c) const {
-    c.y *= row_stride;
+    c.y = first_row + c.y * row_stride;
     const State s = state_at(pass, c);
     const bool sound = s.excess_density * s.excess_density < 0.81 && dot(s.velocity, s.velocity) < 1;
-    return sound ? Cluster{} : Cluster{as_vector(c), 1};
+    return sound ? Cluster{} : Cluster{as_vector(c + origin), 1};
   }
 };
 
@@ -215,13 +245,14 @@ struct ReadFields {
   Pass<Lattice, T> pass;
   View<float> out;
   std::int64_t stride;
-  int first;
+  Cell first;
   stencil::Edge edge;
   Scales scales;
   KERNEL void operator()(Cell c) const {
     constexpr int d = Lattice::dimensions;
     float* to = &out[c];
-    c.z = stencil::resolve(first + c.z, pass.layout.cells.z, edge);
+    c = c + first;
+    c.z = stencil::resolve(c.z, pass.layout.cells.z, edge);
     const State s = state_at(pass, c);
     UNROLLED
     for (int a = 0; a < d; ++a) to[a * stride] = static_cast<float>(scales.speed * s.velocity[a]);
@@ -231,6 +262,21 @@ struct ReadFields {
 };
 
 }  // namespace
+
+template <class T>
+void get_sources(const Device& device, View<const std::uint32_t> indices, const LinkRule<T>* rules, T* sources) {
+  for_each(device, indices.size, GetSource<T>{indices.data, rules, sources});
+}
+
+template <class T>
+void set_sources(const Device& device, View<const std::uint32_t> indices, LinkRule<T>* rules, const T* sources) {
+  for_each(device, indices.size, SetSource<T>{indices.data, rules, sources});
+}
+
+template void get_sources(const Device&, View<const std::uint32_t>, const LinkRule<float>*, float*);
+template void get_sources(const Device&, View<const std::uint32_t>, const LinkRule<double>*, double*);
+template void set_sources(const Device&, View<const std::uint32_t>, LinkRule<float>*, const float*);
+template void set_sources(const Device&, View<const std::uint32_t>, LinkRule<double>*, const double*);
 
 template <class Lattice, class T>
 void Kernels<Lattice, T>::set_equilibrium(View<const State> states, std::int64_t first) const {
@@ -260,16 +306,18 @@ void Kernels<Lattice, T>::unpack(std::int64_t first_row, int rows, const T* pack
 
 template <class Lattice, class T>
 Exchange Kernels<Lattice, T>::exchange(View<const Contact> contacts, Vec3 pivot, Cell inward) const {
-  return reduce(device, contacts.size, MeasureContact<Lattice, T>{pass, collision, contacts, pivot, inward});
+  const MeasureContact<Lattice, T> kernel{pass, collision, contacts, pivot, inward, origin};
+  const ExactSums<8> sums = ranks(device).total(reduce(device, contacts.size, kernel));
+  return {{sums[0], sums[1], sums[2]}, {sums[3], sums[4], sums[5]}, sums[6], sums[7]};
 }
 
 template <class Lattice, class T>
 void Kernels<Lattice, T>::adapt(View<const Contact> contacts, double excess_density, double mean_share,
                                 double pattern_share, LinkRule<Real<T>>* rules) const {
   Adapt<Lattice, T> kernel{pass, collision, contacts, excess_density, 0, 0, rules};
-  const Lack lack = reduce(device, contacts.size, kernel);
+  const ExactSums<2> lack = ranks(device).total(reduce(device, contacts.size, kernel));
   kernel.share = pattern_share;
-  kernel.shift = (mean_share - pattern_share) * lack.amount / lack.weight;
+  kernel.shift = (mean_share - pattern_share) * lack[0] / lack[1];
   static_cast<void>(reduce(device, contacts.size, kernel));
 }
 
@@ -290,13 +338,16 @@ void Kernels<Lattice, T>::read_states(View<const Cell> cells, State* out) const 
 
 template <class Lattice, class T>
 Census Kernels<Lattice, T>::census() const {
-  return reduce(device, pass.layout.cells, TakeCensus<Lattice, T>{pass});
+  const Counted all = ranks(device).total(reduce(device, pass.layout.cells, TakeCensus<Lattice, T>{pass}));
+  return {all.sums[0], {all.sums[1], all.sums[2], all.sums[3]}, all.top_speed_squared, all.top_excess_squared};
 }
 
 template <class Lattice, class T>
 Cluster Kernels<Lattice, T>::find_diverged(int row_stride) const {
   const Extent n = pass.layout.cells;
-  return reduce(device, {n.x, (n.y + row_stride - 1) / row_stride, n.z}, FindDiverged<Lattice, T>{pass, row_stride});
+  const int first_row = (row_stride - origin.y % row_stride) % row_stride;
+  return ranks(device).total(reduce(device, {n.x, (n.y - first_row + row_stride - 1) / row_stride, n.z},
+                                    FindDiverged<Lattice, T>{pass, first_row, row_stride, origin}));
 }
 
 template <class Lattice, class T>
@@ -305,7 +356,7 @@ void Kernels<Lattice, T>::blend_into(float* out, const Scales& scales, double sh
 }
 
 template <class Lattice, class T>
-void Kernels<Lattice, T>::read_fields(View<float> out, std::int64_t stride, int first, const Scales& scales) const {
+void Kernels<Lattice, T>::read_fields(View<float> out, std::int64_t stride, Cell first, const Scales& scales) const {
   for_each(device, out.size, ReadFields<Lattice, T>{pass, out, stride, first, edge_of(pass.layout, 2), scales});
 }
 

@@ -22,12 +22,20 @@ struct Patch {
   std::uint32_t index;
 };
 
-/// They work in place: `pass.from` and `pass.to` are the same. All pointers are on `device`.
+/// The sources of the rules at `indices`, on `device`, for float and double.
+template <class T>
+void get_sources(const Device& device, View<const std::uint32_t> indices, const LinkRule<T>* rules, T* sources);
+template <class T>
+void set_sources(const Device& device, View<const std::uint32_t> indices, LinkRule<T>* rules, const T* sources);
+
+/// They work in place: `pass.from` and `pass.to` are the same. All pointers are on `device`. Sums are over all its
+/// ranks. Cells are counted from `origin`, and positions from the corner of the whole grid.
 template <class Lattice, class T>
 struct Kernels {
   Device device;
   Pass<Lattice, T> pass;
   int collision;  ///< its place in Collisions
+  Cell origin;
 
   /// Sets cells, from the one at `first` in the order of Extent::index, to equilibrium.
   void set_equilibrium(View<const State> states, std::int64_t first) const;
@@ -53,8 +61,8 @@ struct Kernels {
   [[nodiscard]] Cluster find_diverged(int row_stride) const;
   /// As Solver::blend_into; a share of 1 does not read `out`.
   void blend_into(float* out, const Scales& scales, double share) const;
-  /// As a FieldReader.
-  void read_fields(View<float> out, std::int64_t stride, int first, const Scales& scales) const;
+  /// As a FieldReader, from the cell `first` on.
+  void read_fields(View<float> out, std::int64_t stride, Cell first, const Scales& scales) const;
 };
 
 }  // namespace tailrace::flow

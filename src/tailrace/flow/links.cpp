@@ -5,6 +5,7 @@
 #include <cstring>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "tailrace/error.hpp"
 #include "tailrace/flow/cut_finder.hpp"
@@ -20,15 +21,24 @@ std::vector<Direction> directions() {
   return all;
 }
 
+Topology narrowed(Topology box, int axis, Band band) {
+  const int layers = std::exchange(box.cells[axis], band.count), low = 2 * axis;
+  box.periodic[axis] &= band.first == 0 && band.count == layers;
+  box.slip[low] &= band.first == 0;
+  box.slip[low + 1] &= band.first + band.count == layers;
+  return box;
+}
+
 template <class Lattice>
 class LinkBuilder {
   static constexpr int halo = Layout<Lattice>::halo;
   using RuleSet = std::array<LinkRule<double>, Lattice::q>;
 
  public:
-  LinkBuilder(const geometry::Voxels& voxels, const Settings& settings)
-      : voxels_(voxels), finder_(voxels, settings, directions<Lattice>()), n_(voxels.grid().cells) {
-    links_.layout = {finder_.topology()};
+  LinkBuilder(const geometry::Voxels& voxels, const CutFinder& finder, Band band)
+      : voxels_(voxels), finder_(finder), n_(voxels.slabs().layers(band.count)) {
+    links_.origin[voxels.slabs().axis()] = band.first;
+    links_.layout = {narrowed(finder_.topology(), voxels.slabs().axis(), band)};
     links_.maker = finder_.rule_maker();
     links_.ports = static_cast<int>(finder_.ports().size());
     links_.contacts.resize(links_.maker.surfaces.size());
@@ -66,12 +76,15 @@ class LinkBuilder {
   std::vector<Found> examine_row(Cell c) {
     std::vector<Found> found;
     CellLinks* row = &links_.cells[links_.layout.cell(c)];
-    const bool on_side = c.y == 0 || c.y == n_.y - 1 || (Lattice::dimensions == 3 && (c.z == 0 || c.z == n_.z - 1));
-    for (; c.x < n_.x; ++c.x) {
-      if (voxels_.solid(c)) continue;
+    const Extent whole = voxels_.grid().cells;
+    Cell at = stencil::resolve(c + links_.origin, whole, stencil::Edges::all(stencil::Edge::wrap));
+    const bool on_side =
+        at.y == 0 || at.y == whole.y - 1 || (Lattice::dimensions == 3 && (at.z == 0 || at.z == whole.z - 1));
+    for (; c.x < n_.x; at.x = ++c.x) {
+      if (voxels_.solid(at)) continue;
       row[c.x] = {};
       std::vector<Cut> cuts;
-      if (on_side || c.x == 0 || c.x == n_.x - 1 || voxels_.near_wall(c)) finder_.find(c, cuts);
+      if (on_side || c.x == 0 || c.x == n_.x - 1 || voxels_.near_wall(at)) finder_.find(at, cuts);
       if (cuts.empty()) continue;
       Found& cell = found.emplace_back(Found{c, std::move(cuts), {}, 0});
       links_.maker.make(cell.cuts, 0, 0, cell.rules);
@@ -93,7 +106,7 @@ class LinkBuilder {
     }
     const std::uint32_t set = driven ? append(found.rules, all) : share(found, all);
     links_.cells[links_.layout.cell(found.cell)] = CellLinks::cut_cell(all, set);
-    if (driven) links_.driven.push_back({set, std::move(found.cuts)});
+    if (driven) links_.driven.push_back({found.cell, set, std::move(found.cuts)});
   }
 
   std::uint32_t share(const Found& found, Cuts cuts) {
@@ -134,7 +147,7 @@ class LinkBuilder {
   }
 
   const geometry::Voxels& voxels_;
-  CutFinder finder_;
+  const CutFinder& finder_;
   Extent n_;
   Links<Lattice> links_;
   std::unordered_map<std::size_t, std::uint32_t> sets_by_hash_;
@@ -143,12 +156,17 @@ class LinkBuilder {
 }  // namespace
 
 template <class Lattice>
-Links<Lattice> find_links(const geometry::Voxels& voxels, const Settings& settings) {
-  return LinkBuilder<Lattice>(voxels, settings).build();
+std::vector<Links<Lattice>> find_links(const geometry::Voxels& voxels, const Settings& settings,
+                                       std::span<const Band> bands) {
+  const CutFinder finder(voxels, settings, directions<Lattice>());
+  std::vector<Links<Lattice>> all;
+  all.reserve(bands.size());
+  for (const Band band : bands) all.push_back(LinkBuilder<Lattice>(voxels, finder, band).build());
+  return all;
 }
 
-template Links<D2Q9> find_links(const geometry::Voxels&, const Settings&);
-template Links<D3Q19> find_links(const geometry::Voxels&, const Settings&);
-template Links<D3Q27> find_links(const geometry::Voxels&, const Settings&);
+template std::vector<Links<D2Q9>> find_links(const geometry::Voxels&, const Settings&, std::span<const Band>);
+template std::vector<Links<D3Q19>> find_links(const geometry::Voxels&, const Settings&, std::span<const Band>);
+template std::vector<Links<D3Q27>> find_links(const geometry::Voxels&, const Settings&, std::span<const Band>);
 
 }  // namespace tailrace::flow

@@ -20,10 +20,6 @@ struct Exchange {
   Vec3 torque;                ///< with lever arms in cells
   double outflow = 0;         ///< mass that leaves the fluid; for a port that is no wall
   double excess_density = 0;  ///< the mean over a port
-
-  KERNEL friend Exchange operator+(const Exchange& a, const Exchange& b) {
-    return {a.force + b.force, a.torque + b.torque, a.outflow + b.outflow, a.excess_density + b.excess_density};
-  }
 };
 
 /// Sums and extremes over the fluid cells.
@@ -31,11 +27,6 @@ struct Census {
   double kinetic_energy = 0;  ///< ½ Σ u²
   Vec3 momentum;
   double top_speed_squared = 0, top_excess_squared = 0;
-
-  KERNEL friend Census operator+(const Census& a, const Census& b) {
-    return {a.kinetic_energy + b.kinetic_energy, a.momentum + b.momentum,
-            std::max(a.top_speed_squared, b.top_speed_squared), std::max(a.top_excess_squared, b.top_excess_squared)};
-  }
 };
 
 /// What one lattice unit is worth in the units of the fields.
@@ -48,6 +39,8 @@ struct Scales {
   }
 };
 
+/// On several ranks each holds the slab that its voxels name, and all call each function but `steps` together. No
+/// result depends on how many they are.
 class Solver {
  public:
   virtual ~Solver() = default;
@@ -69,9 +62,9 @@ class Solver {
   /// Such a fault spreads a cell a step, so a sparse search finds it soon enough.
   [[nodiscard]] virtual std::optional<Vec3> find_divergence(int row_stride) = 0;
 
-  /// Pressure, velocity, vorticity, strain_rate, solid and, in 3D, q_criterion, on the solver's device. Inside solids
-  /// `solid` is 1, and the fluid is at rest. They are computed on demand, in memory that the populations leave
-  /// free, and last until `advance` or the next call.
+  /// Pressure, velocity, vorticity, strain_rate, solid and, in 3D, q_criterion, of this rank's slab and on its
+  /// device. Inside solids `solid` is 1, and the fluid is at rest. They are computed on demand, in memory that the
+  /// populations leave free, and last until `advance` or the next call.
   [[nodiscard]] virtual std::vector<Field> fields(const Scales& scales) = 0;
 
   /// Moves `means`, the pressure and then each component of the velocity, by `share` of the way to the present values.
@@ -88,7 +81,7 @@ class Solver {
 
 [[nodiscard]] std::size_t value_bytes(Precision precision);
 
-/// The bytes that a solver holds on `device`, apart from the rules of its walls.
+/// The bytes that a solver holds on `device` for a slab of `cells`, apart from the rules of its walls.
 [[nodiscard]] double memory_needed(const Device& device, Vec3 cells, std::string_view lattice, Precision precision);
 
 [[nodiscard]] std::unique_ptr<Solver> make_solver(const Device& device, const geometry::Voxels& voxels,

@@ -12,6 +12,7 @@
 #include <span>
 
 #include "tailrace/compute/buffer.hpp"
+#include "tailrace/compute/communicator.hpp"
 #include "tailrace/flow/layout.hpp"
 
 namespace tailrace::flow {
@@ -26,7 +27,9 @@ struct Headroom {
   Headroom(const Device& device, Vec3 cells, bool periodic, std::size_t value_bytes,
            std::optional<double> slab_cells = {}) {
     const double least = slab_cells.value_or(device.is_gpu() ? 1 << 21 : 1 << 17) / (cells.x * cells.y);
-    const double thickness = std::floor(std::min(cells.z, 512.0) / 512 * (value_bytes == 2 ? 26 : 16));
+    // A GPU that has half of a grid works through it in slabs as thick as those of the whole.
+    const double height = device.is_gpu() && ranks(device).several() ? 2 * cells.z : cells.z;
+    const double thickness = std::floor(std::min(height, 512.0) / 512 * (value_bytes == 2 ? 26 : 16));
     const double wanted = 2 * std::max({thickness, 4.0, std::ceil(least)}) + 2;
     const int apart = periodic ? deepest3d - 1 : 0;
     const bool pays = wanted + 2 * apart < cells.z;

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "tailrace/compute/buffer.hpp"
+#include "tailrace/compute/communicator.hpp"
 #include "tailrace/flow/kernels.hpp"
 
 namespace tailrace::flow {
@@ -27,33 +29,36 @@ class Surfaces {
   static constexpr double pattern_share = 0.5;
 
  public:
-  Surfaces(const Device& device, Links<Lattice>& links, std::int64_t fluid_cells, bool force_varies)
+  /// All ranks of `device` call it, as they do all that adapts or measures.
+  Surfaces(const Device& device, Links<Lattice>& links, const geometry::Voxels& voxels, bool force_varies)
       : device_(device),
         maker_(std::move(links.maker)),
         ports_(links.ports),
         driven_(std::move(links.driven)),
         cuts_(device, links.cuts),
-        cells_(links.layout.cells),
-        fluid_cells_(fluid_cells) {
+        cells_(voxels.grid().cells),
+        fluid_cells_(voxels.fluid_cells()) {
     std::vector<LinkRule<T>> rules(links.rules.size());
     std::ranges::transform(links.rules, rules.begin(), rounded<T>);
     rules_ = Buffer<LinkRule<T>>(device, rules);
     for (const std::vector<Contact>& list : links.contacts) contacts_.emplace_back(device, list);
-    for (const DrivenCell& cell : driven_) {
-      for (const Cut& cut : cell.cuts) {
-        if (maker_.surfaces[cut.surface].boundary.adapts_for > 0)
-          adaptive_.push_back(cell.rule_set * q + cut.direction);
-      }
-    }
+    for (int port = 0; port < ports_; ++port) areas_.push_back(contacts(port).size.x);
+    ranks(device).add_up(std::span(areas_));
+    list_adaptive_links(voxels.slabs().axis());
     varies_ = std::ranges::any_of(maker_.surfaces, [](const Surface& s) { return s.boundary.varies; });
     // Sound crosses under a hundredth of the box between two changes.
     if (varies_ || force_varies)
       interval_ = static_cast<int>(std::bit_floor(std::clamp(longest_side() / 64U, 1U, 16U)));
-    if (interval_ == 0 && !adaptive_.empty()) interval_ = adapting_interval;
+    if (interval_ == 0 && adapts()) interval_ = adapting_interval;
   }
 
   [[nodiscard]] const LinkRule<T>* rules() const { return rules_.data(); }
   [[nodiscard]] const Cuts* cuts() const { return cuts_.data(); }
+
+  /// Whether any port does so at any time.
+  [[nodiscard]] bool adapts() const {
+    return std::ranges::any_of(maker_.surfaces, [](const Surface& s) { return s.boundary.adapts_for > 0; });
+  }
 
   /// How long the rules hold from `step` on.
   [[nodiscard]] std::int64_t steps_unchanged(std::int64_t step) const {
@@ -64,18 +69,23 @@ class Surfaces {
     return interval_ == 0 ? 0 : static_cast<double>(step - step % interval_) + 0.5 * interval_;
   }
 
-  /// Call it after each pass, with the steps made so far.
+  /// Call these two after each pass, with the steps made so far. The first says whether a port has adapted.
+  [[nodiscard]] bool adapt(const Kernels<Lattice, Stored>& kernels, std::int64_t step) {
+    bool adapted = false;
+    for (int port = 0; port < ports_ && step % adapting_interval == 0; ++port) {
+      const Boundary& boundary = maker_.surfaces[port].boundary;
+      if (!boundary.adapts_at(step)) continue;
+      kernels.adapt(contacts(port), boundary.excess_density({}, 0), adapting_share(port), pattern_share, rules_.data());
+      adapted = true;
+    }
+    return adapted;
+  }
   void keep_up(const Kernels<Lattice, Stored>& kernels, std::int64_t step) {
     if (interval_ == 0 || step % interval_ != 0) return;
     bool stale = varies_;
     for (int port = 0; port < ports_ && step > 0 && step % adapting_interval == 0; ++port) {
       const Boundary& boundary = maker_.surfaces[port].boundary;
-      if (boundary.adapts_at(step)) {
-        kernels.adapt(contacts(port), boundary.excess_density({}, 0), adapting_share(port), pattern_share,
-                      rules_.data());
-      } else if (boundary.adapts_for > 0 && boundary.adapts_at(step - adapting_interval)) {
-        stale = true;
-      }
+      stale = stale || (!boundary.adapts_at(step) && boundary.adapts_at(step - adapting_interval));
     }
     if (stale) refresh(kernels, step);
   }
@@ -115,31 +125,55 @@ class Surfaces {
     const Vec3 normal = maker_.surfaces[port].normal;
     const Cell outward{static_cast<int>(normal.x), static_cast<int>(normal.y), static_cast<int>(normal.z)};
     Exchange sum = kernels.exchange(contacts(port), {}, -outward);
-    sum.excess_density /= std::max(contacts(port).size.x, 1);
+    sum.excess_density /= std::max(areas_[port], 1.0);
     return sum;
   }
   [[nodiscard]] Exchange body_exchange(const Kernels<Lattice, Stored>& kernels, int body, Vec3 pivot) const {
     return kernels.exchange(contacts(ports_ + body), pivot, {});
   }
 
-  /// The sources of the links that adapt, by cell and then by direction.
+  /// A list on the device has the sources of the links that adapt, by cell and then by direction. These copy the rules'
+  /// sources to it, and back.
+  void list_sources() { get_sources(device_, adaptive(), rules_.data(), sources_.data()); }
+  void adopt_sources() { set_sources(device_, adaptive(), rules_.data(), sources_.data()); }
+  /// The part of that list for some layers.
+  [[nodiscard]] std::span<T> sources(Band band) {
+    const auto start = [&](int layer) {
+      return sources_.data() + (std::ranges::lower_bound(adaptive_layers_, layer) - adaptive_layers_.begin());
+    };
+    return {start(band.first), start(band.first + band.count)};
+  }
+
   [[nodiscard]] NamedState state() {
-    const auto save = [this](std::size_t first, std::span<std::byte> to) {
-      const std::vector<LinkRule<T>> rules = to.empty() ? std::vector<LinkRule<T>>() : rules_.download();
-      for (std::size_t at = 0; at < to.size(); at += sizeof(T))
-        std::memcpy(&to[at], &rules[adaptive_[first++]].source, sizeof(T));
+    NamedState listed = named_state("flow.outlets", device_, sources_.data(), sources_.size()).in_turn();
+    listed.save = [this, save = listed.save](std::size_t first, std::span<std::byte> to) {
+      list_sources();
+      save(first, to);
     };
-    const auto load = [this](std::size_t first, std::span<const std::byte> from) {
-      std::vector<LinkRule<T>> rules = rules_.download();
-      for (std::size_t at = 0; at < from.size(); at += sizeof(T)) {
-        std::memcpy(&rules[adaptive_[first++]].source, &from[at], sizeof(T));
-      }
-      copy(device_, rules_.data(), rules.data(), rules.size());
+    listed.load = [this, load = listed.load](std::size_t first, std::span<const std::byte> from) {
+      load(first, from);
+      adopt_sources();
     };
-    return {"flow.outlets", adaptive_.size(), sizeof(T), save, load};
+    return listed;
   }
 
  private:
+  void list_adaptive_links(int axis) {
+    std::vector<std::uint32_t> indices;
+    for (const DrivenCell& driven : driven_) {
+      for (const Cut& cut : driven.cuts) {
+        if (maker_.surfaces[cut.surface].boundary.adapts_for <= 0) continue;
+        indices.push_back(driven.rule_set * q + cut.direction);
+        adaptive_layers_.push_back(driven.cell[axis]);
+      }
+    }
+    adaptive_ = Buffer<std::uint32_t>(device_, indices);
+    sources_ = Buffer<T>(device_, indices.size());
+  }
+
+  [[nodiscard]] View<const std::uint32_t> adaptive() const {
+    return {adaptive_.data(), {static_cast<int>(adaptive_.size())}};
+  }
   [[nodiscard]] View<const Contact> contacts(int surface) const {
     return {contacts_[surface].data(), {static_cast<int>(contacts_[surface].size())}};
   }
@@ -148,7 +182,7 @@ class Surfaces {
   /// A duct of length L rings down fastest if its outlet's pressure relaxes at 0.56 c / L (Selle, Nicoud & Poinsot
   /// 2004). A source moves that pressure by 2 / (3 − √3) of its change. A vessel acts as a duct of its volume.
   [[nodiscard]] double adapting_share(int port) const {
-    const double area = std::max(contacts(port).size.x, 1);
+    const double area = std::max(areas_[port], 1.0);
     const double length = std::max<double>(longest_side(), static_cast<double>(fluid_cells_) / area);
     return std::min(0.56 * 0.634 * std::sqrt(sound_speed_squared) / length * adapting_interval, 0.25);
   }
@@ -163,7 +197,10 @@ class Surfaces {
   Buffer<LinkRule<T>> rules_;
   Buffer<Patch<T>> patches_;
   std::vector<Buffer<Contact>> contacts_;
-  std::vector<std::uint32_t> adaptive_;  ///< indices of rules
+  std::vector<double> areas_;       ///< the cells of each port, on all ranks
+  Buffer<std::uint32_t> adaptive_;  ///< indices of rules
+  std::vector<int> adaptive_layers_;
+  Buffer<T> sources_;
   bool varies_ = false;
   int interval_ = 0;  ///< 0 if nothing ever changes
 };

@@ -83,7 +83,7 @@ Voxels::Voxels(const Grid& grid, Slabs slabs, int threads) : grid_(grid), slabs_
     const Block block = layers_of(grid, axis, first, end);
     return Patch{block.low, block.size, std::vector<std::uint8_t>(block.size.count())};
   };
-  const int margin = grid.dimensions == 3 ? 4 : 17;  // the links of a flow's deepest halo
+  const int margin = grid.dimensions == 3 ? 4 : 25;  // the links of a flow's deepest halo
   slab_ = patch(slabs_.axis(), slabs_.begin() - margin, slabs_.end() + margin);
   for (int a = 0; a < grid.dimensions && slab_.size != grid.cells; ++a) {
     const int depth = a == slabs_.axis() ? margin : 1;

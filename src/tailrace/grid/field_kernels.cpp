@@ -3,32 +3,35 @@
 
 #include "tailrace/compute/buffer.hpp"
 #include "tailrace/compute/launch.hpp"
-#include "tailrace/grid/field.hpp"
+#include "tailrace/grid/slab_fields.hpp"
 
 namespace tailrace {
 namespace {
 
-/// The mean of several linearly interpolated samples inside each target cell. It adds those that lie above the layers
-/// from `begin` to `end`.
+/// The sum of several linearly interpolated samples inside each target cell. It adds those that lie above the layers
+/// from `begin` to `end`. Cells outside `values` count as zero, so that the sums of all slabs add up.
 struct Resample {
-  View<const float> values;  ///< of the whole box, but its data start at layer `begin`
+  View<const float> values;
+  Cell first;  ///< of `values`, in the source
   int begin, end;
   Grid source, target;
   Extent taps;
   View<float> out;
+  Cell corner;  ///< of `out`, in the target
 
   [[nodiscard]] KERNEL float interpolate(Vec3 p) const {
     Cell low, high;
     float share[3];
     UNROLLED
     for (int a = 0; a < 3; ++a) {
-      const double inside = std::clamp(p[a], 0.0, values.size[a] - 1.0);
+      const double inside = std::clamp(p[a], 0.0, source.cells[a] - 1.0);
       low[a] = static_cast<int>(inside);
-      high[a] = std::min(low[a] + 1, values.size[a] - 1);
+      high[a] = std::min(low[a] + 1, source.cells[a] - 1);
       share[a] = static_cast<float>(inside - low[a]);
     }
-    low.z -= begin, high.z -= begin;
+    low = low + -first, high = high + -first;
     const auto row = [&](int y, int z) {
+      if (!values.size.contains({0, y, z})) return 0.0F;
       return (1 - share[0]) * values[{low.x, y, z}] + share[0] * values[{high.x, y, z}];
     };
     const auto layer = [&](int z) { return (1 - share[1]) * row(low.y, z) + share[1] * row(high.y, z); };
@@ -39,24 +42,60 @@ struct Resample {
     const double step = target.cell_size / source.cell_size / std::max(taps.x, taps.y);
     return source.locate(target.center(c)) - 0.5 * step * (as_vector(taps) - Vec3{1, 1, 1}) + step * as_vector(tap);
   }
-  [[nodiscard]] KERNEL int layer_below(Vec3 p) const {
-    return static_cast<int>(std::clamp(p.z, 0.0, values.size.z - 1.0));
+  [[nodiscard]] KERNEL int layer_below(Vec3 p, int axis) const {
+    return static_cast<int>(std::clamp(p[axis], 0.0, source.cells[axis] - 1.0));
+  }
+  /// The layers of the source below the first and the last samples of a layer of the target.
+  [[nodiscard]] int lowest(int axis, int at) const { return layer_below(place({at, at, at}, {}), axis); }
+  [[nodiscard]] int highest(int axis, int at) const {
+    return layer_below(place({at, at, at}, {taps.x - 1, taps.y - 1, taps.z - 1}), axis);
   }
 
-  KERNEL void operator()(Cell c) const {
-    float sum = out[c];
-    bool last = false;
+  KERNEL void operator()(Cell index) const {
+    const Cell c = corner + index;
+    float sum = out[index];
     for (int z = 0; z < taps.z; ++z) {
-      const int layer = layer_below(place(c, {0, 0, z}));
+      const int layer = layer_below(place(c, {0, 0, z}), 2);
       if (layer < begin || layer >= end) continue;
-      last = z == taps.z - 1;
       for (Cell tap{0, 0, z}; tap.y < taps.y; ++tap.y) {
         for (tap.x = 0; tap.x < taps.x; ++tap.x) sum += interpolate(place(c, tap));
       }
     }
-    out[c] = last ? sum / static_cast<float>(taps.count()) : sum;
+    out[index] = sum;
   }
 };
+
+/// Narrows `kernel.out` to the cells of the target that a rank's slab counts towards.
+void aim_at(Resample& kernel, const Slabs& slabs, int rank) {
+  const int axis = slabs.axis();
+  int low = 0, high = kernel.target.cells[axis];
+  while (low < high && kernel.highest(axis, low) + 1 < slabs.begin(rank)) ++low;
+  while (low < high && kernel.lowest(axis, high - 1) >= slabs.end(rank)) --high;
+  kernel.corner[axis] = low, kernel.out.size[axis] = high - low;
+}
+
+/// What `values`, which start at `origin`, add to the cells that `kernel` is aimed at.
+std::vector<float> sum_samples(const Device& device, Resample kernel, const Scalars& values, Cell origin) {
+  if (kernel.out.size.count() == 0) return {};
+  Buffer<float> out(device, kernel.out.size.count());
+  kernel.out.data = out.data();
+  const int end = origin.z + values.size.z, top = std::min(kernel.highest(2, kernel.target.cells.z - 1), end - 1);
+  for (kernel.begin = std::max(kernel.lowest(2, 0), origin.z - 1); kernel.begin <= top; kernel.begin = kernel.end) {
+    const int first = std::max(kernel.begin, origin.z), held = std::min({first + values.most_layers, top + 2, end});
+    kernel.end = held == end ? held : held - 1;
+    kernel.first = {0, origin.y, first};
+    kernel.values = {values.layers(first - origin.z, held - origin.z), {values.size.x, values.size.y, held - first}};
+    for_each(device, kernel.out.size, kernel);
+  }
+  return out.download();
+}
+
+void add_box(View<float> whole, Cell corner, View<const float> box) {
+  for (std::int64_t first = 0; first < box.size.count(); first += box.size.x) {
+    float* row = &whole[corner + box.size.cell(first)];
+    for (int x = 0; x < box.size.x; ++x) row[x] += box.data[first + x];
+  }
+}
 
 /// Takes the cells that lie in `values`, which start at layer `begin`.
 struct Gather {
@@ -73,19 +112,42 @@ struct Gather {
 }  // namespace
 
 std::vector<float> resample(const Device& device, const Scalars& values, const Grid& source, const Grid& target) {
-  Buffer<float> out(device, target.cells.count());
+  return resample(device, values, Slabs(source.cells), source, target);
+}
+
+std::vector<float> resample(const Device& device, const Scalars& values, const Slabs& slabs, const Grid& source,
+                            const Grid& target) {
+  const Communicator& all = slabs.ranks();
   const int along = static_cast<int>(std::ceil(target.cell_size / source.cell_size - 1e-9));
   Extent taps;
   for (int a = 0; a < 3; ++a) taps[a] = target.cells[a] == 1 ? 1 : std::max(along, 1);
-  Resample kernel{{nullptr, values.size}, 0, 0, source, target, taps, {out.data(), target.cells}};
-  const int top = kernel.layer_below(kernel.place({0, 0, target.cells.z - 1}, {0, 0, taps.z - 1}));
-  for (kernel.begin = kernel.layer_below(kernel.place({}, {})); kernel.begin <= top; kernel.begin = kernel.end) {
-    const int held = std::min({kernel.begin + values.most_layers, top + 2, values.size.z});
-    kernel.end = held == values.size.z ? held : held - 1;
-    kernel.values.data = values.layers(kernel.begin, held);
-    for_each(device, target.cells, kernel);
+  Resample kernel{{}, {}, 0, 0, source, target, taps, {nullptr, target.cells}, {}};
+  aim_at(kernel, slabs, all.rank());
+  std::vector<float> part = sum_samples(device, kernel, values, slabs.origin());
+  if (!all.first()) {
+    all.start({}, {Message::of(0, part.data(), part.size())}, {})->finish();
+    return {};
   }
-  return out.download();
+  std::vector<float> sums;
+  if (kernel.out.size == target.cells) {
+    sums.swap(part);
+  } else {
+    sums.resize(target.cells.count());
+    add_box({sums.data(), target.cells}, kernel.corner, {part.data(), kernel.out.size});
+  }
+  for (int rank = 1; rank < all.size(); ++rank) {
+    aim_at(kernel, slabs, rank);
+    part.resize(kernel.out.size.count());
+    all.start({}, {}, {Message::of(rank, part.data(), part.size())})->finish();
+    add_box({sums.data(), target.cells}, kernel.corner, {part.data(), kernel.out.size});
+  }
+  for (float& sum : sums) sum /= static_cast<float>(taps.count());
+  return sums;
+}
+
+std::vector<float> gather(const Device& device, const Scalars& values, const Slabs& slabs,
+                          std::span<const Cell> cells) {
+  return ask_owners<float>(slabs, cells, [&](std::span<const Cell> own) { return gather(device, values, own); });
 }
 
 std::vector<float> gather(const Device& device, const Scalars& values, std::span<const Cell> cells) {

@@ -25,7 +25,7 @@ class FlowBench {
     if (!tunnel) return;
     const std::size_t before = buffer_bytes();
     simulation::Simulation simulation(tunnel->description, bench_.device);
-    const auto bytes = static_cast<double>(buffer_bytes() - before);
+    const auto bytes = static_cast<double>(ranks(bench_.device).total(buffer_bytes() - before));
     std::array<double, 6> rates{};
     for (double& rate : rates) rate = simulation.time_steps(0.2 / settings_.shrink);
     if (simulation.find_divergence(true)) throw std::runtime_error("the benchmark's flow diverged");
@@ -50,9 +50,15 @@ class FlowBench {
     kernel(cells, "trt");
     const std::optional<Job> tunnel = lay_out(cells, "trt", steps / settings_.shrink);
     if (!tunnel) return;
+    const Communicator& all = ranks(bench_.device);
+    if (all.node().size < all.size())
+      return settings_.note("the machines share no temporary folder, so the whole run is left out");
     const io::ScratchFolder scratch;
+    const std::string own = all.first() ? scratch.path().string() : "";
+    const std::vector<char> folder = all.joined(std::vector(own.begin(), own.end()));
     const Stopwatch watch;
-    const report::Summary summary = run_job(*tunnel, bench_.device, {scratch.path()});
+    const report::Summary summary =
+        run_job(*tunnel, bench_.device, {.folder = std::string(folder.begin(), folder.end()), .ranks = &all});
     if (summary.status != report::Status::ok) throw std::runtime_error("the benchmark failed: " + summary.failure);
     const double rate = static_cast<double>(summary.steps * summary.grid.cells.count()) / watch.seconds();
     report::Measurement result =
@@ -132,7 +138,8 @@ void bench_flow2d(const BenchSettings& settings) {
     bench.kernel({2400, 1470}, "trt");
     return;
   }
-  if (std::exchange(device.threads, 1) > 1) FlowBench(settings, device).kernel({4096, 4096}, "trt");
+  if (std::exchange(device.threads, 1) > 1 && !ranks(device).several())
+    FlowBench(settings, device).kernel({4096, 4096}, "trt");
   FlowBench bench(settings, settings.device);
   bench.kernel({4096, 4096}, "trt");
   other_collisions(bench, {4096, 4096});

@@ -6,6 +6,7 @@
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/compute/buffer.hpp"
 #include "tailrace/jobs/bench.hpp"
+#include "tailrace/stencil/seams.hpp"
 #include "tailrace/stencil/weights.hpp"
 
 namespace tailrace::jobs {
@@ -25,9 +26,13 @@ stencil::Weights cross(int dimensions) {
 template <class T>
 void measure(const BenchSettings& settings, const Bench& bench, int dimensions, int side) {
   const Device& device = bench.device;
-  const stencil::Domain domain{{side, side, dimensions == 3 ? side : 1}, stencil::Edges::all(stencil::Edge::mirror)};
+  const Communicator& all = ranks(device);
+  const Extent whole{side, side, dimensions == 3 ? side : 1};
+  stencil::Seams seams(Slabs(all, whole, {}));
+  const stencil::Domain domain = seams.domain(stencil::Edges::all(stencil::Edge::mirror));
   std::vector<T> values(domain.shape.count());
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<T>(i * i * 2654435761U % 1000003) / 1000003;
+  std::size_t i = whole.index(seams.slabs().origin());
+  for (T& value : values) value = static_cast<T>(i * i * 2654435761U % 1000003) / 1000003, ++i;
   const Buffer<T> in(device, values);
   Buffer<T> out(device, values.size()), spare(device, values.size());
   const stencil::Weights weights = cross(dimensions);
@@ -36,16 +41,17 @@ void measure(const BenchSettings& settings, const Bench& bench, int dimensions, 
     const int calls = steps > 1 ? 1 : device.is_gpu() ? 40 : 4;
     std::array<double, 6> rates{};
     for (double& rate : rates) {
+      all.meet();
       const Stopwatch watch;
       for (int call = 0; call < calls; ++call)
         correlate(device, weights, domain, in.data(), out.data(), steps, spare.data());
       synchronize(device);
-      rate = static_cast<double>(values.size()) * steps * calls / watch.seconds();
+      rate = static_cast<double>(whole.count()) * steps * calls / all.most(watch.seconds());
     }
     std::sort(rates.begin() + 1, rates.end());
     const std::string what = fmt::format("{} points {}, {} step{}", 2 * dimensions + 1, name(settings.precision), steps,
                                          steps == 1 ? "" : "s");
-    settings.deliver(bench.measurement("stencil", {side, side, domain.shape.z}, what, rates[3], 2 * sizeof(T)));
+    settings.deliver(bench.measurement("stencil", whole, what, rates[3], 2 * sizeof(T)));
   }
 }
 

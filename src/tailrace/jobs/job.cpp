@@ -117,7 +117,9 @@ Summary describe(const Job& job, const Simulation& simulation) {
   s.precision = name(c.flow.precision);
   s.time_step = choices.step;
   s.relaxation_time = flow::relaxation_time(c.fluid.viscosity * choices.step / (c.grid.cell_size * c.grid.cell_size));
-  s.memory_bytes = flow::memory_needed(simulation.device(), as_vector(c.grid.cells), choices.lattice, c.flow.precision);
+  s.memory_bytes = ranks(simulation.device())
+                       .total(flow::memory_needed(simulation.device(), as_vector(voxels.slabs().size()),
+                                                  choices.lattice, c.flow.precision));
   s.grid = c.grid;
   s.solid_cells = job.blockage ? voxels.solid_cells(0) : c.grid.cells.count() - voxels.fluid_cells();
   s.fluid_volume = static_cast<double>(voxels.fluid_cells()) * std::pow(c.grid.cell_size, c.grid.dimensions);
@@ -157,7 +159,7 @@ Summary run_job(const Job& job, const Device& device, const Destination& destina
   destination.check(destination.overwrite || destination.resume);
   Case description = job.description;
   std::optional<io::Checkpoint> checkpoint;
-  if (destination.resume) simulation::adopt_choices(checkpoint.emplace(saved), description);
+  if (destination.resume) simulation::adopt_choices(checkpoint.emplace(saved, ranks(device)), description);
   Simulation simulation(std::move(description), device);
   simulation::Record record(simulation);
   if (checkpoint) resume(*checkpoint, simulation, record, saved);
@@ -182,14 +184,17 @@ Summary run_job(const Job& job, const Device& device, const Destination& destina
     observer.warn(warning);
     summary.warnings.push_back(warning);
   }
-  summary.failure = explain_failure(job, simulation, record, outcome, output.folder() != nullptr);
+  summary.failure = explain_failure(job, simulation, record, outcome, output.on_disk());
   if (!summary.failure.empty()) summary.warnings.insert(summary.warnings.begin(), summary.failure);
   summary.seconds = watch.seconds();
   summary.updates_per_second = static_cast<double>(summary.steps - summary.resumed_from.value_or(0)) *
                                static_cast<double>(summary.grid.cells.count()) / summary.seconds;
 
+  std::vector<LinePlot> lines;
+  if (output.on_disk() && !outcome.diverged_at) lines = line_plots(simulation);
   output.write_text(simulation::file::report, [&] {
-    return job_page({job, summary, simulation, record.history, averages, recorder.stills(), output.path(), movie});
+    return job_page(
+        {job, summary, simulation, record.history, averages, recorder.stills(), lines, output.path(), movie});
   });
   output.write_text(simulation::file::summary, to_json(summary));
   if (afterwards && summary.status == Status::ok) afterwards(simulation);

@@ -45,7 +45,7 @@ using io::Destination;
                                       const simulation::Observer& observer = {},
                                       const std::function<void(simulation::Simulation&)>& afterwards = {});
 
-/// All that is known before the run.
+/// All that is known before the run. All ranks call it.
 [[nodiscard]] report::Summary describe(const Job& job, const simulation::Simulation& simulation);
 
 [[nodiscard]] std::string explain_divergence(const Job& job, const simulation::Simulation& simulation, Vec3 place);

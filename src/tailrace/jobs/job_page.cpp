@@ -84,31 +84,37 @@ void add_histories(report::Page& page, const Results& r) {
   }
 }
 
-/// Each line shows the component of the velocity that varies most along it. Inside solids that is zero.
-void add_lines(report::Page& page, const Results& r) {
-  const Case& c = r.simulation.description();
-  if (c.lines.empty()) return;
-  page.heading("Lines");
-  const std::vector<Field> fields = r.simulation.fields();
-  for (const Case::Line& line : c.lines | std::views::take(most_plots)) {
-    std::vector<io::Column> columns = line_columns(r.simulation, line, fields);
-    const auto swing = [](const io::Column& column) {
-      const auto [low, high] = std::ranges::minmax(column.values);
-      return column.name.starts_with("velocity") ? high - low : -1;
-    };
-    for (io::Column& column : columns)
-      std::ranges::replace_if(column.values, [](double v) { return std::isnan(v); }, 0.0);
-    const io::Column& shown = *std::ranges::max_element(columns, {}, swing);
-    page.plot({.x_label = fmt::format("distance along {} (m)", line.name),
-               .y_label = shown.name + " (m/s)",
-               .x = columns[0].values,
-               .y = shown.values,
+void add_lines(report::Page& page, const std::vector<LinePlot>& lines) {
+  if (!lines.empty()) page.heading("Lines");
+  for (const LinePlot& plot : lines) {
+    page.plot({.x_label = fmt::format("distance along {} (m)", plot.line),
+               .y_label = plot.velocity.name + " (m/s)",
+               .x = plot.distances,
+               .y = plot.velocity.values,
                .shade_from = {},
                .marker = {}});
   }
 }
 
 }  // namespace
+
+std::vector<LinePlot> line_plots(simulation::Simulation& simulation) {
+  const Case& c = simulation.description();
+  if (c.lines.empty()) return {};
+  const std::vector<Field> fields = simulation.fields();
+  std::vector<LinePlot> plots;
+  for (const Case::Line& line : c.lines | std::views::take(most_plots)) {
+    std::vector<io::Column> columns = line_columns(simulation, line, fields);
+    const auto swing = [](const io::Column& column) {
+      const auto [low, high] = std::ranges::minmax(column.values);
+      return column.name.starts_with("velocity") ? high - low : -1;
+    };
+    for (io::Column& column : columns)
+      std::ranges::replace_if(column.values, [](double v) { return std::isnan(v); }, 0.0);
+    plots.push_back({line.name, columns[0].values, *std::ranges::max_element(columns, {}, swing)});
+  }
+  return plots;
+}
 
 std::string job_page(const Results& r) {
   const report::Summary& summary = r.summary;
@@ -126,7 +132,7 @@ std::string job_page(const Results& r) {
       add_spectrum(page, summary, r.averages->spectrum);
     add_histories(page, r);
   }
-  if (summary.status != report::Status::diverged) add_lines(page, r);
+  add_lines(page, r.lines);
   page.heading(summary.grid.dimensions == 2 ? "Speed and pressure" : "Slices");
   for (const simulation::Picture& still : r.stills | std::views::drop(1))
     page.media(r.folder / still.file, still.description);

@@ -4,7 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <utility>
 
+#include "tailrace/grid/slab_fields.hpp"
 #include "tailrace/report/scene.hpp"
 #include "tailrace/report/ticks.hpp"
 
@@ -48,6 +53,34 @@ std::vector<float> lengths(const Field& field, const std::function<std::vector<f
   return sum;
 }
 
+/// The point a quarter of the way through the walls of all ranks, if there are any.
+std::optional<Vec3> quarter_point(const Communicator& all, const std::vector<geometry::WallPoint>& own) {
+  const std::vector<std::size_t> counts = all.each(own.size());
+  std::size_t index = std::reduce(counts.begin(), counts.end()) / 4;
+  for (int rank = 0; rank < all.size(); index -= counts[rank++]) {
+    if (index < counts[rank]) return all.each(rank == all.rank() ? own[index].sampler.point : Vec3{})[rank];
+  }
+  return std::nullopt;
+}
+
+/// The cell that the middle of a pixel lies in, which may be outside the grid.
+Cell cell_under(const Grid& grid, const Grid& pixels, std::int64_t pixel) {
+  const Vec3 p = grid.locate(pixels.center(pixels.cells.cell(pixel)));
+  Cell cell;
+  for (int a = 0; a < 3; ++a) cell[a] = static_cast<int>(std::floor(p[a] + 0.5));
+  return cell;
+}
+
+/// For the first rank, 1 for each pixel in a solid cell.
+std::vector<std::uint8_t> solid_pixels(const geometry::Voxels& voxels, const Grid& pixels) {
+  std::vector<std::uint8_t> solid(pixels.cells.count());
+  for (std::int64_t i = 0; i < std::ssize(solid); ++i) {
+    const Cell cell = cell_under(voxels.grid(), pixels, i);
+    solid[i] = voxels.grid().cells.contains(cell) && voxels.slabs().owns(cell) && voxels.solid(cell) ? 1 : 0;
+  }
+  return voxels.slabs().ranks().merged(std::move(solid));
+}
+
 Vec3 focus_of(const Simulation& simulation, const Box3& view) {
   const Solid* obstacle = simulation.description().obstacle();
   if (obstacle == nullptr || !obstacle->shape->bounds().overlaps(view))
@@ -56,10 +89,12 @@ Vec3 focus_of(const Simulation& simulation, const Box3& view) {
   const Case& c = simulation.description();
   const std::vector<geometry::WallPoint>& walls = simulation.domain().walls[obstacle - c.solids.data()];
   Vec3 middle = obstacle->shape->bounds().within(view).center();
-  for (int a = 0; a < c.grid.dimensions && !walls.empty(); ++a) {
-    const auto gap = [&](const geometry::WallPoint& wall) { return std::abs(wall.sampler.point[a] - middle[a]); };
-    if (gap(*std::ranges::min_element(walls, {}, gap)) > c.grid.cell_size)
-      middle[a] = walls[walls.size() / 4].sampler.point[a];
+  const Communicator& all = ranks(simulation.device());
+  const std::optional<Vec3> on_wall = quarter_point(all, walls);
+  for (int a = 0; a < c.grid.dimensions && on_wall; ++a) {
+    double gap = infinity;
+    for (const geometry::WallPoint& wall : walls) gap = std::min(gap, std::abs(wall.sampler.point[a] - middle[a]));
+    if (all.least(gap) > c.grid.cell_size) middle[a] = (*on_wall)[a];
   }
   return lower(upper(middle, view.low), view.high);
 }
@@ -126,6 +161,7 @@ io::Image Pictures::draw_vorticity(int axis, const std::vector<Field>& fields) c
   const Slice slice = axis == 2 ? main_ : Slice(simulation_, view_, axis, through);
   const std::vector<float> values =
       slice.values(named(fields, "vorticity").components[c_.grid.dimensions == 2 ? 0 : axis]);
+  if (!paints()) return {};
   const double usual = std::max({quantile(values, slice.solid(), 0.98), -quantile(values, slice.solid(), 0.02),
                                  1e-3 * simulation_.choices().speed / simulation_.choices().length});
   const double range =
@@ -136,6 +172,7 @@ io::Image Pictures::draw_vorticity(int axis, const std::vector<Field>& fields) c
 io::Image Pictures::draw_speed(const std::vector<Field>& fields) const {
   const std::vector<float> values =
       lengths(named(fields, "velocity"), [&](const Scalars& v) { return main_.values(v); });
+  if (!paints()) return {};
   return main_.painter(covering(0, quantile(values, main_.solid(), 0.999), "speed (m/s)", report::sequential))
       .paint(values, caption());
 }
@@ -144,6 +181,7 @@ io::Image Pictures::draw_pressure(const std::vector<Field>& fields) const {
   // Solid cells hold the base pressure, which must not bleed into the fluid beside them.
   std::vector<float> values = main_.values(named(fields, "pressure").components[0]);
   std::vector<float> solid = main_.values(named(fields, "solid").components[0]);
+  if (!paints()) return {};
   const auto base = static_cast<float>(simulation_.base_pressure());
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = base + (values[i] - base) / std::max(1 - solid[i], 1e-3F);
   const Style style =
@@ -158,10 +196,13 @@ io::Image Pictures::draw_vortices(const std::vector<Field>& fields) const {
   const double cell = std::max(c_.grid.cell_size, std::cbrt(size.x * size.y * size.z / most_cells));
   scene.grid = {{}, cell, view_.low, 3};
   for (int a = 0; a < 3; ++a) scene.grid.cells[a] = static_cast<int>(std::ceil(size[a] / cell - 1e-6));
-  const auto read = [&](const Scalars& field) { return resample(simulation_.device(), field, c_.grid, scene.grid); };
+  const auto read = [&](const Scalars& field) {
+    return resample(simulation_.device(), field, simulation_.domain().slabs, c_.grid, scene.grid);
+  };
   scene.values = read(named(fields, "q_criterion").components[0]);
   scene.tints = lengths(named(fields, "velocity"), read);
   const std::vector<float> solid = read(named(fields, "solid").components[0]);
+  if (!paints()) return {};
   for (std::size_t i = 0; i < solid.size(); ++i) scene.values[i] *= solid[i] > 0 ? 0.0F : 1.0F;
 
   // Faint enough for a laminar wake, but never so faint that the surface holds more than a twentieth of the view.
@@ -177,15 +218,14 @@ io::Image Pictures::draw_vortices(const std::vector<Field>& fields) const {
 io::Image Pictures::draw_cells(const Box3& view, int axis, std::string_view caption) const {
   const Slice slice(simulation_, view, axis, focus_);
   const Grid& pixels = slice.pixels();
+  const std::vector<std::uint8_t> solid = solid_pixels(simulation_.domain().voxels, pixels);
+  if (!paints()) return {};
   const bool chequered = c_.grid.cell_size > 3 * pixels.cell_size;
   std::vector<float> shade = slice.solid();
   for (std::int64_t i = 0; i < std::ssize(shade); ++i) {
-    const Vec3 p = c_.grid.locate(pixels.center(pixels.cells.cell(i)));
-    Cell cell;
-    for (int a = 0; a < 3; ++a) cell[a] = static_cast<int>(std::floor(p[a] + 0.5));
+    const Cell cell = cell_under(c_.grid, pixels, i);
     const float square = chequered && (cell.x + cell.y + cell.z - cell[axis]) % 2 != 0 ? 0.06F : 0;
-    shade[i] = c_.grid.cells.contains(cell) && simulation_.domain().voxels.solid(cell) ? 2 * square - 1
-                                                                                       : 0.5F * shade[i] - square;
+    shade[i] = solid[i] != 0 ? 2 * square - 1 : 0.5F * shade[i] - square;
   }
   const report::FramePainter painter = slice.painter({}, false);
   io::Image image = painter.paint(shade, fmt::format("{}     {}", caption, slice.position()));
@@ -213,7 +253,7 @@ io::Image Pictures::draw_geometry() const {
     near = body.grown(0.1 * largest(body.size()) + c_.grid.cell_size).within(near);
     append(whole, draw_cells(near, 2, "solid cells (blue), shape (orange)"));
   }
-  if (d == 3 && !c_.solids.empty()) {
+  if (d == 3 && !c_.solids.empty() && paints()) {
     append(whole, render(scene_of(c_, near), {.view = {}, .title = c_.name, .quantity = {}}, "x to the right, y up",
                          simulation_.device().threads));
   }

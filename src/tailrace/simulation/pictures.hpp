@@ -14,6 +14,7 @@ struct Picture {
   std::function<io::Image(const std::vector<Field>&)> draw;
 };
 
+/// All ranks make it and draw together. Only the first gets pictures and values, and the others empty ones.
 class Pictures {
  public:
   explicit Pictures(const Simulation& simulation);
@@ -31,6 +32,7 @@ class Pictures {
 
  private:
   [[nodiscard]] std::string caption(const Slice& slice) const;
+  [[nodiscard]] bool paints() const { return ranks(simulation_.device()).first(); }
   [[nodiscard]] std::string moment() const;
   [[nodiscard]] io::Image draw_vorticity(int axis, const std::vector<Field>& fields) const;
   [[nodiscard]] io::Image draw_speed(const std::vector<Field>& fields) const;

@@ -16,9 +16,11 @@ namespace file {
 inline constexpr const char *summary = "summary.json", *report = "report.html", *description = "case.toml",
                             *fields = "fields.vti", *index = "fields.pvd", *checkpoint = "checkpoint.bin";
 [[nodiscard]] std::string numbered_fields(std::size_t number);
+/// Whether `name` is one of the first `count` of those, as any number of ranks writes them.
+[[nodiscard]] bool among_numbered_fields(const std::string& name, std::size_t count);
 }  // namespace file
 
-/// Writes a simulation's case, frames, fields, tables and checkpoints.
+/// Writes a simulation's case, frames, fields, tables and checkpoints. All ranks make one, and call it together.
 class Recorder {
  public:
   /// Once it is sure that the new results can be written, it removes from `folder` those that `record` does not go on
@@ -36,6 +38,7 @@ class Recorder {
   [[nodiscard]] const std::vector<Picture>& stills() const { return stills_; }
 
  private:
+  void write_fields(const std::string& name, const std::vector<Field>& fields);
   void write_index(bool with_last) const;
 
   Simulation& simulation_;
@@ -44,7 +47,7 @@ class Recorder {
   Pictures pictures_;
   std::vector<Picture> stills_;
   std::vector<Table> tables_;
-  std::optional<report::Film> film_;  ///< only with a folder
+  std::optional<report::Film> film_;  ///< only with a folder, and on the first rank
 };
 
 }  // namespace tailrace::simulation

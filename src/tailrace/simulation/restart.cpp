@@ -83,7 +83,7 @@ io::Traits case_traits(const Case& c) {
 void save_checkpoint(const std::filesystem::path& path, Simulation& simulation, Record& record) {
   std::vector<NamedState> states;
   visit_state(simulation, record, [&](NamedState state) { states.push_back(std::move(state)); });
-  io::write_checkpoint(path, traits_of(simulation), states);
+  io::write_checkpoint(path, traits_of(simulation), states, ranks(simulation.device()));
 }
 
 void adopt_choices(const io::Checkpoint& checkpoint, Case& c) {

@@ -55,16 +55,14 @@ class Loop {
     const std::int64_t framing = next_frame(s_, before);
     const std::int64_t event =
         std::min({sampling, writing, framing, next_judgement(s_, before + 1), next_multiple(before, 2 * whole_passes)});
-    // A large 3D grid on a CPU takes long over a few steps, and must still heed an interruption.
-    const bool slow = c_.grid.dimensions == 3 && !simulation_.device().is_gpu();
-    const std::int64_t now = slow ? std::min(event, before + 8) : event;
+    const std::int64_t now = slow_ ? std::min(event, before + 8) : event;
     simulation_.advance(now - before);
     if (now == event && simulation_.find_divergence(false)) return false;
 
     if (now == sampling) sample();
     if (now == framing) recorder_.take_frame();
     if (now == writing) recorder_.write_fields();
-    if (c_.output.checkpoint_every > 0 && since_checkpoint_.seconds() >= c_.output.checkpoint_every) {
+    if (c_.output.checkpoint_every > 0 && ranks_.any(since_checkpoint_.seconds() >= c_.output.checkpoint_every)) {
       if (simulation_.find_divergence(true)) return false;
       recorder_.save_checkpoint();
       since_checkpoint_ = {};
@@ -90,6 +88,9 @@ class Loop {
   Recorder& recorder_;
   const Case& c_;
   const Schedule& s_;
+  const Communicator& ranks_ = ranks(simulation_.device());
+  /// A large 3D grid on a CPU takes long over a few steps, and must still heed an interruption.
+  bool slow_ = c_.grid.dimensions == 3 && ranks_.any(!simulation_.device().is_gpu());
   std::int64_t first_step_ = simulation_.steps();
   Stopwatch watch_, since_checkpoint_;
 };

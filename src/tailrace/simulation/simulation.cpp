@@ -14,16 +14,16 @@
 namespace tailrace::simulation {
 namespace {
 
-void require_room(const Case& c, const Device& device) {
+void require_room(const Case& c, const Device& device, std::optional<Extent> slab = {}) {
   const std::string lattice =
       c.flow.lattice.value_or(default_lattice(c.flow.collision.value_or("trt"), c.grid.dimensions));
   require_memory(device, as_vector(c.grid.cells), lattice, c.flow.precision,
-                 "choose a larger cell, and check the units");
+                 "choose a larger cell, and check the units", slab);
 }
 
 Domain checked_domain(const Case& c, const Device& device) {
   require_room(c, device);
-  return {c, device.threads};
+  return {c, device};
 }
 
 void require_in_grid(const Grid& grid, Vec3 point, const std::string& place, std::string_view what) {
@@ -45,22 +45,30 @@ geometry::Sampler locate_probe(const geometry::Voxels& voxels, const Case::Probe
 }  // namespace
 
 void require_memory(const Device& device, Vec3 cells, std::string_view lattice, Precision precision,
-                    std::string_view remedy) {
+                    std::string_view remedy, std::optional<Extent> slab) {
   constexpr double longest_side = 1e9, largest_layer = 7e7;  // indices along an axis, and within a 3D layer, are 32-bit
   constexpr double host_bytes_per_cell = 6, slack = 64e6;
   const int dimensions = lattice == flow::D2Q9::name ? 2 : 3;
-  const double count = cells.x * cells.y * cells.z;
-  const bool indexable = largest(cells) < longest_side && (dimensions == 2 || (cells.x + 16) * cells.y < largest_layer);
+  const Communicator& all = ranks(device);
+  const int axis = cells.z > 1 ? 2 : 1;
+  Vec3 own = cells;
+  own[axis] =
+      slab ? (*slab)[axis] : std::clamp(std::ceil(cells[axis] / all.size()), std::min(cells[axis], 2.0), cells[axis]);
+  const double count = own.x * own.y * own.z;
+  const bool indexable = largest(cells) < longest_side && (dimensions == 2 || (own.x + 16) * own.y < largest_layer);
   const auto require = [&](const Device& where, double needed) {
     const auto available = static_cast<double>(free_memory(where));
     if (needed <= available) return;
-    throw InputError(fmt::format("a grid of {} cells needs {} of memory, but {} has {} free; {}",
-                                 report::format_cells(cells, dimensions), format_bytes(needed), name(where),
-                                 format_bytes(available), remedy));
+    throw InputError(fmt::format("a grid of {} cells needs {} of memory{}, but {} has {} free; {}",
+                                 report::format_cells(cells, dimensions), format_bytes(needed),
+                                 all.several() ? fmt::format(" on rank {} of {}", all.rank(), all.size()) : "",
+                                 name(where), format_bytes(available), remedy));
   };
-  require(device, flow::memory_needed(device, cells, lattice, precision) + count + slack);
-  require(cpu_device(), host_bytes_per_cell * count);
-  if (indexable) return;
+  all.together([&] {
+    require(device, flow::memory_needed(device, own, lattice, precision) + count + slack);
+    require(Device{.communicator = device.communicator}, host_bytes_per_cell * count);
+  });
+  if (!all.any(!indexable)) return;
   throw InputError(
       fmt::format("a grid of {} cells is past the limit of {:g} in a row, or in 3D {:g} in a layer of x and y; {}",
                   report::format_cells(cells, dimensions), longest_side, largest_layer, remedy));
@@ -79,9 +87,9 @@ Simulation::Simulation(Case description, const Device& device)
   }
   if (choices_.schedule.average_from) {
     averaging_.from = *choices_.schedule.average_from;
-    means_ = Buffer<float>(device, (case_.grid.dimensions + 1) * case_.grid.cells.count());
+    means_ = Buffer<float>(device, (case_.grid.dimensions + 1) * domain_.slabs.size().count());
   }
-  require_room(case_, device);  // the lattice is known only now
+  require_room(case_, device, domain_.slabs.size());  // the lattice and the slab are known only now
   solver_ = flow::make_solver(device, domain_.voxels, in_lattice_units(case_, domain_, drive_, choices_));
   if (const std::optional<Vec3> place = find_divergence(true)) {
     throw InputError(fmt::format("{}the initial flow is not finite, or far too strong, near ({}) m; check its formulas",
@@ -169,9 +177,8 @@ void Simulation::add_to_means() {
 std::vector<Field> Simulation::fields() {
   std::vector<Field> all = solver_->fields(scales_);
   if (averaging_.samples == 0) return all;
-  const auto mean = [&](int k) {
-    return View<const float>{means_.data() + k * case_.grid.cells.count(), case_.grid.cells};
-  };
+  const Extent size = domain_.slabs.size();
+  const auto mean = [&](int k) { return View<const float>{means_.data() + k * size.count(), size}; };
   all.push_back({"mean_pressure", {mean(0)}});
   all.push_back({.name = "mean_velocity", .components = {}});
   for (int axis = 0; axis < case_.grid.dimensions; ++axis) all.back().components.emplace_back(mean(1 + axis));
@@ -191,18 +198,25 @@ void Simulation::visit_state(const std::function<void(NamedState)>& visit) {
           "average_from has changed, so the mean fields, lines and surfaces begin only after {:g} s", time()));
     }
   }
-  if (averaging_.samples > 0) visit(named_state("means.fields", device_, means_.data(), means_.size()));
+  if (averaging_.samples == 0) return;
+  NamedState means = named_state("means.fields", device_, means_.data(), means_.size());
+  means.stretches.assign(case_.grid.dimensions + 1, domain_.slabs.size().count());
+  visit(std::move(means));
 }
 
 double Simulation::time_steps(double seconds) {
+  const Communicator& all = ranks(device_);
+  const int stretch = case_.grid.dimensions == 2 || all.any(device_.is_gpu()) ? whole_passes : 6;
   const std::int64_t first = steps();
   synchronize(device_);
+  all.meet();
   const Stopwatch watch;
   do {
-    advance(case_.grid.dimensions == 2 || device_.is_gpu() ? whole_passes : 6);
+    advance(stretch);
     synchronize(device_);
-  } while (watch.seconds() < seconds);
-  return static_cast<double>(steps() - first) * static_cast<double>(case_.grid.cells.count()) / watch.seconds();
+  } while (all.most(watch.seconds()) < seconds);
+  return static_cast<double>(steps() - first) * static_cast<double>(case_.grid.cells.count()) /
+         all.most(watch.seconds());
 }
 
 }  // namespace tailrace::simulation

@@ -28,11 +28,12 @@ struct Overview {
   double top_speed, mach, density_change;
 };
 
-/// Throws InputError, ending in `remedy`, unless a grid of this many cells fits on `device`.
+/// Throws InputError on all ranks, ending in `remedy`, unless a grid of this many cells fits on their devices. This
+/// rank holds a `slab` of it, or else an equal part.
 void require_memory(const Device& device, Vec3 cells, std::string_view lattice, Precision precision,
-                    std::string_view remedy);
+                    std::string_view remedy, std::optional<Extent> slab = {});
 
-/// A case's solver, seen in SI units.
+/// A case's solver, seen in SI units. All ranks make it, and call together all that is not `const`.
 class Simulation {
  public:
   /// Throws InputError for a case that contradicts itself or does not fit on `device`.
@@ -65,7 +66,7 @@ class Simulation {
 
   /// Counts the present flow towards mean_pressure and mean_velocity.
   void add_to_means();
-  /// Those of the solver, which last until the next `advance`, and the means if there are any.
+  /// Those of the solver, which last until the next `advance`, and the means if there are any: all of this rank's slab.
   [[nodiscard]] std::vector<Field> fields();
 
   /// Calls `visit` with each part of the state in turn. Which parts there are may depend on earlier ones.

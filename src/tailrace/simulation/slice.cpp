@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "tailrace/grid/slab_fields.hpp"
+
 namespace tailrace::simulation {
 
 Slice::Slice(const Simulation& simulation, const Box3& view, int axis, Vec3 through)
@@ -35,7 +37,7 @@ std::string Slice::position() const {
 }
 
 std::vector<float> Slice::values(const Scalars& field) const {
-  return resample(simulation_.device(), field, simulation_.description().grid, pixels_);
+  return resample(simulation_.device(), field, simulation_.domain().slabs, simulation_.description().grid, pixels_);
 }
 
 report::FramePainter Slice::painter(report::FramePainter::Style style, bool with_solids) const {

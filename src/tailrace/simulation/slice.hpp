@@ -20,6 +20,7 @@ class Slice {
   /// "z = 0.2 m", or nothing in 2D.
   [[nodiscard]] std::string position() const;
 
+  /// All ranks call it, and the first gets them.
   [[nodiscard]] std::vector<float> values(const Scalars& field) const;
   /// The share of each pixel that is solid.
   [[nodiscard]] const std::vector<float>& solid() const { return solid_; }

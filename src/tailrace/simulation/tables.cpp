@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "tailrace/grid/slab_fields.hpp"
 #include "tailrace/simulation/figures.hpp"
 
 namespace tailrace::simulation {
@@ -85,7 +87,7 @@ Columns place_columns(int dimensions, const std::vector<geometry::Sampler>& samp
 }
 
 /// Of the fields whose names end in one of `quantities`. Inside a solid they are NaN.
-void add_readings(Columns& columns, const Device& device, const std::vector<geometry::Sampler>& samplers,
+void add_readings(Columns& columns, const Simulation& simulation, const std::vector<geometry::Sampler>& samplers,
                   const Fields& fields, const std::vector<std::string_view>& quantities) {
   std::vector<Cell> cells;
   for (const geometry::Sampler& sampler : samplers)
@@ -93,7 +95,8 @@ void add_readings(Columns& columns, const Device& device, const std::vector<geom
   for (const Field& field : fields) {
     if (std::ranges::none_of(quantities, [&](std::string_view name) { return field.name.ends_with(name); })) continue;
     for (int axis = 0; axis < std::ssize(field.components); ++axis) {
-      const std::vector<float> values = gather(device, field.components[axis], cells);
+      const std::vector<float> values =
+          gather(simulation.device(), field.components[axis], simulation.domain().slabs, cells);
       auto value = values.begin();
       columns.push_back({field.components.size() == 1 ? field.name : along(field.name, axis), {}});
       for (const geometry::Sampler& sampler : samplers) {
@@ -108,7 +111,8 @@ Columns surface_columns(const Simulation& simulation, std::size_t body, const Fi
   std::vector<geometry::Sampler> samplers;
   std::ranges::transform(simulation.domain().walls[body], std::back_inserter(samplers), &geometry::WallPoint::sampler);
   Columns columns = place_columns(simulation.description().grid.dimensions, samplers);
-  add_readings(columns, simulation.device(), samplers, fields, {"pressure"});
+  add_readings(columns, simulation, samplers, fields, {"pressure"});
+  for (io::Column& column : columns) column.values = ranks(simulation.device()).collected(std::move(column.values));
   return columns;
 }
 
@@ -125,7 +129,7 @@ LinePoints::LinePoints(const geometry::Voxels& voxels, const Case::Line& line) :
 
 Columns line_columns(const Simulation& simulation, const Case::Line& line, const Fields& fields) {
   LinePoints points(simulation.domain().voxels, line);
-  add_readings(points.columns, simulation.device(), points.samplers, fields, {"pressure", "velocity"});
+  add_readings(points.columns, simulation, points.samplers, fields, {"pressure", "velocity"});
   return points.columns;
 }
 

@@ -12,7 +12,7 @@ namespace tailrace::simulation {
 
 struct Table {
   std::string file;
-  /// `fields` are those of the simulation.
+  /// `fields` are those of the simulation. All ranks call it, and the first gets the whole table.
   std::function<std::vector<io::Column>(const History&, const std::vector<Field>& fields)> columns;
 };
 
@@ -27,6 +27,7 @@ struct LinePoints {
   std::vector<io::Column> columns;
 };
 
+/// All ranks call it.
 [[nodiscard]] std::vector<io::Column> line_columns(const Simulation& simulation, const Case::Line& line,
                                                    const std::vector<Field>& fields);
 

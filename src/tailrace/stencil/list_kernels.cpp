@@ -70,7 +70,7 @@ void correlate_on_gpu(const Device& device, const std::vector<Tap<T>>& taps, Off
   for (const Tap<T>& tap : taps) placed.push_back({tap, all.domain.shape.index(tap.offset)});
   const Buffer<PlacedTap<T>> list(device, placed);
   tailrace::cuda::use(device);
-  repeat(device, all, 1, spare, [&](const Correlation<T>& pass) {
+  repeat(device, all, reach, 1, spare, [&](const Correlation<T>& pass) {
     cuda::cover(pass.domain.shape, {}, [&](dim3 blocks, dim3 threads, Offset first) {
       list_kernel<<<blocks, threads>>>(list.data(), static_cast<int>(list.size()), reach, pass, first);
     });
@@ -93,7 +93,7 @@ void correlate_by_list(const Device& device, const std::vector<Tap<T>>& taps, co
 #ifdef __CUDACC__
   if (device.is_gpu()) return correlate_on_gpu(device, taps, rule.reach, all, spare);
 #endif
-  repeat(device, all, cpu::depth(all.domain.shape, rule.reach), spare, [&](const Correlation<T>& pass) {
+  repeat(device, all, rule.reach, cpu::depth(all.domain.shape, rule.reach), spare, [&](const Correlation<T>& pass) {
     cpu::run_tiles<T>(device, rule, pass.domain, pass.in, pass.out, pass.steps);
   });
 }

@@ -40,10 +40,13 @@ KERNEL bool in_range(Offset c, Shape n) {
   return in_range(c.x, n.x) && in_range(c.y, n.y) && in_range(c.z, n.z) && in_range(c.w, n.w);
 }
 
+class Seams;
+
 /// Where the arrays lie, and what is beyond them.
 struct Domain {
   Shape shape;
   Edges edges;
+  Seams* seams = nullptr;  ///< if the arrays are one rank's slabs of larger ones
 
   /// Throws InputError if an axis has no cells.
   void check() const;

@@ -18,11 +18,13 @@ template <class Rule, class T, std::size_t Inputs, std::size_t Outputs>
 void apply(const Device& device, const Rule& rule, const Domain& domain, std::array<const T*, Inputs> in,
            std::array<T*, Outputs> out) {
   domain.check();
-  const Pass<T, Inputs, Outputs> pass{domain, in, out, 1};
+  const int steps = domain.seams != nullptr ? domain.seams->depth(1, Rule::reach) : 1;
+  make_pass(device, Pass<T, Inputs, Outputs>{domain, in, out, steps}, Rule::reach, [&](const auto& pass) {
 #ifdef __CUDACC__
-  if (device.is_gpu()) return cuda::one_step(device, rule, pass);
+    if (device.is_gpu()) return cuda::one_step(device, rule, pass);
 #endif
-  cpu::run(device, rule, pass);
+    cpu::run(device, rule, pass);
+  });
 }
 
 /// The same bits as `steps` calls of `apply`, with several steps to each pass over memory. The outputs of a step
@@ -35,12 +37,12 @@ void iterate(const Device& device, const Rule& rule, const Domain& domain, int s
   const Pass<T, Inputs, Outputs> all{domain, in, out, steps};
 #ifdef __CUDACC__
   if (device.is_gpu()) {
-    return repeat(device, all, cuda::depth<Rule, T, Inputs>(domain), spare, [&](const auto& pass) {
+    return repeat(device, all, Rule::reach, cuda::depth<Rule, T, Inputs>(domain), spare, [&](const auto& pass) {
       pass.steps == 1 ? cuda::one_step(device, rule, pass) : cuda::several_steps(device, rule, pass);
     });
   }
 #endif
-  repeat(device, all, cpu::depth(domain.shape, Rule::reach), spare,
+  repeat(device, all, Rule::reach, cpu::depth(domain.shape, Rule::reach), spare,
          [&](const auto& pass) { cpu::run(device, rule, pass); });
 }
 

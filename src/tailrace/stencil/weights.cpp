@@ -8,6 +8,7 @@
 
 #include "tailrace/compute/buffer.hpp"
 #include "tailrace/error.hpp"
+#include "tailrace/stencil/seams.hpp"
 #include "tailrace/stencil/taps.hpp"
 
 namespace tailrace::stencil {
@@ -43,9 +44,10 @@ void smooth(const Device& device, double sigma, const Domain& domain, T* values)
   for (double& weight : bell) weight /= sum;
 
   Buffer<T> spare(device, domain.shape.count());
+  const Shape whole = domain.seams != nullptr ? Shape::of(domain.seams->slabs().whole()) : domain.shape;
   T *from = values, *to = spare.data();
   for (int a = 0; a < axes; ++a) {
-    if (domain.shape[a] == 1) continue;
+    if (whole[a] == 1) continue;
     Weights along{{}, bell};
     along.shape[a] = 2 * reach + 1;
     correlate(device, along, domain, from, to);
