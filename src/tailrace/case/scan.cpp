@@ -10,6 +10,7 @@
 
 #include "tailrace/case/scan_blur.hpp"
 #include "tailrace/case/scan_choice.hpp"
+#include "tailrace/case/scan_slabs.hpp"
 #include "tailrace/error.hpp"
 
 namespace tailrace {
@@ -26,19 +27,23 @@ bool has_range(const ValueSet& values) {
 }
 
 /// What the values mean is decided on the whole file, so that it is the same for any crop.
+/// Each rank reads its share of the file, with the margin that the blur needs.
 class ScanReader {
  public:
   ScanReader(const std::filesystem::path& path, const ScanOptions& options, const PlaceOf& place, const Device& device)
-      : name_(path.string()), options_(options), place_(place), blur_{options.smooth.value_or(0), device} {
-    blur_.host.gpu = Device::no_gpu;
+      : name_(path.string()), options_(options), place_(place), host_(device), all_(ranks(device)) {
+    host_.gpu = Device::no_gpu;
+    blur_ = {options.smooth.value_or(0), host_.alone()};
   }
 
   Scan read() && {
     check_options();
-    volume_ =
-        io::read_volume(name_, {options_.shape, place_("shape"), [&](Extent size) { take_crop(size); }, options_.held});
+    all_.together([&] {
+      volume_ = io::read_volume(name_, {options_.shape, place_("shape"), [&](Extent size) { take_crop(size); },
+                                        options_.held, [&](Extent size) { return take_share(size); }, host_});
+    });
     scan_ = {kept_.size, kept_.origin, {}, {}, std::move(volume_.warnings)};
-    cropped_ = kept_.size != volume_.size;
+    cropped_ = kept_.size != volume_.whole;
     check_values();
     const PoreChoice pore = options_.pore ? take_pore(*options_.pore) : choose_pore();
     check_overlap(pore);
@@ -46,6 +51,7 @@ class ScanReader {
     std::vector<ValueSet> sets{pore.values};
     sets.insert(sets.end(), options_.phases.begin(), options_.phases.end());
     split(sets);
+    balance(all_, scan_);
     doubt_phases(sets);
     return std::move(scan_);
   }
@@ -86,26 +92,39 @@ class ScanReader {
       }
       kept_.origin[a] = first, kept_.size[a] = end - first;
     }
-    if (constexpr int most = std::numeric_limits<int>::max(); kept_.size.count() > most) {
-      throw InputError(fmt::format("{}: {} is {} voxels, and the most is {} (1290 cubed); take a part with {}", name_,
-                                   io::format_size(kept_.size), kept_.size.count(), most, place_("crop")));
+    if (const std::int64_t held = held_voxels(equal_slabs(all_, kept_.size)); held > most_held_voxels) {
+      throw InputError(fmt::format(
+          "{}: {} is {} voxels{}, and the most for a rank is {} (1290 cubed); take a part with {}, or run it on more "
+          "ranks with mpirun",
+          name_, io::format_size(kept_.size), kept_.size.count(),
+          all_.several() ? fmt::format(", of which one of {} ranks would hold {}", all_.size(), held) : "",
+          most_held_voxels, place_("crop")));
     }
   }
 
+  io::Layers take_share(Extent size) {
+    share_ = share_of(all_, size);
+    const ScanPart read = share_.grown(blur_.reach(), size);
+    const int axis = slowest_axis(size);
+    return {read.origin[axis], read.origin[axis] + read.size[axis]};
+  }
+
   void check_values() {
-    if (const std::optional<Cell> at = find_not_finite(volume_, kept_.grown(blur_.reach(), volume_.size))) {
+    all_.together([&] {
+      const std::optional<Cell> at = find_not_finite(volume_, own(kept_.grown(blur_.reach(), volume_.whole)));
+      if (!at) return;
       throw InputError(fmt::format(
           "{}: the value at x = {}, y = {}, z = {} is NaN or infinite; replace it, or leave it out with {}{}", name_,
           at->x, at->y, at->z, place_("crop"),
           smooths() ? fmt::format(", by the {} voxels that the blur reaches", blur_.reach()) : ""));
-    }
+    });
     for (const ValueSet& phase : options_.phases) {
-      if (!holds_any(volume_, phase)) throw InputError(no_match("phase", phase) + "; give values that it has");
+      if (!occurs(phase)) throw InputError(no_match("phase", phase) + "; give values that it has");
     }
   }
 
   PoreChoice take_pore(const ValueSet& values) {
-    if (!holds_any(volume_, values)) {
+    if (!occurs(values)) {
       if (!cropped_ && histogram().bins.size() > 1)
         throw InputError(no_match("pore", values) + "; give values that it has");
       scan_.warnings.push_back(no_match("pore", values) + ", so nothing is pore");
@@ -134,14 +153,14 @@ class ScanReader {
   }
 
   PoreChoice choose_threshold() {
-    if (smooths()) blur_values({{}, volume_.size});
+    if (smooths()) blur_values(share_);
     PoreChoice choice = choose_by_threshold(histogram(), volume_.encoding);
     if (!cropped_) return choice;
     // A crop may be there to cut off a holder or the air, which would have swayed the threshold.
-    const Histogram own = count_values(volume_, kept_, blur_.host.threads);
-    const double whole = histogram().otsu_threshold(), alone = own.otsu_threshold(),
+    const Histogram of_crop = count_values(volume_, own(kept_), host_);
+    const double whole = histogram().otsu_threshold(), alone = of_crop.otsu_threshold(),
                  all = -std::numeric_limits<double>::infinity();
-    if (std::abs(own.share(all, whole) - own.share(all, alone)) > 0.01) {
+    if (std::abs(of_crop.share(all, whole) - of_crop.share(all, alone)) > 0.01) {
       scan_.warnings.push_back(fmt::format(
           "{}: Otsu's threshold is {} for the whole file, which was taken, but {} for the crop alone; "
           "look at the slices, and choose with {}",
@@ -153,26 +172,25 @@ class ScanReader {
   void blur_values(const ScanPart& part) {
     const auto width =
         static_cast<double>(std::visit([](const auto& values) { return sizeof values[0]; }, volume_.values));
-    io::require_memory(width * static_cast<double>(part.size.count()) + blur_.working_bytes(volume_.size), name_);
-    volume_ = blur_.of_values(volume_, part);
-    kept_ = kept_.within(part);
+    require_memory(width * static_cast<double>(own(part).size.count()) + blur_.working_bytes(volume_.size));
+    volume_ = blur_.of_values(volume_, own(part));
     histogram_.reset();
     blurred_ = true;
   }
 
   void split(const std::vector<ValueSet>& sets) {
     const bool blurs_phases = smooths() && !blurred_;
-    const ScanPart part = kept_.grown(blurs_phases ? blur_.reach() : 0, volume_.size);
-    scan_.phases = split_values(std::move(volume_), part, sets, blur_.host.threads);
+    const ScanPart inner = own(kept_), part = inner.grown(blurs_phases ? blur_.reach() : 0, volume_.size);
+    scan_.phases = split_values(std::move(volume_), part, sets, host_.threads);
     if (!blurs_phases) return;
-    io::require_memory(static_cast<double>(kept_.size.count()) + blur_.working_bytes(part.size), name_);
-    scan_.phases = blur_.of_phases(scan_.phases, part.size, kept_.within(part));
+    require_memory(static_cast<double>(inner.size.count()) + blur_.working_bytes(part.size));
+    scan_.phases = blur_.of_phases(scan_.phases, part.size, inner.within(part));
   }
 
   void doubt_phases(const std::vector<ValueSet>& sets) {
     const char* cause = !smooths() ? "the crop" : cropped_ ? "the crop and the smoothing" : "the smoothing";
     for (int i = warned_of_no_pore_ ? 1 : 0; i < std::ssize(sets); ++i) {
-      if (std::memchr(scan_.phases.data(), Scan::pore + i, scan_.phases.size()) != nullptr) continue;
+      if (all_.any(std::memchr(scan_.phases.data(), Scan::pore + i, scan_.phases.size()) != nullptr)) continue;
       scan_.warnings.push_back(fmt::format("{}: no voxel of the {} ({}) is left after {}", name_,
                                            i == 0 ? "pore" : "phase", describe(sets[i]), cause));
     }
@@ -180,8 +198,19 @@ class ScanReader {
 
   [[nodiscard]] bool smooths() const { return blur_.reach() > 0; }
 
+  [[nodiscard]] bool occurs(const ValueSet& values) const { return all_.any(holds_any(volume_, values)); }
+
+  /// This rank's share of a part of the file, counted in `volume_`.
+  [[nodiscard]] ScanPart own(const ScanPart& part) const {
+    return part.cut_to(share_).within({volume_.origin, volume_.size});
+  }
+
+  void require_memory(double bytes) const {
+    all_.together([&] { io::require_memory(bytes, name_, host_); });
+  }
+
   const Histogram& histogram() {
-    if (!histogram_) histogram_ = count_values(volume_, {{}, volume_.size}, blur_.host.threads);
+    if (!histogram_) histogram_ = count_values(volume_, own(share_), host_);
     return *histogram_;
   }
 
@@ -193,9 +222,11 @@ class ScanReader {
   std::string name_;
   const ScanOptions& options_;
   const PlaceOf& place_;
+  Device host_;
+  const Communicator& all_;
   ScanBlur blur_;
   io::Volume volume_;
-  ScanPart kept_;  ///< of `volume_`
+  ScanPart kept_, share_;  ///< of the file
   std::optional<Histogram> histogram_;
   bool cropped_ = false, blurred_ = false, warned_of_no_pore_ = false;
   Scan scan_;

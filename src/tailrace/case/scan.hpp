@@ -10,8 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tailrace/compute/device.hpp"
-#include "tailrace/compute/view.hpp"
+#include "tailrace/compute/slabs.hpp"
 #include "tailrace/io/held.hpp"
 
 namespace tailrace {
@@ -52,14 +51,16 @@ struct Scan {
 
   Extent size;                       ///< a picture has one layer
   Cell origin;                       ///< of the crop, in the file
-  std::vector<std::uint8_t> phases;  ///< for each voxel, x fastest
+  std::vector<std::uint8_t> phases;  ///< for each voxel of this rank's slab, x fastest
   std::string choice;                ///< what was taken for pore and why: "values up to 89, by Otsu's threshold"
   std::vector<std::string> warnings;
+  Slabs slabs = size;  ///< at least two layers thick, and balanced by what is not solid
 };
 
 /// Names a setting ("pore", "phase", "shape", "crop" or "smooth") in a message: "--pore", or "case.toml: pore".
 using PlaceOf = std::function<std::string(const std::string& key)>;
 
+/// All ranks of `device` call it. Each reads a part of the file, and an InputError is thrown on all alike.
 [[nodiscard]] Scan read_scan(const std::filesystem::path& path, const ScanOptions& options, const PlaceOf& place,
                              const Device& device);
 

@@ -94,11 +94,12 @@ io::Volume ScanBlur::of_values(const io::Volume& volume, const ScanPart& part) c
   const auto blur = [&]<class T>(const std::vector<T>& values) -> io::Volume::Values {
     return blur_values<T>(*this, {values.data(), volume.size}, part);
   };
-  return {part.size, volume.encoding, std::visit(blur, volume.values), {}};
+  return {part.size, volume.encoding, std::visit(blur, volume.values), {}, volume.whole, volume.origin + part.origin};
 }
 
 std::vector<std::uint8_t> ScanBlur::of_phases(const std::vector<std::uint8_t>& phases, Extent size,
                                               const ScanPart& part) const {
+  if (phases.empty()) return {};
   const int last = std::ranges::max(phases);
   std::vector<std::uint8_t> result(part.size.count());
   // The indicators add up to 1, so that of phase 0 is what the others leave.

@@ -19,12 +19,23 @@ struct ScanPart {
     return whole.index(origin + Cell{0, static_cast<int>(row % size.y), static_cast<int>(row / size.y)});
   }
 
-  /// With a margin, as far as `whole` has one.
+  /// With a margin, as far as `whole` has one. An empty part stays so.
   [[nodiscard]] ScanPart grown(int margin, Extent whole) const {
+    if (size.count() == 0) return *this;
     ScanPart part;
     for (int a = 0; a < 3; ++a) {
       part.origin[a] = std::max(origin[a] - margin, 0);
       part.size[a] = std::min(origin[a] + size[a] + margin, whole[a]) - part.origin[a];
+    }
+    return part;
+  }
+
+  /// What it has in common with another, which may be nothing.
+  [[nodiscard]] ScanPart cut_to(const ScanPart& other) const {
+    ScanPart part;
+    for (int a = 0; a < 3; ++a) {
+      part.origin[a] = std::max(origin[a], other.origin[a]);
+      part.size[a] = std::max(std::min(origin[a] + size[a], other.origin[a] + other.size[a]) - part.origin[a], 0);
     }
     return part;
   }

@@ -68,9 +68,9 @@ class Sorter {
 };
 
 template <class T>
-Histogram count_narrow(const std::vector<T>& values, Extent size, const ScanPart& part, int threads) {
+Histogram count_narrow(const std::vector<T>& values, Extent size, const ScanPart& part, const Device& host) {
   std::vector<std::int64_t> total(table_size<T>);
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(host.threads)
   {
     std::vector<std::int64_t> own(table_size<T>);
     std::int64_t* counts = own.data() - lowest<T>;
@@ -90,6 +90,7 @@ Histogram count_narrow(const std::vector<T>& values, Extent size, const ScanPart
 #pragma omp critical
     for (int i = 0; i < table_size<T>; ++i) total[i] += own[i];
   }
+  total = ranks(host).joined(ranks(host).merged(std::move(total)));
   Histogram histogram;
   for (int i = 0; i < table_size<T>; ++i) {
     if (total[i] > 0) histogram.bins.push_back({static_cast<double>(lowest<T> + i), static_cast<double>(total[i])});
@@ -99,8 +100,19 @@ Histogram count_narrow(const std::vector<T>& values, Extent size, const ScanPart
   return histogram;
 }
 
+/// Stops at one more than can be labels.
+void add_label(std::vector<Histogram::Bin>& labels, Histogram::Bin more) {
+  if (labels.size() > Histogram::most_labels) return;
+  const auto bin = std::ranges::find(labels, more.value, &Histogram::Bin::value);
+  (bin == labels.end() ? labels.emplace_back(Histogram::Bin{more.value, 0}) : *bin).count += more.count;
+}
+
+Histogram::Bin merge_bins(Histogram::Bin a, Histogram::Bin b) {
+  return {std::max(a.value, b.value), a.count + b.count};
+}
+
 template <class T>
-Histogram count_wide(const std::vector<T>& values, Extent size, const ScanPart& part) {
+Histogram count_wide(const std::vector<T>& values, Extent size, const ScanPart& part, const Communicator& all) {
   const auto for_each_value = [&](auto visit) {
     for (std::int64_t row = 0; row < part.rows(); ++row) {
       for (const T value : std::span(&values[part.row_start(row, size)], part.size.x)) {
@@ -108,22 +120,23 @@ Histogram count_wide(const std::vector<T>& values, Extent size, const ScanPart& 
       }
     }
   };
-  std::vector<Histogram::Bin> bins;
+  std::vector<Histogram::Bin> own, bins;
   double least = infinity, most = -infinity;
   for_each_value([&](double value) {
     least = std::min(least, value), most = std::max(most, value);
-    if (bins.size() > Histogram::most_labels) return;
-    const auto bin = std::ranges::find(bins, value, &Histogram::Bin::value);
-    (bin == bins.end() ? bins.emplace_back(Histogram::Bin{value, 0}) : *bin).count += 1;
+    add_label(own, {value, 1});
   });
+  least = all.least(least), most = all.most(most);
+  for (const Histogram::Bin bin : all.joined(std::move(own))) add_label(bins, bin);
   const bool grey = bins.size() > Histogram::most_labels;
   if (grey) {
     bins.assign(most_bins, {-infinity, 0});
     for_each_value([&](double value) {
       const double place = (value / 2 - least / 2) / (most / 2 - least / 2);  // halved, lest it overflow
       Histogram::Bin& bin = bins[static_cast<int>(place * (most_bins - 1))];
-      bin = {std::max(bin.value, value), bin.count + 1};
+      bin = merge_bins(bin, {value, 1});
     });
+    bins = all.joined(all.merged(std::move(bins), merge_bins));
     std::erase_if(bins, [](const Histogram::Bin& bin) { return bin.count == 0; });
   }
   std::ranges::sort(bins, {}, &Histogram::Bin::value);
@@ -187,13 +200,13 @@ double Histogram::otsu_threshold() const {
   return threshold;
 }
 
-Histogram count_values(const io::Volume& volume, const ScanPart& part, int threads) {
+Histogram count_values(const io::Volume& volume, const ScanPart& part, const Device& host) {
   return std::visit(
       [&]<class T>(const std::vector<T>& values) {
         if constexpr (is_narrow<T>) {
-          return count_narrow(values, volume.size, part, threads);
+          return count_narrow(values, volume.size, part, host);
         } else {
-          return count_wide(values, volume.size, part);
+          return count_wide(values, volume.size, part, ranks(host));
         }
       },
       volume.values);
@@ -219,7 +232,7 @@ std::optional<Cell> find_not_finite(const io::Volume& volume, const ScanPart& pa
         for (std::int64_t row = 0; std::is_floating_point_v<T> && row < part.rows(); ++row) {
           const std::int64_t first = part.row_start(row, volume.size);
           for (std::int64_t i = first; i < first + part.size.x; ++i) {
-            if (!std::isfinite(values[i])) return volume.size.cell(i);
+            if (!std::isfinite(values[i])) return volume.origin + volume.size.cell(i);
           }
         }
         return std::nullopt;

@@ -28,10 +28,12 @@ struct Histogram {
   [[nodiscard]] double otsu_threshold() const;
 };
 
-[[nodiscard]] Histogram count_values(const io::Volume& volume, const ScanPart& part, int threads);
+/// Of the parts of all ranks, which all call it.
+[[nodiscard]] Histogram count_values(const io::Volume& volume, const ScanPart& part, const Device& host);
 
 [[nodiscard]] bool holds_any(const io::Volume& volume, const ValueSet& values);
 
+/// The voxel is counted in the file.
 [[nodiscard]] std::optional<Cell> find_not_finite(const io::Volume& volume, const ScanPart& part);
 
 /// For each voxel of `part`, 1 + the index of the set that has its value, or 0. The volume's memory is given back on

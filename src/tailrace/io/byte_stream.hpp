@@ -25,6 +25,8 @@ class ByteStream {
 
   /// Returns how many there were: fewer at the end, or where the file is damaged.
   [[nodiscard]] virtual std::size_t read(char* to, std::size_t count) = 0;
+  /// Passes over bytes, and returns their number as `read` does. A plain file finds its end only when it is read.
+  virtual std::size_t skip(std::size_t count);
   /// An upper bound on all that it can yield.
   [[nodiscard]] virtual double most_bytes() const = 0;
   /// Reads on to the checksum, if there is one.
@@ -44,6 +46,7 @@ class FileStream final : public ByteStream {
   explicit FileStream(const std::filesystem::path& path);
 
   [[nodiscard]] std::size_t read(char* to, std::size_t count) override;
+  std::size_t skip(std::size_t count) override;
   [[nodiscard]] double most_bytes() const override;
   [[nodiscard]] bool is_sound() override;
   [[nodiscard]] bool is_gzipped() const;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "tailrace/io/byte_stream.hpp"
+#include "tailrace/io/npy_header.hpp"
 #include "tailrace/io/volume/volume.hpp"
 
 namespace tailrace::io {
@@ -12,8 +13,8 @@ namespace tailrace::io {
 /// Along x, y and z, as a header gives them: not yet known to be sensible.
 using Sizes = std::array<std::int64_t, 3>;
 
-/// Checks the sizes against the request and the memory. The values are reserved but not yet there, so that a false
-/// header costs nothing.
+/// Checks the sizes against the request and the memory. The values of the layers that it asks for are reserved but
+/// not yet there, so that a false header costs nothing.
 [[nodiscard]] Volume reserve_volume(const std::string& name, Sizes sizes, const Encoding& encoding,
                                     const VolumeRequest& request);
 
@@ -22,6 +23,11 @@ using Sizes = std::array<std::int64_t, 3>;
 
 /// Appends values, and returns their bytes to be filled in.
 [[nodiscard]] char* append_values(Volume& volume, std::size_t count);
+
+/// Whether any of the layer `z` of its file belongs to the volume.
+[[nodiscard]] inline bool has_layer(const Volume& volume, std::int64_t z) {
+  return z >= volume.origin.z && z < volume.origin.z + volume.size.z;
+}
 
 /// Reverses each run of `width` bytes.
 void swap_bytes(char* bytes, std::size_t count, std::size_t width);
@@ -47,6 +53,8 @@ struct RawLayout {
 
 [[nodiscard]] Volume read_raw(const std::filesystem::path& path, const VolumeRequest& request);
 [[nodiscard]] Volume read_npy_volume(ByteStream& stream, const VolumeRequest& request);
+/// The same, after its header.
+[[nodiscard]] Volume read_npy_volume(ByteStream& stream, const NpyHeader& header, const VolumeRequest& request);
 [[nodiscard]] Volume read_npz(const std::filesystem::path& path, const VolumeRequest& request);
 [[nodiscard]] Volume read_tiff(const std::filesystem::path& path, const VolumeRequest& request);
 /// A PNG or a JPEG.

@@ -57,13 +57,20 @@ void read_values(ByteStream& stream, const NpyHeader& header, char* to, std::siz
 
 /// The file holds one plane of constant x after another, with z fastest. A few at a time fill whole runs of each row.
 template <class T>
-void read_fortran_order(ByteStream& stream, const NpyHeader& header, Extent size, std::vector<T>& values) {
+void read_fortran_order(ByteStream& stream, const NpyHeader& header, const Volume& volume, std::vector<T>& values) {
+  const Extent size = volume.size, whole = volume.whole;
   const std::int64_t plane = std::int64_t{size.y} * size.z;
   const int most_planes = std::clamp(size.x / 16, 1, 32);
-  std::vector<T> planes(most_planes * plane);
+  std::vector<T> planes(most_planes * plane), stored(size == whole ? 0 : std::int64_t{whole.y} * whole.z);
+  const auto read_plane = [&](T* to) {
+    if (stored.empty()) return read_values(stream, header, reinterpret_cast<char*>(to), plane);
+    read_values(stream, header, reinterpret_cast<char*>(stored.data()), stored.size());
+    for (std::int64_t y = 0; y < size.y; ++y)
+      std::copy_n(stored.data() + (volume.origin.y + y) * whole.z + volume.origin.z, size.z, to + y * size.z);
+  };
   for (int first = 0; first < size.x; first += most_planes) {
     const int count = std::min(most_planes, size.x - first);
-    read_values(stream, header, reinterpret_cast<char*>(planes.data()), count * plane);
+    for (int x = 0; x < count; ++x) read_plane(planes.data() + x * plane);
     values.resize(size.count());
     const T* from = planes.data();
     for (int y = 0; y < size.y; ++y) {
@@ -75,27 +82,36 @@ void read_fortran_order(ByteStream& stream, const NpyHeader& header, Extent size
   }
 }
 
+void read_c_order(ByteStream& stream, const NpyHeader& header, Volume& volume) {
+  constexpr std::size_t block = 1 << 20;
+  const std::size_t count = volume.size.count(), start = volume.before() * (header.type.bits / 8);
+  if (stream.skip(start) < start) throw header.cut_short(stream);
+  for (std::size_t first = 0; first < count; first += block) {
+    const std::size_t run = std::min(block, count - first);
+    read_values(stream, header, append_values(volume, run), run);
+  }
+}
+
 }  // namespace
 
 Volume read_npy_volume(ByteStream& stream, const VolumeRequest& request) {
-  const NpyHeader header = read_npy_header(stream);
+  return read_npy_volume(stream, read_npy_header(stream), request);
+}
+
+Volume read_npy_volume(ByteStream& stream, const NpyHeader& header, const VolumeRequest& request) {
   if (!is_scan_shape(header))
     throw stream.error(
         fmt::format("the shape {} is not 2D or 3D; save an array [y, x] or [z, y, x]", format_shape(header.shape)));
-  const std::size_t count = header.count(stream);
+  static_cast<void>(header.count(stream));
   Sizes sizes{1, 1, 1};
   std::ranges::reverse_copy(header.shape, sizes.begin());
   Volume volume = reserve_volume(stream.name(), sizes, {header.type}, request);
   if (header.fortran_order) {
-    std::visit([&](auto& values) { read_fortran_order(stream, header, volume.size, values); }, volume.values);
+    std::visit([&](auto& values) { read_fortran_order(stream, header, volume, values); }, volume.values);
   } else {
-    constexpr std::size_t block = 1 << 20;
-    for (std::size_t first = 0; first < count; first += block) {
-      const std::size_t run = std::min(block, count - first);
-      read_values(stream, header, append_values(volume, run), run);
-    }
+    read_c_order(stream, header, volume);
   }
-  finish_npy(stream);
+  if (volume.after() == 0) finish_npy(stream);
   return volume;
 }
 

@@ -90,17 +90,20 @@ Volume read_raw(const std::filesystem::path& path, const VolumeRequest& request)
   const Sizes sizes{layout.shape[0], layout.shape[1], layout.shape.size() == 3 ? layout.shape[2] : 1};
   Volume volume = reserve_volume(path.string(), sizes, {layout.type}, request);
   const std::size_t count = volume.size.count(), width = width_of(layout.type);
+  const std::size_t start = volume.before() * width;
   if (!packed) {
     if (!std::ifstream(path, std::ios::binary)
+             .seekg(static_cast<std::streamoff>(start))
              .read(append_values(volume, count), static_cast<std::streamsize>(count * width)))
       throw stream.error("cannot read all of it; copy it again");
     return volume;
   }
-  std::size_t filled = 0;
-  for (std::size_t first = 0; first < count && filled == first * width; first += block) {
+  std::size_t filled = stream.skip(start);
+  for (std::size_t first = 0; first < count && filled == start + first * width; first += block) {
     const std::size_t run = std::min(block, count - first);
     filled += stream.read(append_values(volume, run), run * width);
   }
+  if (volume.after() > 0 && filled == start + count * width) return volume;
   const double length = static_cast<double>(filled) + skip_rest(stream);
   if (length != layout.bytes()) throw wrong_length(stream, layout, length, true);
   return volume;

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <cerrno>
 #include <fstream>
+#include <span>
 #include <system_error>
 
 #include "tailrace/io/file.hpp"
@@ -29,7 +30,8 @@ Volume read_flat_picture(const std::filesystem::path& path, const VolumeRequest&
   const SampleType type{.bits = static_cast<int>(std::log2(picture.full_scale + 1))};
   Volume volume = reserve_volume(path.string(), {picture.size.x, picture.size.y, 1}, {type}, request);
   const auto take_red = [&](auto& values) {
-    for (const auto& pixel : picture.pixels) values.push_back(pixel[0]);
+    for (const auto& pixel : std::span(picture.pixels).subspan(volume.before(), volume.size.count()))
+      values.push_back(pixel[0]);
   };
   type.bits > 8 ? take_red(std::get<std::vector<std::uint16_t>>(volume.values))
                 : take_red(std::get<std::vector<std::uint8_t>>(volume.values));

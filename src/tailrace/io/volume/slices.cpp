@@ -121,23 +121,27 @@ Volume read_slices(const fs::path& folder, const VolumeRequest& request) {
   Volume volume;
   for (const Slice& slice : slices) {
     const bool first = &slice == slices.data();
+    const auto is_wanted = [&] { return has_layer(volume, &slice - slices.data()); };
+    if (!first && !is_wanted()) continue;
     const auto unlike = [&](const std::string& own, const std::string& usual) {
       return InputError(
           fmt::format("{}: this slice has {}, but {} has {}; save all alike, or move out what is not a slice",
                       slice.path.string(), own, slices[0].name(), usual));
     };
     const Volume layer = read_slice(slice.path, [&](Extent size) {
-      const Extent usual{volume.size.x, volume.size.y};
+      const Extent usual{volume.whole.x, volume.whole.y};
       if (!first && size != usual) throw unlike(format_size(size) + " pixels", format_size(usual));
     });
     if (first)
       volume =
           reserve_volume(folder.string(), {layer.size.x, layer.size.y, std::ssize(slices)}, layer.encoding, request);
     if (layer.encoding != volume.encoding) throw unlike(describe(layer.encoding), describe(volume.encoding));
+    if (!is_wanted()) continue;
     std::visit(
         [&]<class Vector>(const Vector& values) {
           auto& all = std::get<Vector>(volume.values);
-          all.insert(all.end(), values.begin(), values.end());
+          const auto from = values.begin() + layer.size.index({0, volume.origin.y});
+          all.insert(all.end(), from, from + std::int64_t{volume.size.x} * volume.size.y);
         },
         layer.values);
   }

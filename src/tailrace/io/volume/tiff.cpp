@@ -83,7 +83,10 @@ Volume read_tiff(const std::filesystem::path& path, const VolumeRequest& request
   if (contiguous) {
     file.read_contiguous(first, volume);
   } else {
-    for_each_page(path, [&](const TiffFile& at, int /*number*/) { at.read_page(at.page(), volume); });
+    std::int64_t z = 0;
+    for_each_page(path, [&](const TiffFile& at, int /*number*/) {
+      if (has_layer(volume, z++)) at.read_page(at.page(), volume);
+    });
   }
   return volume;
 }

@@ -151,8 +151,9 @@ void TiffFile::read_page(const TiffPage& page, Volume& volume) const {
   require_memory(static_cast<double>(row_bytes) * static_cast<double>(down), name_);
   const auto capacity = static_cast<tmsize_t>(row_bytes * down);
   const auto tile = std::make_unique_for_overwrite<char[]>(capacity);
-  for (std::size_t top = 0; top < page.height; top += down) {
-    const std::size_t rows = std::min(down, page.height - top);
+  const std::size_t begin = volume.origin.y, end = begin + volume.size.y;
+  for (std::size_t top = begin / down * down; top < end; top += down) {
+    const std::size_t rows = std::min(down, end - top), unwanted = std::max(begin, top) - top;
     char* band = nullptr;
     for (std::size_t left = 0; left < page.width; left += across) {
       complaint = {};
@@ -160,23 +161,24 @@ void TiffFile::read_page(const TiffPage& page, Volume& volume) const {
           tiled ? TIFFReadEncodedTile(file, TIFFComputeTile(file, left, top, 0, 0), tile.get(), capacity)
                 : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, top, 0), tile.get(), capacity);
       if (std::cmp_less(count, rows * row_bytes)) throw damaged(complaint.data());
-      if (band == nullptr) band = append_values(volume, rows * page.width);
-      for (std::size_t y = 0; y < rows; ++y)
+      if (band == nullptr) band = append_values(volume, (rows - unwanted) * page.width);
+      for (std::size_t y = unwanted; y < rows; ++y)
         unpack_row(page, &tile[y * row_bytes], std::min(across, page.width - left),
-                   band + (y * page.width + left) * width);
+                   band + ((y - unwanted) * page.width + left) * width);
     }
   }
 }
 
 void TiffFile::read_contiguous(const TiffPage& page, Volume& volume) const {
   std::ifstream stream(name_, std::ios::binary);
-  stream.seekg(static_cast<std::streamoff>(TIFFGetStrileOffset(file_.get(), 0)));
   const int bits = page.encoding.type.bits;
   const bool swapped = TIFFIsByteSwapped(file_.get()) != 0 && bits > 8 && bits % 8 == 0;
   std::vector<char> row(page.row_bytes(page.width));
+  const std::int64_t start = volume.before() / page.width * std::ssize(row);
+  stream.seekg(static_cast<std::streamoff>(TIFFGetStrileOffset(file_.get(), 0)) + start);
   for (std::int64_t y = 0; y < std::int64_t{volume.size.y} * volume.size.z; ++y) {
     if (!stream.read(row.data(), std::ssize(row)))
-      throw damaged(fmt::format("it ends in plane {} of {}", y / volume.size.y + 1, volume.size.z));
+      throw damaged(fmt::format("it ends in plane {} of {}", volume.origin.z + y / volume.size.y + 1, volume.whole.z));
     if (swapped) swap_bytes(row.data(), row.size(), bits / 8);
     unpack_row(page, row.data(), page.width, append_values(volume, page.width));
   }

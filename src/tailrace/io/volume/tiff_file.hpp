@@ -37,7 +37,7 @@ class TiffFile {
   [[nodiscard]] TiffPage page() const;
   [[nodiscard]] std::string description() const;
 
-  /// Appends the page's first samples.
+  /// Appends the page's first samples, of the rows that the volume has.
   void read_page(const TiffPage& page, Volume& volume) const;
   /// Fills the volume from uncompressed planes that follow this page's, without directories of their own.
   void read_contiguous(const TiffPage& page, Volume& volume) const;

@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "tailrace/base/units.hpp"
-#include "tailrace/compute/device.hpp"
+#include "tailrace/compute/slabs.hpp"
 #include "tailrace/io/volume/formats.hpp"
 
 namespace tailrace::io {
@@ -52,9 +52,9 @@ std::string format_size(Extent size) {
   return size.z == 1 ? fmt::format("{}x{}", size.x, size.y) : fmt::format("{}x{}x{}", size.x, size.y, size.z);
 }
 
-void require_memory(double bytes, const std::string& name) {
+void require_memory(double bytes, const std::string& name, const Device& host) {
   if (bytes < 1 << 24) return;  // not worth asking the system, for each of thousands of slices
-  const auto room = static_cast<double>(free_memory(Device{}));
+  const auto room = static_cast<double>(free_memory(host));
   if (bytes <= room) return;
   throw InputError(
       fmt::format("{}: the scan needs {} of memory, and {} is free; save a part of it, or use a larger machine", name,
@@ -79,9 +79,14 @@ Volume reserve_volume(const std::string& name, Sizes sizes, const Encoding& enco
                                  request.shape_place, fmt::join(request.shape, "x"), name, format_size(size)));
   }
   if (request.admit) request.admit(size);
-  require_memory(voxels * static_cast<double>(width_of(encoding.type)), name);
   Volume volume{size, encoding, no_values(encoding.type), {}};
-  std::visit([&](auto& values) { values.reserve(size.count()); }, volume.values);
+  if (request.layers) {
+    const auto [begin, end] = request.layers(size);
+    volume.origin[slowest_axis(size)] = begin, volume.size[slowest_axis(size)] = end - begin;
+  }
+  const std::int64_t count = volume.size.count();
+  require_memory(static_cast<double>(count) * static_cast<double>(width_of(encoding.type)), name, request.host);
+  std::visit([&](auto& values) { values.reserve(count); }, volume.values);
   return volume;
 }
 

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "tailrace/compute/device.hpp"
 #include "tailrace/compute/view.hpp"
 #include "tailrace/io/held.hpp"
 #include "tailrace/io/sample_type.hpp"
@@ -35,6 +36,18 @@ struct Volume {
   Encoding encoding;
   Values values;  ///< x fastest, in the narrowest type that holds the file's; of colours, the red
   std::vector<std::string> warnings;
+  /// Where only some layers were read: the size of the file, and the first voxel of those.
+  Extent whole = size;
+  Cell origin = {};
+
+  /// The values of the file that come before these, and after them.
+  [[nodiscard]] std::int64_t before() const { return whole.index(origin); }
+  [[nodiscard]] std::int64_t after() const { return whole.count() - before() - size.count(); }
+};
+
+/// Across the slowest axis of a file. There may be none.
+struct Layers {
+  int begin, end;
 };
 
 struct VolumeRequest {
@@ -43,6 +56,10 @@ struct VolumeRequest {
   /// Is told the size before the values are read, and may throw.
   std::function<void(Extent)> admit = {};
   Held held = {};
+  /// Chooses what is read; without it, all is. Damage to the rest goes unseen, and a checksum is tested only by a
+  /// request that has the last layer.
+  std::function<Layers(Extent)> layers = {};
+  Device host = {};  ///< whose memory takes the values
 };
 
 /// Goes by the file's content. Throws InputError.
@@ -51,7 +68,7 @@ struct VolumeRequest {
 /// "20x30x40", or "20x30" for one layer.
 [[nodiscard]] std::string format_size(Extent size);
 
-/// Throws InputError, beginning with `name`, unless the host has that many bytes free.
-void require_memory(double bytes, const std::string& name);
+/// Throws InputError, beginning with `name`, unless `host` has that many bytes free.
+void require_memory(double bytes, const std::string& name, const Device& host = {});
 
 }  // namespace tailrace::io
