@@ -16,7 +16,14 @@ struct Faces {
 struct Average : Faces {
   PoreView of_flow;
   PerAxis<const float*> velocity;
+  int own_pores;        ///< of the flow
+  const float* beyond;  ///< the velocities of its ghosts, across the slabs
   double* gathering;
+
+  [[nodiscard]] KERNEL float speed(int axis, Cell c) const {
+    const int pore = of_flow.find(c);
+    return pore < own_pores ? velocity[axis][pore] : beyond[pore - own_pores];
+  }
 
   KERNEL double operator()(Cell node) const {
     const Cell c = pores.cell(pore_of[node.x]);
@@ -30,7 +37,7 @@ struct Average : Faces {
         cell.walls.bits |= 1U << side;
         continue;
       }
-      const float u = cell.velocity[side] = (velocity[side / 2][own] + velocity[side / 2][of_flow.find(next.at)]) / 2;
+      const float u = cell.velocity[side] = (velocity[side / 2][own] + speed(side / 2, next.at)) / 2;
       net += side % 2 == 0 ? u : -u, squares += 1.0 * u * u;
     }
     faces[pore_of[node.x]] = cell, gathering[node.x] = net;
@@ -65,14 +72,26 @@ struct Correct : Faces {
   }
 };
 
+/// Gives zeros for an end that is another rank's.
 struct ReadEnds {
   PoreView pores;
   const particles::CellFlow* faces;
   int axis;
   View<Facing> places;
 
-  KERNEL void operator()(Cell c) const { places[c] = {pores, faces, axis, in_layer(c, axis, 0)}; }
+  [[nodiscard]] KERNEL int own_pore(Cell c) const { return pores.rows.owns(c) ? pores.find(c) : -1; }
+
+  KERNEL void operator()(Cell c) const {
+    const int inlet = own_pore(in_layer(c, axis, 0)), outlet = own_pore(in_layer(c, axis, pores.size[axis] - 1));
+    const int side = 2 * axis;
+    places[c] = {inlet >= 0, outlet >= 0, inlet < 0 ? 0 : faces[inlet].velocity[side],
+                 outlet < 0 ? 0 : faces[outlet].velocity[side + 1]};
+  }
 };
+
+Facing merge_ends(const Facing& a, const Facing& b) {
+  return {a.inlet || b.inlet, a.outlet || b.outlet, a.inflow + b.inflow, a.outflow + b.outflow};
+}
 
 }  // namespace
 
@@ -82,15 +101,18 @@ Current::Current(const PoreSpace& space, const PoreSpace& of_flow, const Flow& f
   const Extent all{space.count()};
   poisson::Network network(device, face_graph(space, edges, nullptr));
   const Faces common{space.view(edges), network.graph().children.data(), faces.data()};
-  const double squares = reduce(device, all,
-                                Average{common,
-                                        of_flow.view(),
-                                        {flow.velocity[0].data(), flow.velocity[1].data(), flow.velocity[2].data()},
-                                        network.source()});
+  Buffer<float> beyond(device, of_flow.held() - of_flow.count());
+  of_flow.halo().start(flow.velocity[space.slabs().axis()].data(), beyond.data())->finish();
+  const Average average{
+      common,          of_flow.view(), {flow.velocity[0].data(), flow.velocity[1].data(), flow.velocity[2].data()},
+      of_flow.count(), beyond.data(),  network.source()};
+  const double squares = space.ranks().total(reduce(device, all, average));
   network.solve([&](const poisson::Network::Progress& p) { return p.error > 1e-12 * squares && p.iterations < 200; });
-  Buffer<double> potential(device, all.x);
+  Buffer<double> potential(device, space.held());
   for_each(device, all, OrderByPore{common, network.solution(), potential.data()});
-  const Vec3 sum = reduce(device, all, Correct{common, potential.data()}) / all.x;
+  space.share(potential.data());
+  const Vec3 sum =
+      space.ranks().total(reduce(device, all, Correct{common, potential.data()})) / static_cast<double>(space.total());
   // Across the axis, mirror images cancel.
   mean = periodic ? sum : sum[axis] * as_vector(unit(axis));
   list_openings();
@@ -99,22 +121,22 @@ Current::Current(const PoreSpace& space, const PoreSpace& of_flow, const Flow& f
 void Current::list_openings() {
   const Device& device = pores.device();
   const Extent plane = across(pores.size(), along);
-  Buffer<Facing> on_device(device, plane.count());
-  for_each(device, plane, ReadEnds{pores.view(), faces.data(), along, {on_device.data(), plane}});
-  const std::vector<Facing> places = on_device.download();
+  places = Buffer<Facing>(device, plane.count());
+  for_each(device, plane, ReadEnds{pores.view(), faces.data(), along, {places.data(), plane}});
+  const std::vector<Facing> ends = pores.ranks().joined(pores.ranks().merged(places.download(), merge_ends));
+  copy(device, places.data(), ends.data(), ends.size());
   const auto list = [&](auto weight_of) {
     std::vector<Openings::Entry> entries;
     double total = 0;
-    for (const Facing& at : places) {
-      if (const double weight = weight_of(at); weight > 0)
-        entries.push_back({at.inlet >= 0 ? at.inlet : at.outlet, total += weight});
+    for (int place = 0; place < std::ssize(ends); ++place) {
+      if (const double weight = weight_of(ends[place]); weight > 0) entries.push_back({place, total += weight});
     }
     return Buffer<Openings::Entry>(device, entries);
   };
   inflows = list([](const Facing& at) { return at.inflow; });
   short_of_flow = list([](const Facing& at) { return at.inflow - at.outflow; });
-  lone_inlets = list([](const Facing& at) { return at.inlet >= 0 && at.outlet < 0 ? 1 : 0; });
-  lone_outlets = list([](const Facing& at) { return at.outlet >= 0 && at.inlet < 0 ? 1 : 0; });
+  lone_inlets = list([](const Facing& at) { return at.inlet && !at.outlet ? 1 : 0; });
+  lone_outlets = list([](const Facing& at) { return at.outlet && !at.inlet ? 1 : 0; });
 }
 
 }  // namespace tailrace::pores

@@ -1,4 +1,4 @@
-// How a cloud of tracers spreads on a current, and when they arrive.
+// How a cloud of tracers spreads on a current, and when they arrive. All ranks call these, and get the same.
 #pragma once
 
 #include <functional>
@@ -12,10 +12,10 @@ namespace tailrace::pores {
 struct DispersionSettings {
   double peclet;
   double length;  ///< of that number, in voxels
-  int tracers;
+  int tracers;    ///< of all ranks
   std::uint64_t seed;
   std::int64_t most_steps;
-  /// Hears how many steps have been made and how many are planned so far, and may end the run.
+  /// Hears how many steps have been made and how many are planned so far, and may end the run, on all ranks alike.
   std::function<bool(std::int64_t, std::int64_t)> go_on = [](std::int64_t, std::int64_t) { return true; };
 };
 

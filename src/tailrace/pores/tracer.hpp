@@ -6,6 +6,15 @@
 
 namespace tailrace::pores {
 
+/// How far a step has come. The drift is first, and then a walk along each axis.
+struct Stage {
+  int axis = -1;   ///< of the walk
+  int to = 0;      ///< where that ends, from the corner of the present cell
+  float time = 1;  ///< that is left of the drift
+  int cells = 0;   ///< through which that has led
+  int throws = 0;  ///< of the dice at the seam
+};
+
 /// It stays within the sample, and counts the copies that it has passed into.
 struct Tracer {
   static constexpr int shift = 24, quanta = 1 << shift;
@@ -14,6 +23,8 @@ struct Tracer {
   Vec3 jumped;          ///< what being moved at the seam has taken from its position
   particles::Point at;  ///< within the cell
   int arrival;          ///< the step in which it has first passed the far end, or 0
+  int step;             ///< those that are complete
+  Stage stage;          ///< at which it has entered a pore of another rank
 
   [[nodiscard]] KERNEL bool mirrored(const PoreView& pores, int axis) const {
     return pores.edges[axis] == Edge::solid && (copy[axis] & 1) != 0;
@@ -30,8 +41,10 @@ struct Tracer {
   }
 };
 
+/// A tracer stops in mid-step at a pore of another rank, which then completes that step as this one would have.
 struct Journey {
   PoreView pores;
+  int own_pores;
   const particles::CellFlow* flow;
   int axis, dimensions;
   Seam seam;
@@ -39,7 +52,9 @@ struct Journey {
   float spread;  ///< √(2 D Δt), in quanta
   bool ends_on_arrival;
   std::uint64_t seed;
-  int first_step, steps, count;
+  int last_step;
+  int most_steps;  ///< of one tracer in one launch
+  int count;
   Tracer* tracers;
 
   /// Standard normal variates.
@@ -47,34 +62,53 @@ struct Journey {
     return particles::kick(random::philox(seed, tracer, step, 0), 3);
   }
 
-  KERNEL void take(Tracer& t, int step, const std::array<float, 3>& normals) const {
-    Dice dice{step, 0};
-    drift(t, dice);
-    UNROLLED
-    for (int a = 0; a < 3; ++a) walk(t, dice, a, a < dimensions ? static_cast<int>(spread * normals[a]) : 0);
-    if (ends_on_arrival && t.copy[axis] > 0) t.arrival = step + 1;
+  [[nodiscard]] KERNEL bool is_away(const Tracer& t) const { return t.pore >= own_pores; }
+  [[nodiscard]] KERNEL bool can_move(const Tracer& t) const {
+    return t.step < last_step && t.arrival == 0 && !is_away(t);
+  }
+
+  KERNEL void take(Tracer& t, const std::array<float, 3>& normals) const {
+    Stage stage;
+    complete(t, stage, normals);
+  }
+
+  /// For one that another rank has handed over.
+  KERNEL void resume(Tracer& t) const {
+    Stage stage = t.stage;
+    t.pore = pores.find(t.cell);
+    complete(t, stage, kick(t.id, t.step));
   }
 
   KERNEL void operator()(Cell each) const {
     Tracer t = tracers[each.x];
-    for (int step = first_step; step < first_step + steps && t.arrival == 0; ++step) take(t, step, kick(t.id, step));
+    for (int i = 0; i < most_steps && can_move(t); ++i) take(t, kick(t.id, t.step));
     tracers[each.x] = t;
   }
 
  private:
-  struct Dice {
-    int step, throws;
-  };
+  KERNEL void complete(Tracer& t, Stage& stage, const std::array<float, 3>& normals) const {
+    if (stage.axis < 0 && !drift(t, stage)) return;
+    UNROLLED
+    for (int a = 0; a < 3; ++a) {
+      if (stage.axis < a)
+        stage.axis = a, stage.to = t.at[a] + (a < dimensions ? static_cast<int>(spread * normals[a]) : 0);
+      if (stage.axis == a && !walk(t, stage, a)) return;
+    }
+    ++t.step;
+    if (ends_on_arrival && t.copy[axis] > 0) t.arrival = t.step;
+  }
 
   /// A tracer that is moved finds the next copy mirrored at random, so that its sideways drift does not add up.
-  KERNEL bool cross_seam(Tracer& t, Dice& dice, int a, bool upwards, bool carried) const {
-    const random::Block words = random::philox(seed, t.id, dice.step, ++dice.throws);
-    const Seam::Landing landing =
-        carried ? seam.carry(pores, flow, a, t.cell, words) : seam.diffuse({pores, flow, a, t.cell}, upwards, words);
+  KERNEL bool cross_seam(Tracer& t, Stage& stage, int a, bool upwards, bool carried) const {
+    const random::Block words = random::philox(seed, t.id, t.step, ++stage.throws);
+    const int place = place_of(t.cell, pores.size, a);
+    const Seam::Landing landing = carried ? seam.carry(place, words) : seam.diffuse(place, upwards, words);
     const bool passes = landing.at_inlet == upwards;
     t.at[a] = upwards ? Tracer::quanta - 1 : 0;
     const Vec3 before = t.position(pores);
-    t.pore = landing.pore, t.cell = pores.cell(t.pore), t.at[a] = landing.at_inlet ? 0 : Tracer::quanta - 1;
+    t.cell = end_voxel(landing.place, landing.at_inlet, pores.size, a);
+    t.pore = pores.rows.owns(t.cell) ? pores.find(t.cell) : own_pores;
+    t.at[a] = landing.at_inlet ? 0 : Tracer::quanta - 1;
     t.copy[a] += !passes ? 0 : upwards ? 1 : -1;
     if (!landing.moved) return passes;
     UNROLLED
@@ -84,10 +118,10 @@ struct Journey {
   }
 
   /// From the edge of its cell. Returns false if it is turned back, as it also is on passing into a mirror image.
-  KERNEL bool cross(Tracer& t, Dice& dice, int a, bool upwards, bool carried) const {
+  KERNEL bool cross(Tracer& t, Stage& stage, int a, bool upwards, bool carried) const {
     const int next = t.cell[a] + (upwards ? 1 : -1), length = pores.size[a];
     const bool leaves = next < 0 || next == length;
-    if (leaves && pores.edges[a] == Edge::mirror) return cross_seam(t, dice, a, upwards, carried);
+    if (leaves && pores.edges[a] == Edge::mirror) return cross_seam(t, stage, a, upwards, carried);
     if (leaves && pores.edges[a] == Edge::solid) {
       t.copy[a] += upwards != t.mirrored(pores, a) ? 1 : -1;
       return false;
@@ -100,31 +134,35 @@ struct Journey {
     return true;
   }
 
-  KERNEL void drift(Tracer& t, Dice& dice) const {
+  /// These two return false if they have led to another rank.
+  KERNEL bool drift(Tracer& t, Stage& stage) const {
     constexpr particles::Space one_cell{
         .shift = Tracer::shift, .length = {Tracer::quanta, Tracer::quanta, Tracer::quanta}, .cells = {1}};
     constexpr int most_cells = 1 << 10;
-    float time = 1;
-    for (int i = 0; time > 0 && i < most_cells; ++i) {
+    while (stage.time > 0 && stage.cells++ < most_cells) {
       particles::CellFlow here = flow[t.pore];
       UNROLLED
       for (int side = 0; side < 6; ++side) here.velocity[side] *= speed;
-      const int side = particles::drift_in_cell(one_cell, here, t.at, time);
+      const int side = particles::drift_in_cell(one_cell, here, t.at, stage.time);
       UNROLLED
       for (int a = 0; a < 3; ++a) {
-        if (side >= 0 && side / 2 == a) cross(t, dice, a, side % 2 == 1, true);
+        if (side >= 0 && side / 2 == a) cross(t, stage, a, side % 2 == 1, true);
       }
+      if (is_away(t)) return t.stage = stage, false;
     }
+    return true;
   }
 
-  KERNEL void walk(Tracer& t, Dice& dice, int a, int distance) const {
-    int to = t.at[a] + distance;
+  KERNEL bool walk(Tracer& t, Stage& stage, int a) const {
+    int& to = stage.to;
     while (to < 0 || to >= Tracer::quanta) {
       const bool upwards = to > 0;
       to += upwards ? -Tracer::quanta : Tracer::quanta;
-      if (!cross(t, dice, a, upwards, false)) to = Tracer::quanta - 1 - to;
+      if (!cross(t, stage, a, upwards, false)) to = Tracer::quanta - 1 - to;
+      if (is_away(t)) return t.stage = stage, false;
     }
     t.at[a] = to;
+    return true;
   }
 };
 

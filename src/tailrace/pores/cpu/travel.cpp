@@ -11,18 +11,20 @@ constexpr int width = 16;
 INLINE void travel(const Journey& journey, int first) {
   const int count = journey.count - first < width ? journey.count - first : width;
   Tracer* const tracers = journey.tracers + first;
+  alignas(64) int ids[width] = {}, steps[width] = {};
+  for (int i = 0; i < count; ++i) ids[i] = tracers[i].id, steps[i] = tracers[i].step;
   int moving = count;
-  for (int step = journey.first_step; step < journey.first_step + journey.steps && moving > 0; ++step) {
+  for (int taken = 0; taken < journey.most_steps && moving > 0; ++taken) {
     alignas(64) float kicks[3][width];
     INDEPENDENT
     for (int i = 0; i < width; ++i) {
-      const std::array<float, 3> normals = journey.kick(first + i, step);
+      const std::array<float, 3> normals = journey.kick(ids[i], steps[i] + taken);
       kicks[0][i] = normals[0], kicks[1][i] = normals[1], kicks[2][i] = normals[2];
     }
     moving = 0;
     for (int i = 0; i < count; ++i) {
-      if (tracers[i].arrival != 0) continue;
-      journey.take(tracers[i], step, {kicks[0][i], kicks[1][i], kicks[2][i]});
+      if (!journey.can_move(tracers[i])) continue;
+      journey.take(tracers[i], {kicks[0][i], kicks[1][i], kicks[2][i]});
       __builtin_prefetch(journey.flow + tracers[i].pore);
       ++moving;
     }
