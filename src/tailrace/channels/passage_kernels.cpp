@@ -6,9 +6,9 @@ namespace {
 
 using pores::PoreSpace;
 
-PoreSpace space_on(const Device& device, Extent size, std::span<const std::uint8_t> fluid) {
-  if (!device.is_gpu()) return {device, size, fluid.data(), 1, 1};
-  return {device, size, Buffer<std::uint8_t>(device, fluid).data(), 1, 1};
+PoreSpace space_on(const Device& device, const Slabs& slabs, std::span<const std::uint8_t> fluid) {
+  if (!device.is_gpu()) return {device, slabs, fluid.data(), 1, 1};
+  return {device, slabs, Buffer<std::uint8_t>(device, fluid).data(), 1, 1};
 }
 
 struct Rims {
@@ -39,11 +39,11 @@ struct Gather {
 
 }  // namespace
 
-Passages::Passages(const Device& device, const Grid& grid, std::span<const std::uint8_t> fluid, PerAxis<bool> periodic,
-                   const Survey& survey)
+Passages::Passages(const Device& device, const Grid& grid, const Slabs& slabs, std::span<const std::uint8_t> fluid,
+                   PerAxis<bool> periodic, const Survey& survey)
     : grid_(grid),
-      host_space_(space_on(cpu_device(device.threads), grid.cells, fluid)),
-      space_(space_on(device, grid.cells, fluid)),
+      host_space_(space_on(cpu_device(device.threads), slabs, fluid)),
+      space_(space_on(device, slabs, fluid)),
       neighbors_(std::size_t{1} * sides() * cells()) {
   pores::Edges edges{};
   for (int a = 0; a < 3; ++a) edges[a] = periodic[a] ? pores::Edge::wrap : pores::Edge::solid;
@@ -66,6 +66,19 @@ Passages::Passages(const Device& device, const Grid& grid, std::span<const std::
     }
   }
   device_neighbors_ = {device, neighbors_}, device_rims_ = {device, rims_};
+  note_ways();
+}
+
+void Passages::note_ways() {
+  const Voxels all = host_faces();
+  const int* places = host_space_.view().voxels;
+  std::vector<std::uint8_t> own(slabs().size().count());
+  for (int side = 0; side < all.sides; ++side) {
+    for (int cell = 0; cell < all.cells; ++cell) own[places[cell]] |= all.neighbor(cell, side) >= 0 ? 1 << side : 0;
+  }
+  const int first = slabs().begin() - sight, last = slabs().end() + sight;
+  seen_origin_[slabs().axis()] = first, seen_ = slabs().layers(last - first);
+  ways_ = slabs().fetch<std::uint8_t>(own, first, last);
 }
 
 std::vector<double> Passages::rim_outflows(const double* fluxes) const {

@@ -72,7 +72,7 @@ struct Correct {
 
 struct Average {
   Voxels faces;
-  const float* velocity;
+  const float *velocity, *ghost_speeds;
   const std::uint8_t* follow;
   double* fluxes;
 
@@ -80,19 +80,22 @@ struct Average {
     const int next = faces.neighbor(c.x, c.y);
     if (next == Voxels::wall || (next < 0 && follow[Voxels::rim(next)] == 0)) return;
     const float* u = velocity + faces.face(0, c.y / 2);
-    fluxes[faces.face(c.x, c.y)] = (c.y % 2 == 0 ? -0.5 : 0.5) * (double{u[c.x]} + u[next >= 0 ? next : c.x]);
+    const float beyond = next >= faces.cells ? ghost_speeds[next - faces.cells] : u[next >= 0 ? next : c.x];
+    fluxes[faces.face(c.x, c.y)] = (c.y % 2 == 0 ? -0.5 : 0.5) * (double{u[c.x]} + beyond);
   }
 };
 
 }  // namespace
 
 Potential::Potential(const Passages& passages, const Medium& medium)
-    : device_(passages.device()),
+    : space_(passages.space()),
+      device_(passages.device()),
       cells_{passages.cells()},
       held_(device_, medium.held),
       conduction_{passages.faces(), medium.mobilities, held_.data(), medium.wall_weight, medium.sink},
       network_(device_, poisson::aggregate(device_, Cells{passages.space().view(), conduction_}, {{0, 0, 0}, 0, 1})),
-      values_(device_, cells_.x) {}
+      values_(device_, passages.held()),
+      ghost_speeds_(device_, passages.held() - passages.cells()) {}
 
 double Potential::solve(double tolerance) {
   const int* cell_of = network_.graph().children.data();
@@ -100,13 +103,14 @@ double Potential::solve(double tolerance) {
   const poisson::Network::Progress end = network_.solve(
       [=](const poisson::Network::Progress& p) { return p.error > tolerance * p.energy && p.iterations < 200; });
   for_each(device_, cells_, ToCells{cell_of, network_.solution(), values_.data()});
+  space_.share(values_.data());
   return end.energy;
 }
 
 void Potential::project(double* fluxes, double tolerance) {
   Voxels faces = conduction_.faces;
   faces.fluxes = fluxes;
-  if (reduce(device_, cells_, Gather{faces, values_.data()}).first == 0) return;
+  if (space_.ranks().total(reduce(device_, cells_, Gather{faces, values_.data()})).first == 0) return;
   solve(tolerance);
   for_each(device_, {cells_.x, faces.sides}, Correct{conduction_, values_.data(), fluxes});
 }
@@ -115,14 +119,17 @@ void Potential::project_fully(double* fluxes) {
   Voxels faces = conduction_.faces;
   faces.fluxes = fluxes;
   for (int round = 0; round < 4; ++round) {
-    const auto [divergence, size] = reduce(device_, cells_, Gather{faces, values_.data()});
+    const auto [divergence, size] = space_.ranks().total(reduce(device_, cells_, Gather{faces, values_.data()}));
     if (divergence <= 1e-12 * size) return;
     project(fluxes, std::max(1e-26 * (size / divergence) * (size / divergence), 1e-12));
   }
 }
 
-void Potential::average_onto_faces(const float* velocity, const std::uint8_t* follow, double* fluxes) const {
-  for_each(device_, {cells_.x, conduction_.faces.sides}, Average{conduction_.faces, velocity, follow, fluxes});
+void Potential::average_onto_faces(const float* velocity, const std::uint8_t* follow, double* fluxes) {
+  const float* across = velocity + conduction_.faces.face(0, space_.slabs().axis());
+  space_.halo().start(across, ghost_speeds_.data())->finish();
+  for_each(device_, {cells_.x, conduction_.faces.sides},
+           Average{conduction_.faces, velocity, ghost_speeds_.data(), follow, fluxes});
 }
 
 }  // namespace tailrace::channels

@@ -1,19 +1,21 @@
 #include "tailrace/channels/shear.hpp"
 
+#include <array>
 #include <cmath>
 
 namespace tailrace::channels {
 namespace {
 
 /// Of the staircase that a wall face belongs to, along the axis `across`.
-double slope_of(const Voxels& faces, int cell, int side, int across) {
+double slope_of(const Passages& passages, Cell c, int side, int across) {
   // Follows the tread both ways. Only one that ends in a step up and in a step down is part of a slope.
   int length = 1, rise = 0;
   for (const int way : {2 * across, 2 * across + 1}) {
-    int at = cell, next = faces.neighbor(at, way);
-    for (int i = 0; i < 8 && next >= 0 && faces.neighbor(next, side) < 0; ++i)
-      at = next, next = faces.neighbor(at, way), ++length;
-    const int end = next < 0 ? 1 : faces.neighbor(next, side) >= 0 ? -1 : 0;
+    const Cell step = side::outward(way);
+    Cell at = c;
+    for (int i = 1; i < Passages::sight && passages.leads_on(at, way) && !passages.leads_on(at + step, side); ++i)
+      at = at + step, ++length;
+    const int end = !passages.leads_on(at, way) ? 1 : passages.leads_on(at + step, side) ? -1 : 0;
     rise += way % 2 == 0 ? end : -end;
   }
   if (std::abs(rise) < 2) return 0;
@@ -21,8 +23,8 @@ double slope_of(const Voxels& faces, int cell, int side, int across) {
   // A tread of one cell belongs to a steep slope, which the height of its riser shows.
   const int way = 2 * across + (rise > 0 ? 0 : 1);
   int height = 1;
-  for (int at = faces.neighbor(cell, side ^ 1); height < 8 && at >= 0 && faces.neighbor(at, way) < 0;
-       at = faces.neighbor(at, side ^ 1))
+  const Cell back = side::outward(side ^ 1);
+  for (Cell at = c; height < 8 && passages.leads_on(at, side ^ 1) && !passages.leads_on(at + back, way); at = at + back)
     ++height;
   return height;
 }
@@ -30,17 +32,19 @@ double slope_of(const Voxels& faces, int cell, int side, int across) {
 }  // namespace
 
 double wall_area(const Passages& passages, int cell, int side) {
-  const Voxels faces = passages.host_faces();
+  const Cell c = passages.host_space().view().cell(cell);
   Vec3 normal;
-  for (int a = 0; a < faces.sides / 2; ++a) normal[a] = a == side / 2 ? 1 : slope_of(faces, cell, side, a);
+  for (int a = 0; a < passages.sides() / 2; ++a) normal[a] = a == side / 2 ? 1 : slope_of(passages, c, side, a);
   return 1 / norm(normal);
 }
 
 WallShear wall_shear(const Passages& passages, std::span<const float> velocity, std::optional<double> depth) {
   const Voxels faces = passages.host_faces();
+  std::array<std::vector<float>, 3> components;
+  for (int a = 0; a < 3; ++a) components[a] = passages.with_ghosts(velocity.subspan(faces.face(0, a)));
   const auto without = [&](int axis, int cell) {
     Vec3 u;
-    for (int a = 0; a < 3; ++a) u[a] = a == axis ? 0 : velocity[faces.face(cell, a)];
+    for (int a = 0; a < 3; ++a) u[a] = a == axis ? 0 : components[a][cell];
     return u;
   };
   // Beside a side wall, a depth-averaged flow rises as 1 − exp(−y/δ). This is its slope over the first cell's mean.
@@ -72,7 +76,8 @@ WallShear wall_shear(const Passages& passages, std::span<const float> velocity, 
     wall = std::max(wall, std::sqrt(0.5));  // less is a step that a port has cut short
     add(cell, force / wall, depth.value_or(1) * wall);
   }
-  shear.mean /= area;
+  const Communicator& all = passages.ranks();
+  shear.mean = all.total(shear.mean) / all.total(area), shear.top = all.most(shear.top);
   return shear;
 }
 

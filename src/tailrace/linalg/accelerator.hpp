@@ -6,6 +6,7 @@
 namespace tailrace::linalg {
 
 /// Anderson's method for a vector on a device. It takes `depth` floats for each entry.
+/// The vector is that of all ranks, each of which holds its own `cells`, and all mix together.
 class Accelerator {
  public:
   static constexpr int depth = 10;

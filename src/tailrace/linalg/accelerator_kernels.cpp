@@ -1,5 +1,6 @@
 #include <array>
 
+#include "tailrace/compute/communicator.hpp"
 #include "tailrace/compute/launch.hpp"
 #include "tailrace/linalg/accelerator.hpp"
 
@@ -57,7 +58,8 @@ Accelerator::Accelerator(const Device& device, int cells, int parts)
 void Accelerator::mix(double* x) {
   const Changes changes{changes_.data(), {cells_, parts_}, static_cast<int>(anderson_.place())};
   Combine combine{changes, {}, x};
-  std::ranges::copy(anderson_.mix(reduce(device_, changes.size, Multiply{changes}).of), combine.factors.of.begin());
+  const Numbers products = ranks(device_).total(reduce(device_, changes.size, Multiply{changes}));
+  std::ranges::copy(anderson_.mix(products.of), combine.factors.of.begin());
   for_each(device_, changes.size, combine);
 }
 

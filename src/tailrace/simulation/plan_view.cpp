@@ -14,14 +14,16 @@ Box2 window_of(const Grid& grid, const std::optional<Box3>& view) {
   return {{box.low.x, box.low.y}, {box.high.x, box.high.y}};
 }
 
-/// `value(cell)`, added up through the depth.
+/// `value(cell)`, added up through the depth, for the rows of the rank's slab. Of slabs that lie on each other,
+/// the first rank gets all columns and the others none.
 template <class Value>
 std::vector<float> column_sums(const Passages& passages, Value value) {
-  const Extent n = passages.grid().cells;
+  const Extent n = passages.slabs().size();
   const int layer = n.x * n.y;
   const int* places = passages.host_space().view().voxels;
   std::vector<float> sums(layer);
   for (int cell = 0; cell < passages.cells(); ++cell) sums[places[cell] % layer] += static_cast<float>(value(cell));
+  if (passages.slabs().axis() == 2) return passages.ranks().merged(std::move(sums));
   return sums;
 }
 
@@ -51,23 +53,26 @@ PlanView::PlanView(const Passages& passages, std::string title, const std::optio
   counts_ = collect(columns);
   for (float& column : columns) column = column > 0 ? 0 : 1;
   solid_ = collect(columns);
+  if (!passages.ranks().first()) return;
   for (auto share = solid_.begin(); const auto& [bottom, top] : spans_[1]) {
     for (const auto& [left, right] : spans_[0]) *share++ /= static_cast<float>((top - bottom) * (right - left));
   }
 }
 
 std::vector<float> PlanView::collect(std::span<const float> columns) const {
+  const Slabs& slabs = passages_.slabs();
+  const int first = slabs.origin().y, last = columns.empty() ? first : first + slabs.size().y;
   std::vector<float> sums;
   sums.reserve(spans_[0].size() * spans_[1].size());
   for (const auto& [bottom, top] : spans_[1]) {
     for (const auto& [left, right] : spans_[0]) {
       float& sum = sums.emplace_back();
-      for (int y = bottom; y < top; ++y) {
-        for (int x = left; x < right; ++x) sum += columns[passages_.grid().cells.index({x, y})];
+      for (int y = std::max(bottom, first); y < std::min(top, last); ++y) {
+        for (int x = left; x < right; ++x) sum += columns[slabs.size().index({x, y - first})];
       }
     }
   }
-  return sums;
+  return slabs.ranks().merged(std::move(sums));
 }
 
 report::FramePainter PlanView::painter(double low, double high, std::string quantity) const {
@@ -87,6 +92,7 @@ std::vector<float> PlanView::flatten(std::span<const double> cells) const {
 io::Image PlanView::draw(std::span<const double> cells, std::string quantity, const std::string& caption,
                          bool as_mean) const {
   const std::vector<float> means = flatten(cells);
+  if (!passages_.ranks().first()) return {};
   double low = infinity, high = -infinity;
   for (std::size_t i = 0; i < means.size(); ++i) {
     if (counts_[i] > 0) low = std::min<double>(low, means[i]), high = std::max<double>(high, means[i]);
@@ -97,7 +103,7 @@ io::Image PlanView::draw(std::span<const double> cells, std::string quantity, co
 }
 
 io::FieldSource spread_out(const Passages& passages, std::string name, std::vector<float> cells) {
-  const auto components = static_cast<int>(cells.size() / passages.cells());
+  const int components = passages.ranks().most(static_cast<int>(cells.size() / std::max(passages.cells(), 1)));
   return {std::move(name), components,
           [&passages, cells = std::move(cells)](int component, std::int64_t first, std::span<float> to) {
             fill(passages, first, to, 0,

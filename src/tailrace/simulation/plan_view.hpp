@@ -1,4 +1,4 @@
-// Values in the cells of passages, as pictures and as fields on the whole grid.
+// Values in the cells of passages, as pictures and as fields on the grid.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,8 @@
 
 namespace tailrace::simulation {
 
-/// Seen along z, with the mean over the depth.
+/// Seen along z, with the mean over the depth. All ranks make it, flatten and draw together, each with the values of
+/// its own cells. Only the first gets a result, and only it may ask for a painter.
 class PlanView {
  public:
   PlanView(const channels::Passages& passages, std::string title, const std::optional<Box3>& view = {});
@@ -22,7 +23,7 @@ class PlanView {
                                bool as_mean = true) const;
 
  private:
-  /// For each pixel, the sum over its columns of cells.
+  /// For each pixel, the sum over its columns of cells, of which each rank gives its own.
   [[nodiscard]] std::vector<float> collect(std::span<const float> columns) const;
 
   const channels::Passages& passages_;
@@ -32,7 +33,7 @@ class PlanView {
   std::vector<float> counts_, solid_;
 };
 
-/// It is 0 in solids. The host's `cells` hold one component after another.
+/// On the rank's slab, and 0 in solids. The host's `cells` hold one component after another. All ranks call it.
 [[nodiscard]] io::FieldSource spread_out(const channels::Passages& passages, std::string name,
                                          std::vector<float> cells);
 /// The field "solid".
