@@ -32,11 +32,12 @@ struct Circuit {
   [[nodiscard]] std::vector<std::uint8_t> has_pressure() const;
 };
 
+/// All ranks make it together, and get the same figures.
 struct HeleShaw {
   explicit HeleShaw(const Circuit& circuit);
 
   /// The speed under a unit gradient of p/ν, which solves shear ∇²K − drag K = −1. In a straight channel of any section
-  /// that is exact.
+  /// that is exact. The ghosts have it too.
   Buffer<float> permeability;
   Buffer<double> fluxes, potential;  ///< the potential is p/ν
   double top_permeability = 0, top_speed = 0, mean_speed = 0;

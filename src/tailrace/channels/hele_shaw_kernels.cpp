@@ -46,6 +46,7 @@ std::vector<double> rim_outflows(const Circuit& circuit, const std::vector<float
   const std::vector<Passages::Rim>& rims = circuit.passages.rims();
   std::vector<double> totals(circuit.drives.size()), outflows;
   for (const Passages::Rim& rim : rims) totals[rim.surface] += permeability[rim.cell];
+  circuit.passages.ranks().add_up(std::span<double>(totals));
   outflows.reserve(rims.size());
   for (const Passages::Rim& rim : rims) {
     const Drive& drive = circuit.drives[rim.surface];
@@ -74,26 +75,28 @@ std::vector<std::uint8_t> Circuit::has_pressure() const {
 HeleShaw::HeleShaw(const Circuit& circuit) {
   const Passages& passages = circuit.passages;
   const Device& device = passages.device();
+  const Communicator& all = passages.ranks();
   const Momentum& momentum = circuit.momentum;
   const Extent cells{passages.cells()};
-  permeability = {device, static_cast<std::size_t>(cells.x)};
+  permeability = {device, static_cast<std::size_t>(passages.held())};
   {
     Potential profile(passages, {.held = std::vector<std::uint8_t>(passages.rims().size()),
                                  .wall_weight = 2,
                                  .sink = static_cast<float>(momentum.drag / momentum.shear)});
     for_each(device, cells, Fill{profile.values()});
     profile.solve(1e-8);
-    top_permeability = reduce(device, cells, StorePermeability{profile.values(), momentum, permeability.data()}).value;
+    top_permeability = all.most(
+        reduce(device, {passages.held()}, StorePermeability{profile.values(), momentum, permeability.data()}).value);
   }
-  fluxes = {device, passages.face_count()}, potential = {device, permeability.size()};
+  fluxes = {device, passages.face_count()}, potential = {device, static_cast<std::size_t>(cells.x)};
   passages.set_rim_outflows(rim_outflows(circuit, permeability.download()), fluxes.data());
   Potential pressure(passages, {permeability.data(), circuit.has_pressure()});
   // Behind an inlet's pressure, the flow is a small difference of large terms.
   const bool pressed = std::ranges::any_of(circuit.drives, [](Drive d) { return d.by_pressure && d.value != 0; });
   pressure.project(fluxes.data(), pressed ? 1e-14 : 1e-9);
   copy(device, potential.data(), pressure.values(), potential.size());
-  const Speeds speeds = reduce(device, cells, MeasureSpeed{passages.faces(fluxes.data())});
-  top_speed = speeds.top.value, mean_speed = speeds.sum / cells.x;
+  const Speeds speeds = all.total(reduce(device, cells, MeasureSpeed{passages.faces(fluxes.data())}));
+  top_speed = speeds.top.value, mean_speed = speeds.sum / static_cast<double>(passages.total());
 }
 
 }  // namespace tailrace::channels

@@ -12,12 +12,17 @@ class PortLinks {
  public:
   struct Link {
     std::uint32_t slot;
-    int direction;
-    int donor;     ///< the cell that is copied; −1 where there is a flow rate
+    int copy;      ///< the population that comes from beyond a pressure; −1 where there is a flow rate
     double given;  ///< what the port adds
+  };
+  /// Of a rim.
+  struct Donor {
+    int cell;  ///< that is copied; −1 where there is a flow rate
+    Cell inward;
   };
 
   /// `outflows` are those of the rims with a flow rate, and a step of the lattice takes `time_step`.
+  /// All ranks make it, and step, together.
   PortLinks(const Circuit& circuit, std::span<const double> outflows, double time_step);
 
   void step(pores::Lattice& lattice);
@@ -25,7 +30,9 @@ class PortLinks {
  private:
   Device device_;
   Buffer<Link> links_;
-  Buffer<double> added_;
+  Buffer<Donor> donors_;
+  Halo halo_;              ///< of the rims
+  Buffer<double> copies_;  ///< what comes in from beyond each rim, and then from beyond those of the ghosts
 };
 
 }  // namespace tailrace::channels

@@ -20,6 +20,7 @@ struct SteadyFlow {
   Buffer<double> fluxes;             ///< free of divergence
 };
 
+/// All ranks call it, and each gets the flow of its own cells.
 [[nodiscard]] SteadyFlow solve_flow(const Circuit& circuit, const HeleShaw& start, const pores::Limits& limits);
 
 }  // namespace tailrace::channels

@@ -186,11 +186,12 @@ class Solver {
     const double patience = std::max(3 * pace_.memory, 60.0 * pace_.steps);
     double best = infinity, best_at = 0;
     for (std::int64_t steps = pace_.steps;; steps += pace_.steps) {
-      const Tally t = cycle();
+      const Tally t = passages_.ranks().total(cycle());
       const double error = std::sqrt(t.velocity_changes / t.velocities + t.density_changes / t.densities) /
                            -std::expm1(-pace_.steps / pace_.memory);
       if (!(error < 1e6)) return SteadyFlow::End::diverged;
-      const bool goes_on = convergence.record({steps, to_pressure_ * t.density / cells_.x, error}, limits);
+      const double pressure = to_pressure_ * t.density / static_cast<double>(passages_.total());
+      const bool goes_on = convergence.record({steps, pressure, error}, limits);
       goes_on && !pace_.may_wander ? accelerator_.mix(x_.data()) : accelerator_.follow(x_.data());
       if (!goes_on) return convergence.converged ? SteadyFlow::End::steady : SteadyFlow::End::stopped;
       if (error < best / 2) best = error, best_at = static_cast<double>(steps);
@@ -199,7 +200,8 @@ class Solver {
   }
 
   void finish(SteadyFlow& flow, const HeleShaw& start) {
-    flow.pressure = {device_, mobilities_.size()}, flow.velocity = {device_, 3 * mobilities_.size()};
+    const std::size_t count = cells_.x;
+    flow.pressure = {device_, count}, flow.velocity = {device_, 3 * count};
     for_each(device_, cells_,
              Finish{state(), to_pressure_, 1 / (to_momentum_ * pace_.time_step), flow.pressure.data(),
                     flow.velocity.data()});
@@ -211,8 +213,8 @@ class Solver {
 
  private:
   [[nodiscard]] Buffer<float> mobilities_of(const HeleShaw& start) const {
-    Buffer<float> mobilities(device_, cells_.x);
-    for_each(device_, cells_,
+    Buffer<float> mobilities(device_, passages_.held());
+    for_each(device_, {passages_.held()},
              SetMobility{start.permeability.data(), pace_.viscosity, 1.0 * pace_.steps, mobilities.data()});
     return mobilities;
   }

@@ -1,7 +1,9 @@
+#include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
-#include "tailrace/channels/travel.hpp"
+#include "tailrace/channels/handover.hpp"
 #include "tailrace/compute/dispatch.hpp"
 #include "tailrace/compute/launch.hpp"
 
@@ -24,19 +26,16 @@ struct StoreFlow {
   }
 };
 
-/// Returns whether the walker is still inside.
+/// Returns whether the walker can still move on this rank.
 struct Follow {
   Travel travel;
 
   KERNEL int operator()(Cell each) const {
     Walker w = travel.walkers[each.x];
-    for (int step = travel.first_step; step < travel.end_step && w.arrival.rim < 0; ++step) {
-      float time = travel.time_in(w, step);
-      for (int i = 0; time > 0 && i < Travel::most_cells; ++i) travel.drift(w, step, time);
-      if (w.arrival.rim < 0) travel.diffuse(w, each.x, step);
-    }
+    if (!travel.moves(w)) return 0;
+    for (int step = 0; step < travel.stretch && travel.moves(w); ++step) travel.take_step(w, each.x, travel.time_in(w));
     travel.walkers[each.x] = w;
-    return w.arrival.rim < 0 ? 1 : 0;
+    return travel.moves(w) ? 1 : 0;
   }
 };
 
@@ -68,39 +67,44 @@ double height_of(double share, double bulge) {
   return low;
 }
 
-/// The rims through which they start, with the flow up to the end of each. They are listed surface by surface, across
-/// the channel and then through its depth.
-std::vector<std::pair<double, int>> list_gates(const Passages& passages, const double* fluxes, bool backward) {
+/// A rim through which walkers start.
+struct Gate {
+  std::array<int, 4> place;  ///< its surface, and its cell in the box
+  int rank, cell, side;
+  double flow;  ///< up to its end
+};
+
+/// Those of all ranks. They are listed surface by surface, across the channel and then through its depth.
+std::vector<Gate> list_gates(const Passages& passages, const double* fluxes, bool backward) {
   const std::vector<double> outflows = passages.rim_outflows(fluxes);
-  std::vector<std::pair<double, int>> gates;
-  for (int r = 0; r < std::ssize(outflows); ++r) {
-    if (const double flow = backward ? outflows[r] : -outflows[r]; flow > 0) gates.emplace_back(flow, r);
-  }
   const pores::PoreView pores = passages.host_space().view();
-  const auto place = [&](const std::pair<double, int>& gate) {
-    const Passages::Rim& rim = passages.rims()[gate.second];
-    const Cell c = pores.cell(rim.cell);
-    return std::array{rim.surface, c.x, c.y, c.z};
-  };
-  std::ranges::sort(gates, {}, place);
-  for (std::size_t i = 1; i < gates.size(); ++i) gates[i].first += gates[i - 1].first;
+  std::vector<Gate> gates;
+  for (std::size_t r = 0; r < outflows.size(); ++r) {
+    const auto [cell, side, surface] = passages.rims()[r];
+    const Cell c = pores.cell(cell);
+    if (const double flow = backward ? outflows[r] : -outflows[r]; flow > 0)
+      gates.push_back({{surface, c.x, c.y, c.z}, passages.ranks().rank(), cell, side, flow});
+  }
+  gates = passages.ranks().joined(std::move(gates));
+  std::ranges::sort(gates, {}, &Gate::place);
+  for (std::size_t i = 1; i < gates.size(); ++i) gates[i].flow += gates[i - 1].flow;
   return gates;
 }
 
 std::vector<Walker> release(const Passages& passages, const double* fluxes, const Walk& s, double bulge) {
-  const std::vector<std::pair<double, int>> gates = list_gates(passages, fluxes, s.backward);
+  const std::vector<Gate> gates = list_gates(passages, fluxes, s.backward);
   const int points = (s.count + s.company - 1) / s.company;
   random::Philox draw(s.seed, s.backward ? 1 : 0, ~0U);
   const double first_height = random::fine_uniform(draw);
   std::vector<Walker> walkers;
   walkers.reserve(s.count);
   for (int point = 0; point < points; ++point) {
-    const double flow = gates.back().first * (point + random::fine_uniform(draw)) / points;
-    const auto gate = std::min(std::ranges::lower_bound(gates, std::pair{flow, 0}), gates.end() - 1);
-    const Passages::Rim& rim = passages.rims()[gate->second];
-    Walker w{rim.cell, {}, 0, {}};
+    const double flow = gates.back().flow * (point + random::fine_uniform(draw)) / points;
+    const auto gate = std::min(std::ranges::lower_bound(gates, flow, {}, &Gate::flow), gates.end() - 1);
+    Walker w;
+    if (gate->rank == passages.ranks().rank()) w.cell = gate->cell;
     for (int& x : w.at) x = static_cast<int>(draw() % quanta);
-    w.at[rim.side / 2] = rim.side % 2 == 0 ? 0 : quanta - 1;
+    w.at[gate->side / 2] = gate->side % 2 == 0 ? 0 : quanta - 1;
     if (s.depth)
       w.at[2] = static_cast<int>(quanta * height_of(std::fmod(first_height + point * std::numbers::phi, 1), bulge));
     for (int i = 0; i < s.company && std::ssize(walkers) < s.count; ++i)
@@ -109,12 +113,30 @@ std::vector<Walker> release(const Passages& passages, const double* fluxes, cons
   return walkers;
 }
 
+/// Of the walkers of all ranks, whose steps take `step_time`.
+std::vector<Arrival> arrivals_of(const Passages& passages, std::span<const Walker> walkers, double step_time) {
+  struct Numbered {
+    std::size_t number;
+    Arrival arrival;
+  };
+  const Communicator& all = passages.ranks();
+  const std::vector<int> rims = all.each(static_cast<int>(passages.rims().size()));
+  const int first_rim = std::accumulate(rims.begin(), rims.begin() + all.rank(), 0);
+  std::vector<Numbered> own;
+  for (std::size_t i = 0; i < walkers.size(); ++i) {
+    if (const Arrival a = walkers[i].arrival; a.rim >= 0) own.push_back({i, {a.time * step_time, first_rim + a.rim}});
+  }
+  std::vector<Arrival> arrivals(walkers.size());
+  for (const Numbered& each : all.joined(std::move(own))) arrivals[each.number] = each.arrival;
+  return arrivals;
+}
+
 }  // namespace
 
 double space_time(const Passages& passages, const double* fluxes) {
   double flow = 0;
   for (const double outflow : passages.rim_outflows(fluxes)) flow += std::max(outflow, 0.0);
-  return passages.cells() / flow;
+  return static_cast<double>(passages.total()) / passages.ranks().total(flow);
 }
 
 std::vector<Arrival> walk(const Passages& passages, const double* fluxes, const Walk& settings,
@@ -126,32 +148,30 @@ std::vector<Arrival> walk(const Passages& passages, const double* fluxes, const 
   for_each(device, {passages.cells()},
            StoreFlow{passages.faces(fluxes), settings.backward ? -stride.time : stride.time, flow.data()});
   Buffer<Walker> walkers(device, release(passages, fluxes, settings, stride.bulge));
-  Travel travel{.faces = passages.faces(),
-                .flow = flow.data(),
-                .spread = static_cast<float>(stride.spread * quanta),
-                .depth_spread = static_cast<float>(stride.depth_spread * quanta),
-                .bulge = static_cast<float>(stride.bulge),
-                .seed = settings.seed,
-                .purpose = settings.backward ? 1U : 0U,
-                .first_step = 0,
-                .end_step = 0,
-                .walkers = walkers.data()};
   // Short stretches also keep the cells that a swarm is passing in the cache, and let a large swarm be stopped soon.
   const int longest = device.is_gpu() ? 200 : std::clamp(20'000'000 / std::max(settings.count, 1), 5, 200);
   const auto steps = static_cast<int>(stay / stride.time), stretch = std::min(steps / 40, longest);
-  for (int inside = settings.count; inside > 0 && travel.end_step < most_space_times * steps && go_on(inside);) {
-    travel.first_step = travel.end_step, travel.end_step += stretch;
+  const Travel travel{.faces = passages.faces(),
+                      .flow = flow.data(),
+                      .spread = static_cast<float>(stride.spread * quanta),
+                      .depth_spread = static_cast<float>(stride.depth_spread * quanta),
+                      .bulge = static_cast<float>(stride.bulge),
+                      .seed = settings.seed,
+                      .purpose = settings.backward ? 1U : 0U,
+                      .stretch = stretch,
+                      .end_step = (most_space_times * steps + stretch - 1) / stretch * stretch,
+                      .walkers = walkers.data()};
+  Handover handover(passages, settings.count);
+  for (int inside = settings.count; inside > 0 && go_on(inside);) {
     if (device.is_gpu()) {
       inside = reduce(device, {settings.count}, Follow{travel});
     } else {
       for_instructions(device,
                        [&](auto set) { inside = travel_on_cpu<decltype(set)::value>(device, travel, settings.count); });
     }
+    inside = passages.ranks().total(inside + handover.exchange(travel));
   }
-  std::vector<Arrival> arrivals;
-  arrivals.reserve(walkers.size());
-  for (const Walker& w : walkers.download()) arrivals.push_back({w.arrival.time * stride.time, w.arrival.rim});
-  return arrivals;
+  return arrivals_of(passages, walkers.download(), stride.time);
 }
 
 }  // namespace tailrace::channels

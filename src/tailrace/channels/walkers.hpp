@@ -19,7 +19,7 @@ struct Walk {
 
 struct Arrival {
   double time = 0;
-  int rim = -1;  ///< negative if it was still inside at the end
+  int rim = -1;  ///< among those of all ranks, end to end; negative if it was still inside at the end
 };
 
 /// The mean time in passages that are closed to diffusion at both ends: their volume over the flow through them.
@@ -28,7 +28,7 @@ struct Arrival {
 inline constexpr int most_space_times = 50;
 
 /// They start in proportion to the flow, point after point across the openings. `fluxes` lie on the device.
-/// `go_on` hears how many are still inside, and may end the walk.
+/// `go_on` hears how many are still inside, and may end the walk. All ranks call it, and all get every arrival.
 [[nodiscard]] std::vector<Arrival> walk(const Passages& passages, const double* fluxes, const Walk& settings,
                                         const std::function<bool(int)>& go_on);
 

@@ -7,9 +7,9 @@
 
 #include "tailrace/base/words.hpp"
 #include "tailrace/case/drawing.hpp"
-#include "tailrace/geometry/ports.hpp"
 #include "tailrace/io/file.hpp"
 #include "tailrace/jobs/mixer_cell.hpp"
+#include "tailrace/jobs/mixer_paths.hpp"
 #include "tailrace/report/mixer_summary.hpp"
 
 namespace tailrace::jobs {
@@ -43,28 +43,19 @@ void require_right_way_round(const Chip& chip, const MixerCase& c, Remarks& rema
   if (border == 0) remarks.notes.push_back("The whole border is fluid. If the mask is inverted: " + remedy);
 }
 
-}  // namespace
-
-std::vector<int> distances_from(Extent size, std::span<const std::uint8_t> open, std::span<const Cell> seeds) {
-  std::vector<int> distances(open.size(), -1);
-  std::vector<Cell> front(seeds.begin(), seeds.end()), next;
-  for (const Cell c : front) distances[size.index(c)] = 0;
-  const int sides = size.z > 1 ? 6 : 4;
-  for (int distance = 1; !front.empty(); ++distance, front.swap(next), next.clear()) {
-    for (const Cell c : front) {
-      for (int side = 0; side < sides; ++side) {
-        const Cell beside = c + side::outward(side);
-        if (!size.contains(beside) || open[size.index(beside)] == 0 || distances[size.index(beside)] >= 0) continue;
-        distances[size.index(beside)] = distance;
-        next.push_back(beside);
-      }
-    }
-  }
-  return distances;
+Chip plane_of(const Grid& grid, std::vector<std::uint8_t> fluid, std::optional<double> depth, bool boxed_tightly) {
+  geometry::Ports ports(grid, fluid);
+  return {grid, grid.cells, std::move(fluid), std::move(ports), depth, boxed_tightly};
 }
 
-ChipFile::ChipFile(const MixerCase& c, int threads, Remarks& remarks)
-    : case_(c), threads_(threads), bytes_(std::make_shared<std::string>(c.held.read(c.chip))) {
+}  // namespace
+
+Slabs cut_chip(const Communicator& all, Extent size, std::span<const std::int64_t> weights) {
+  return {all, size, {.weights = weights, .thinnest = 2, .axis = 1}};
+}
+
+ChipFile::ChipFile(const MixerCase& c, const Device& device, Remarks& remarks)
+    : case_(c), device_(device), bytes_(std::make_shared<std::string>(c.held.read(c.chip))) {
   if (io::is_picture(*bytes_)) {
     read_mask(remarks);
   } else if (io::is_stl(*bytes_, c.chip.string())) {
@@ -127,8 +118,9 @@ Grid ChipFile::grid_of(double cell) const {
   Grid grid{{}, cell, {}, shape_ ? 3 : 2};
   Vec3 cells = Vec3::all(1);
   for (int a = 0; a < grid.dimensions; ++a) cells[a] = std::max(1.0, std::round(bounds_.size()[a] / cell));
-  constexpr double bytes_per_cell = 16;
-  if (cells.x * cells.y * cells.z > std::min(2e9, static_cast<double>(free_memory(cpu_device())) / bytes_per_cell)) {
+  const double bytes_per_cell = 16.0 / (shape_ ? ranks(device_).size() : 1);
+  if (cells.x * cells.y * cells.z >
+      std::min(2e9, static_cast<double>(free_memory(Device{.communicator = device_.communicator})) / bytes_per_cell)) {
     throw InputError(fmt::format("{}: cells of {} make a grid of {}, which is too large; give a larger {}",
                                  case_.chip.string(), report::format_length(cell),
                                  report::format_cells(cells, grid.dimensions), case_.place("cell")));
@@ -141,8 +133,8 @@ Grid ChipFile::grid_of(double cell) const {
 }
 
 Chip ChipFile::sample_mask(double cell) const {
-  Chip chip{grid_of(cell), {}, case_.depth};
-  const Extent n = chip.grid.cells;
+  const Grid grid = grid_of(cell);
+  const Extent n = grid.cells;
   const double ratio = cell * pixels_.x / bounds_.high.x;
   const auto locate = [&](int i, int axis) { return std::clamp((i + 0.5) * ratio - 0.5, 0.0, pixels_[axis] - 1.0); };
   const auto along_row = [&](double x, int row) {
@@ -150,16 +142,17 @@ Chip ChipFile::sample_mask(double cell) const {
     const double first = lightness_[pixels_.index({left, row})];
     return x == left ? first : first + (x - left) * (lightness_[pixels_.index({left + 1, row})] - first);
   };
-  chip.fluid.resize(n.count());
-#pragma omp parallel for num_threads(threads_) schedule(static)
+  std::vector<std::uint8_t> fluid(n.count());
+#pragma omp parallel for num_threads(device_.threads) schedule(static)
   for (int j = 0; j < n.y; ++j) {
     const double y = locate(j, 1);
     const int row = static_cast<int>(y);
     for (int i = 0; i < n.x; ++i) {
       const double x = locate(i, 0), lower = along_row(x, row);
-      chip.fluid[n.index({i, j})] = lower + (y == row ? 0 : (y - row) * (along_row(x, row + 1) - lower)) >= 0 ? 1 : 0;
+      fluid[n.index({i, j})] = lower + (y == row ? 0 : (y - row) * (along_row(x, row + 1) - lower)) >= 0 ? 1 : 0;
     }
   }
+  Chip chip = plane_of(grid, std::move(fluid), case_.depth, false);
   if (ratio > 1.001) chip.lost = find_lost(chip);
   return chip;
 }
@@ -195,23 +188,27 @@ bool ChipFile::may_be_mask() const {
 }
 
 Chip ChipFile::sample_stl(double cell) const {
-  Chip chip{grid_of(cell), {}, {}, true};
-  const Extent n = chip.grid.cells;
-  geometry::Voxels voxels(chip.grid, threads_);
+  const Communicator& all = ranks(device_);
+  Grid grid = grid_of(cell);
+  const Slabs slabs = cut_chip(all, grid.cells);
+  const Extent n = slabs.size();
+  geometry::Voxels voxels(grid, slabs, device_.threads);
   voxels.add(shape_, geometry::Walls::staircase);
-  chip.fluid.reserve(n.count());
-  for (std::int64_t i = 0; i < n.count(); ++i) chip.fluid.push_back(voxels.solid(n.cell(i)) ? 0 : 1);
+  std::vector<std::uint8_t> fluid;
+  fluid.reserve(n.count());
+  for (std::int64_t i = 0; i < n.count(); ++i) fluid.push_back(voxels.solid(slabs.origin() + n.cell(i)) ? 0 : 1);
   const std::int64_t layer = std::int64_t{n.x} * n.y;
-  if (!may_be_mask() || !std::equal(chip.fluid.begin() + layer, chip.fluid.end(), chip.fluid.begin())) return chip;
+  if (!may_be_mask() || all.any(!std::equal(fluid.begin() + layer, fluid.end(), fluid.begin())))
+    return {grid, slabs, std::move(fluid), {voxels, {}}, {}, true};
   // Every layer is the same, so this is a mask.
-  chip.fluid.resize(layer), chip.depth = bounds_.size().z;
-  chip.grid.cells.z = 1, chip.grid.origin.z = 0, chip.grid.dimensions = 2;
-  return chip;
+  fluid.resize(layer);
+  grid.cells.z = 1, grid.origin.z = 0, grid.dimensions = 2;
+  return plane_of(grid, all.joined(std::move(fluid)), bounds_.size().z, true);
 }
 
 Chip ChipFile::sample(double cell) const {
   Chip chip = shape_ ? sample_stl(cell) : sample_mask(cell);
-  if (std::ranges::max(chip.fluid) > 0) return chip;
+  if (chip.slabs.ranks().any(std::ranges::max(chip.fluid) > 0)) return chip;
   throw InputError(fmt::format("{}: no cell of {} is fluid; {}", case_.chip.string(), report::format_length(cell),
                                shape_ ? "export the volume of the channel, or give a smaller " + case_.place("cell")
                                       : "draw the channel light on dark, or set " + case_.place("invert")));

@@ -2,28 +2,30 @@
 #pragma once
 
 #include "tailrace/case/solid.hpp"
-#include "tailrace/compute/device.hpp"
+#include "tailrace/compute/slabs.hpp"
+#include "tailrace/geometry/ports.hpp"
 #include "tailrace/jobs/mixer_plan.hpp"
 
 namespace tailrace::jobs {
 
-/// With a depth it is a plane, and else it is 3D.
+/// With a depth it is a plane, which every rank has whole. Else it is 3D, and each has a slab across y.
 struct Chip {
   Grid grid;
-  std::vector<std::uint8_t> fluid;  ///< 1 or 0
+  Slabs slabs;
+  std::vector<std::uint8_t> fluid;  ///< 1 or 0, in the rank's slab
+  geometry::Ports ports;
   std::optional<double> depth;
   bool boxed_tightly = false;     ///< so its walls, too, touch the sides
   std::optional<Vec3> lost = {};  ///< a place on a line of the mask that is too thin for the cells
 };
 
-/// The steps through open cells from the nearest of `seeds`, and −1 where there is no way.
-[[nodiscard]] std::vector<int> distances_from(Extent size, std::span<const std::uint8_t> open,
-                                              std::span<const Cell> seeds);
+/// Across y, since a chip is only a few layers deep. `weights` are the fluid cells of each layer, if they are known.
+[[nodiscard]] Slabs cut_chip(const Communicator& all, Extent size, std::span<const std::int64_t> weights = {});
 
 class ChipFile {
  public:
-  /// Throws InputError, as does `sample`.
-  ChipFile(const MixerCase& c, int threads, Remarks& remarks);
+  /// Throws InputError, as does `sample`, which all ranks call.
+  ChipFile(const MixerCase& c, const Device& device, Remarks& remarks);
 
   [[nodiscard]] const std::string& bytes() const { return *bytes_; }
   /// What the case asks for, or else what suits the file.
@@ -40,7 +42,7 @@ class ChipFile {
   [[nodiscard]] Chip sample_stl(double cell) const;
 
   const MixerCase& case_;
-  int threads_;
+  Device device_;
   std::shared_ptr<const std::string> bytes_;
   Box3 bounds_;
   double cell_ = 0;

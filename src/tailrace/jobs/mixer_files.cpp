@@ -2,16 +2,29 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "tailrace/report/text.hpp"
 
 namespace tailrace::jobs {
+namespace {
 
 using report::FramePainter;
+
+/// At the points of a cut, and NaN where it has no cell. Only the first rank gets them.
+std::vector<double> values_on(const Communicator& all, const channels::Cut& cut, std::span<const double> cells) {
+  std::vector<double> values(cut.cells.size());
+  std::ranges::transform(cut.cells, values.begin(), [&](int cell) { return cell >= 0 ? cells[cell] : NAN; });
+  return all.merged(std::move(values), [](double a, double b) { return std::fmax(a, b); });
+}
+
+}  // namespace
 
 io::Image draw_ports(const MixerFlow& flow, const std::string& title) {
   const ChipLayout& layout = flow.layout();
   const Grid& grid = layout.chip().grid;
   const simulation::PlanView view(flow.passages(), title);
+  if (!flow.passages().ranks().first()) return {};
   const FramePainter painter = view.painter(0, 1, "");
   io::Image image = painter.paint(
       std::vector(painter.pixels().cells.count(), 1.0F),
@@ -30,6 +43,13 @@ io::Image draw_ports(const MixerFlow& flow, const std::string& title) {
 
 io::Image draw_sections(const MixerFlow& flow, std::span<const channels::Cut> cuts, std::span<const double> cells,
                         const std::string& name) {
+  const Communicator& all = flow.passages().ranks();
+  const auto [least, most] = channels::value_range(all, cells);
+  std::vector<std::vector<double>> values;
+  values.reserve(cuts.size());
+  for (const channels::Cut& cut : cuts) values.push_back(values_on(all, cut, cells));
+  if (!all.first()) return {};
+
   constexpr Extent stage = FramePainter::stage;
   constexpr int columns = 2, margin = 20, label = 22;
   const double cell = flow.passages().grid().cell_size, stretch = flow.averaged_depth().value_or(cell) / cell;
@@ -40,7 +60,6 @@ io::Image draw_sections(const MixerFlow& flow, std::span<const channels::Cut> cu
     zoom = std::min(
         {zoom, (panel.x - 2.0 * margin) / cut.size.x, (panel.y - label - 1.5 * margin) / (stretch * cut.size.y)});
 
-  const auto [least, most] = std::ranges::minmax(cells);
   FramePainter::Style style = report::covering(most > least ? least : 0, most > 0 ? most : 1, name, report::sequential);
   style.view = {{}, cell / zoom * Vec2{1.0 * stage.x, 1.0 * stage.y}}, style.title = "Cross-sections";
   std::vector<io::Color> colors(stage.count(), report::paper);
@@ -53,9 +72,10 @@ io::Image draw_sections(const MixerFlow& flow, std::span<const channels::Cut> cu
                      std::max(static_cast<int>(zoom * stretch * cut.size.y), 8)};
     for (std::int64_t i = 0; i < box.count(); ++i) {
       const Cell p = box.cell(i), at = corner_of(k) + p;
-      const int found = cut.cells[cut.size.index({p.x * cut.size.x / box.x, (box.y - 1 - p.y) * cut.size.y / box.y})];
+      const double value =
+          values[k][cut.size.index({p.x * cut.size.x / box.x, (box.y - 1 - p.y) * cut.size.y / box.y})];
       colors[stage.index({at.x, stage.y - 1 - at.y})] =
-          found < 0 ? report::backdrop : style.colors(static_cast<float>((cells[found] - style.middle) / style.range));
+          std::isnan(value) ? report::backdrop : style.colors(static_cast<float>((value - style.middle) / style.range));
     }
   }
   io::Image image = FramePainter(style).paint(
@@ -77,7 +97,7 @@ void write_flow_pictures(const MixerFlow& flow, const simulation::PlanView& view
   write(mixer_file::pressure, view.draw(values, "pressure (Pa)", ""));
 
   // Cells are numbered layer by layer, so the first of each column lies on the floor.
-  const Extent box = flow.passages().grid().cells;
+  const Extent box = flow.passages().slabs().size();
   const int* places = flow.passages().host_space().view().voxels;
   std::vector<float> floor(Extent{box.x, box.y}.count(), -1);
   for (std::size_t i = 0; i < n; ++i) {

@@ -1,4 +1,4 @@
-// The pictures and the page of `tailrace mixer`.
+// The pictures and the page of `tailrace mixer`. All ranks draw together, and only the first gets a picture.
 #pragma once
 
 #include "tailrace/channels/sections.hpp"

@@ -46,11 +46,13 @@ MixerFlow::MixerFlow(const MixerPlan& plan, const ChipFile& file, const Device& 
 void MixerFlow::lay_out(Chip chip, int layers) {
   start_.reset(), passages_.reset();
   layout_ = std::make_unique<ChipLayout>(std::move(chip), plan_);
-  const std::vector<std::uint8_t>& fluid = layout_->chip().fluid;
-  const double depth = std::max(layers, 1), cells = depth * static_cast<double>(std::ranges::count(fluid, 1));
-  const double box = depth * static_cast<double>(fluid.size()), needed = bytes_for(cells, plan_.solutes.species.size());
-  if (box > 2e9 || cells > 1e8 ||
-      needed + box > static_cast<double>(std::min(free_memory(device_), 2 * free_memory(cpu_device())))) {
+  const Chip& laid = layout_->chip();
+  const double depth = std::max(layers, 1), share = 1.0 / ranks(device_).size();
+  const double cells = depth * static_cast<double>(laid.slabs.ranks().total(std::ranges::count(laid.fluid, 1)));
+  const double box = depth * static_cast<double>(laid.grid.cells.count());
+  const double needed = bytes_for(cells, plan_.solutes.species.size());
+  const std::size_t room = std::min(free_memory(device_), 2 * free_memory({.communicator = device_.communicator}));
+  if (box > 2e9 || share * cells > 1e8 || share * (needed + box) > static_cast<double>(room)) {
     throw InputError(fmt::format("{}: {:.3g} fluid cells of {} need {} of memory, which is too much; give a larger {}",
                                  plan_.given.chip.string(), cells,
                                  report::format_length(layout_->chip().grid.cell_size), format_bytes(needed),
@@ -67,7 +69,8 @@ void MixerFlow::measure() {
       walls += faces.neighbor(cell, side) == Voxels::wall ? wall_area(*passages_, cell, side) : 0;
   }
   const std::optional<double> depth = layout_->chip().depth;
-  width_ = (depth ? 2 : 4) * faces.cells / std::max(walls, 2.0) * passages_->grid().cell_size;
+  const auto cells = static_cast<double>(passages_->total());
+  width_ = (depth ? 2 : 4) * cells / std::max(passages_->ranks().total(walls), 2.0) * passages_->grid().cell_size;
   diameter_ = depth ? 2 * width_ * *depth / (width_ + *depth) : width_;
 }
 
@@ -130,13 +133,13 @@ simulation::Basin MixerFlow::basin() const {
 
 void MixerFlow::describe(MixerSummary& s) const {
   const Chip& chip = layout_->chip();
-  const double cell = chip.grid.cell_size;
+  const double cell = chip.grid.cell_size, cells = static_cast<double>(passages_->total());
   s.model = averaged_depth() ? averaged_model : full_model, s.reason = reason_;
-  s.grid = passages_->grid(), s.solid_cells = s.grid.cells.count() - passages_->cells();
-  s.fluid_volume = passages_->cells() * basin().cell_volume();
+  s.grid = passages_->grid(), s.solid_cells = s.grid.cells.count() - passages_->total();
+  s.fluid_volume = cells * basin().cell_volume();
   s.depth = chip.depth, s.width = width_, s.hydraulic_diameter = diameter_;
   s.density = plan_.fluid.density, s.viscosity = plan_.fluid.viscosity;
-  s.memory_bytes = bytes_for(passages_->cells(), plan_.solutes.species.size());
+  s.memory_bytes = bytes_for(cells, plan_.solutes.species.size());
   for (std::size_t i = 0; i < layout_->ports().size(); ++i) {
     const geometry::Port& port = layout_->ports()[i];
     s.ports.push_back({port.name, std::string(ChipLayout::role_names[static_cast<int>(layout_->role(i))]),
@@ -164,12 +167,14 @@ void MixerFlow::describe(MixerSummary& s) const {
 void MixerFlow::add_ports(MixerSummary& s, MixerSummary::Flow& flow) const {
   const std::vector<Passages::Rim>& rims = passages_->rims();
   const std::vector<double> outflows = passages_->rim_outflows(fluxes_.data());
+  const std::vector<float> held = passages_->with_ghosts<float>(pressure);
   std::vector<Vec3> sums(s.ports.size());  // of the faces, their inflows and their pressures
   for (std::size_t r = 0; r < rims.size(); ++r) {
     const auto [cell, side, port] = rims[r];
     const int second = passages_->host_faces().neighbor(cell, side ^ 1);
-    sums[port] += Vec3{1, -outflows[r], second >= 0 ? 1.5 * pressure[cell] - 0.5 * pressure[second] : pressure[cell]};
+    sums[port] += Vec3{1, -outflows[r], second >= 0 ? 1.5 * held[cell] - 0.5 * held[second] : held[cell]};
   }
+  passages_->ranks().add_up(std::span(sums));
   const double volume = basin().cell_volume();
   for (std::size_t i = 0; i < sums.size(); ++i) {
     if (sums[i].x == 0) continue;
@@ -208,8 +213,10 @@ void MixerFlow::add_figures(MixerSummary& s, const SteadyFlow& solved) {
   const std::size_t n = pressure.size();
   for (std::size_t i = 0; i < n; ++i) {
     const double speed = norm(Vec3{velocity[i], velocity[n + i], velocity[2 * n + i]});
-    flow.mean_speed += speed / static_cast<double>(n), flow.top_speed = std::max(flow.top_speed, speed);
+    flow.mean_speed += speed / static_cast<double>(passages_->total()),
+        flow.top_speed = std::max(flow.top_speed, speed);
   }
+  flow.mean_speed = passages_->ranks().total(flow.mean_speed), flow.top_speed = passages_->ranks().most(flow.top_speed);
   add_ports(s, flow);
   flow.path_length = flow.mean_speed * s.fluid_volume / flow.flow_rate;
   s.flow = flow, s.reynolds = reynolds(flow.mean_speed), s.peclet = flow.mean_speed * width_ / plan_.diffusivity;

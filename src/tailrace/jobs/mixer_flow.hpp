@@ -9,6 +9,7 @@
 
 namespace tailrace::jobs {
 
+/// All ranks make it, and solve, together. Its figures are the same on all, and its arrays are of the rank's own cells.
 class MixerFlow {
  public:
   /// Chooses the model, and makes a first guess if there are inlets. `plan` must outlive it. Throws InputError.

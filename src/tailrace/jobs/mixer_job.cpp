@@ -19,7 +19,7 @@ using simulation::Observer;
 /// A chip that has been read and found sound.
 struct Subject {
   Subject(const MixerPlan& plan, const Device& device, const Observer& observer)
-      : chip(plan.given, device.threads, remarks), flow(plan, chip, device), title(plan.given.chip.stem().string()) {
+      : chip(plan.given, device, remarks), flow(plan, chip, device), title(plan.given.chip.stem().string()) {
     MixerSummary& s = summary;
     s.device = name(device), s.hardware = describe(device), s.warnings = plan.warnings;
     std::ranges::copy(remarks.warnings, std::back_inserter(s.warnings));
@@ -68,7 +68,7 @@ class Run {
     } else if (s_.flow && plan_.given.fields) {
       std::vector<io::FieldSource> fields = flow_fields(flow_);
       fields.push_back(simulation::solid_field(flow_.passages()));
-      output_.write(file::fields, flow_.passages().device().threads, s_.grid, fields);
+      output_.write(file::fields, flow_.passages().device().threads, s_.grid, flow_.passages().slabs(), fields);
     }
     end_stage("files");
     if (s_.flow && s_.flow->steady && s_.status != Status::interrupted && plan_.particles > 0) {
@@ -81,8 +81,11 @@ class Run {
   }
 
  private:
-  /// For work on the host, which need not hold up the device.
-  void aside(std::function<void()> work) { pending_.push_back(std::async(std::launch::async, std::move(work))); }
+  /// For work on the host, which need not hold up the device. Several ranks do it together, and so at once.
+  void aside(std::function<void()> work) {
+    if (flow_.passages().ranks().several()) return work();
+    pending_.push_back(std::async(std::launch::async, std::move(work)));
+  }
 
   void begin() {
     MixerCase repeat = plan_.given;
@@ -157,7 +160,8 @@ class Run {
     std::ranges::copy(late_warnings_, std::back_inserter(s_.warnings));
     end_stage("files");
     if (!s_.failure.empty()) s_.warnings.insert(s_.warnings.begin(), s_.failure);
-    s_.seconds = subject_.watch.seconds(), s_.memory_bytes = static_cast<double>(peak_buffer_bytes());
+    s_.seconds = subject_.watch.seconds(),
+    s_.memory_bytes = static_cast<double>(flow_.passages().ranks().total(peak_buffer_bytes()));
     output_.write_text(file::report, [&] { return mixer_page(subject_.title, s_, records_); });
     output_.write_text(file::summary, to_json(s_));
   }

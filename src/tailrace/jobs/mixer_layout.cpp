@@ -2,20 +2,30 @@
 
 #include <fmt/ranges.h>
 
-#include <unordered_set>
 #include <utility>
 
+#include "tailrace/jobs/mixer_paths.hpp"
 #include "tailrace/report/mixer_summary.hpp"
 
 namespace tailrace::jobs {
+namespace {
 
 using channels::Passages;
 
+/// The fluid cells at each y.
+std::vector<std::int64_t> fluid_of_layers(const Chip& chip) {
+  const Extent n = chip.slabs.size();
+  std::vector<std::int64_t> counts(chip.grid.cells.y);
+  for (std::int64_t first = 0; first < n.count(); first += n.x)
+    counts[chip.slabs.begin() + n.cell(first).y] += std::ranges::count(std::span(chip.fluid).subspan(first, n.x), 1);
+  chip.slabs.ranks().add_up(std::span(counts));
+  return counts;
+}
+
+}  // namespace
+
 ChipLayout::ChipLayout(Chip chip, const MixerPlan& plan)
-    : chip_(std::move(chip)),
-      ports_(chip_.grid, chip_.fluid),
-      roles_(ports().size(), Role::open),
-      inlets_(ports().size()) {
+    : chip_(std::move(chip)), roles_(ports().size(), Role::open), inlets_(ports().size()) {
   const MixerCase& c = plan.given;
   if (const std::optional<Vec3> at = chip_.lost) {
     warnings_.push_back(
@@ -83,39 +93,30 @@ std::vector<int> ChipLayout::distances_from_all(Role role) const {
   for (std::size_t i = 0; i < ports().size(); ++i) {
     if (roles_[i] == role) std::ranges::copy(ports()[i].cells, std::back_inserter(seeds));
   }
-  return distances_from(chip_.grid.cells, chip_.fluid, seeds);
+  return distances_from(chip_.slabs, chip_.fluid, seeds);
 }
 
 bool ChipLayout::adjoin(std::size_t a, std::size_t b) const {
   const int side = ports()[b].side;
   return ports()[a].side / 2 != side / 2 && std::ranges::any_of(ports()[a].cells, [&](Cell c) {
-           return !chip_.grid.cells.contains(c + side::outward(side)) && std::cmp_equal(ports_.at(side, c), b);
+           return !chip_.grid.cells.contains(c + side::outward(side)) && std::cmp_equal(chip_.ports.at(side, c), b);
          });
 }
 
 std::pair<int, int> ChipLayout::reach(std::size_t port, std::span<const int> distances) const {
   std::pair range{std::numeric_limits<int>::max(), -1};
   for (const Cell c : ports()[port].cells) {
-    const int distance = distances[chip_.grid.cells.index(c)];
+    if (!chip_.slabs.owns(c)) continue;
+    const int distance = distances[place_in(chip_.slabs, c)];
     range = {std::min(range.first, distance), std::max(range.second, distance)};
   }
-  return range;
+  return {chip_.slabs.ranks().least(range.first), chip_.slabs.ranks().most(range.second)};
 }
 
 // The channel goes on if, without turning back towards the inlets, it gets well beyond the port.
 bool ChipLayout::is_passed(std::size_t port, std::span<const int> distances) const {
-  const Extent n = chip_.grid.cells;
   const auto [nearest, furthest] = reach(port, distances);
-  std::vector<Cell> open = ports()[port].cells;
-  std::unordered_set<std::int64_t> seen;
-  while (!open.empty()) {
-    const Cell c = open.back();
-    open.pop_back();
-    if (!n.contains(c) || distances[n.index(c)] < std::max(nearest, 0) || !seen.insert(n.index(c)).second) continue;
-    if (distances[n.index(c)] > furthest + 2) return true;
-    for (int side = 0; side < 2 * chip_.grid.dimensions; ++side) open.push_back(c + side::outward(side));
-  }
-  return false;
+  return leads_beyond(chip_.slabs, distances, ports()[port].cells, std::max(nearest, 0), furthest + 2);
 }
 
 // Behind such a face the fluid widens on all sides.
@@ -126,11 +127,11 @@ bool ChipLayout::is_grazed(std::size_t port) const {
   for (const Cell c : ports()[port].cells) {
     for (int way = 0; way < 2 * chip_.grid.dimensions; ++way) {
       const Cell beside = c + side::outward(way), behind = beside + side::outward(side ^ 1) + side::outward(side ^ 1);
-      if (way / 2 == side / 2 || !n.contains(behind) || chip_.fluid[n.index(beside)] != 0) continue;
-      ++edges, widening += chip_.fluid[n.index(behind)];
+      if (way / 2 == side / 2 || !n.contains(behind) || chip_.ports.at(side, beside) >= 0) continue;
+      ++edges, widening += chip_.slabs.owns(behind) ? chip_.fluid[place_in(chip_.slabs, behind)] : 0;
     }
   }
-  return 3 * widening > 2 * edges;
+  return 3 * chip_.slabs.ranks().total(widening) > 2 * edges;
 }
 
 // A side along which the channel runs meets its inlet at a corner, or is passed by, or meets a face that lies more
@@ -172,16 +173,19 @@ void ChipLayout::drop_dead_fluid(const MixerCase& c, std::span<const int> distan
 
 std::unique_ptr<Passages> ChipLayout::passages(const Device& device, int layers) const {
   Grid grid = chip_.grid;
-  std::vector<std::uint8_t> fluid = chip_.fluid;
   if (layers > 0) grid.cells.z = layers, grid.dimensions = 3;
-  for (int layer = 1; layer < layers; ++layer) fluid.insert(fluid.end(), chip_.fluid.begin(), chip_.fluid.end());
+  const Slabs slabs = cut_chip(ranks(device), grid.cells, fluid_of_layers(chip_));
+  const std::vector<std::uint8_t> own = chip_.slabs.fetch<std::uint8_t>(chip_.fluid, slabs.begin(), slabs.end());
+  std::vector<std::uint8_t> fluid;
+  fluid.reserve(slabs.size().count());
+  for (int layer = 0; layer < std::max(layers, 1); ++layer) fluid.insert(fluid.end(), own.begin(), own.end());
   const auto survey = [&](Cell c, int side, bool fluid_beyond) {
     if (fluid_beyond) return Passages::through;
     if (side >= 2 * chip_.grid.dimensions || grid.cells.contains(c + side::outward(side))) return Passages::wall;
-    const int port = ports_.at(side, {c.x, c.y, layers > 0 ? 0 : c.z});
+    const int port = chip_.ports.at(side, {c.x, c.y, layers > 0 ? 0 : c.z});
     return roles_[port] == Role::inlet || roles_[port] == Role::outlet ? port : Passages::wall;
   };
-  return std::make_unique<Passages>(device, grid, fluid, PerAxis<bool>{}, survey);
+  return std::make_unique<Passages>(device, grid, slabs, fluid, PerAxis<bool>{}, survey);
 }
 
 }  // namespace tailrace::jobs

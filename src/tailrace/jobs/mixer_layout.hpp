@@ -2,7 +2,6 @@
 #pragma once
 
 #include "tailrace/channels/passages.hpp"
-#include "tailrace/geometry/ports.hpp"
 #include "tailrace/jobs/mixer_chip.hpp"
 
 namespace tailrace::jobs {
@@ -18,10 +17,11 @@ class ChipLayout {
   static constexpr std::array<std::string_view, 4> role_names{"open", "wall", "inlet", "outlet"};
 
   /// Fluid that lies on no way from an inlet to an outlet becomes solid. `plan` must outlive it. Throws InputError.
+  /// All ranks make it together, and give the ports the same roles.
   ChipLayout(Chip chip, const MixerPlan& plan);
 
   [[nodiscard]] const Chip& chip() const { return chip_; }
-  [[nodiscard]] const std::vector<geometry::Port>& ports() const { return ports_.all(); }
+  [[nodiscard]] const std::vector<geometry::Port>& ports() const { return chip_.ports.all(); }
   [[nodiscard]] Role role(std::size_t port) const { return roles_[port]; }
   /// Null for any other port.
   [[nodiscard]] const MixerInlet* inlet(std::size_t port) const { return inlets_[port]; }
@@ -30,6 +30,7 @@ class ChipLayout {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// Each surface is the port of its number. With `layers`, a plane is drawn out to so many.
+  /// The device's ranks all call it, and get about as many cells each.
   [[nodiscard]] std::unique_ptr<channels::Passages> passages(const Device& device, int layers = 0) const;
 
  private:
@@ -43,7 +44,6 @@ class ChipLayout {
   void drop_dead_fluid(const MixerCase& c, std::span<const int> distances);
 
   Chip chip_;
-  geometry::Ports ports_;
   std::vector<Role> roles_;
   std::vector<const MixerInlet*> inlets_;
   std::vector<std::string> warnings_;

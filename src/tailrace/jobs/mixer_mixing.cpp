@@ -104,12 +104,14 @@ std::vector<io::Column> add_residence(MixerSummary& s, const MixerPlan& plan, co
 void add_particle_indices(MixerSummary& s, const MixerPlan& plan, const MixerFlow& flow,
                           const simulation::Dissolved& dissolved, const Observer& observer) {
   add_inert_indices(s, plan, flow, observer);
-  const std::vector<double> outflows = flow.passages().rim_outflows(flow.basin().fluxes);
+  // Arrivals name the rims of all ranks, so each rank takes them all.
+  const Communicator& all = flow.passages().ranks();
+  const std::vector<double> outflows = all.joined(flow.passages().rim_outflows(flow.basin().fluxes));
   std::map<double, std::vector<channels::Arrival>> origins;  // by diffusivity
   for (int i = 0; i < dissolved.count(); ++i) {
     SoluteFigures& species = s.species[i];
-    std::vector<double> given = dissolved.given(i);
-    const channels::Spread unmixed = channels::spread_at_ends(outflows, given, false);
+    std::vector<double> given = all.joined(dissolved.given(i));
+    const channels::Spread unmixed = channels::spread_at_ends(outflows, given, false, single_rank());
     if (unmixed.deviation <= 1e-9 * unmixed.mean) continue;
     for (double& value : given) value = (value - unmixed.mean) / unmixed.deviation;
     channels::Walk back = walk_of(plan, flow, species.diffusivity);

@@ -10,25 +10,26 @@ constexpr int width = 16;
 [[gnu::flatten]] int follow(const Travel& travel, int first, int count) {
   Walker* const walkers = travel.walkers + first;
   int inside = count;
-  for (int step = travel.first_step; step < travel.end_step && inside > 0; ++step) {
+  for (int step = 0; step < travel.stretch && inside > 0; ++step) {
     float times[width];
     int drifting[width], left = 0;
     for (int i = 0; i < count; ++i) {
-      times[i] = travel.time_in(walkers[i], step), drifting[left] = i;
-      left += walkers[i].arrival.rim < 0 && times[i] > 0 ? 1 : 0;
+      times[i] = travel.time_in(walkers[i]), drifting[left] = i;
+      left += travel.moves(walkers[i]) && times[i] > 0 ? 1 : 0;
     }
     for (int round = 0; left > 0 && round < Travel::most_cells; ++round) {
       const int turns = left;
       left = 0;
       for (int turn = 0; turn < turns; ++turn) {
         const int i = drifting[turn];
-        travel.drift(walkers[i], step, times[i]);
+        travel.drift(walkers[i], times[i]);
         drifting[left] = i, left += times[i] > 0 ? 1 : 0;
       }
     }
     inside = 0;
     for (int i = 0; i < count; ++i) {
-      if (walkers[i].arrival.rim < 0) travel.diffuse(walkers[i], first + i, step), ++inside;
+      if (travel.moves(walkers[i])) travel.diffuse(walkers[i], first + i);
+      inside += travel.moves(walkers[i]) ? 1 : 0;
     }
   }
   return inside;
