@@ -1,6 +1,6 @@
 #include "tailrace/channels/potential.hpp"
 #include "tailrace/compute/sums.hpp"
-#include "tailrace/poisson/aggregation.hpp"
+#include "tailrace/pores/links.hpp"
 
 namespace tailrace::channels {
 namespace {
@@ -12,7 +12,6 @@ struct Cells {
   Conduction conduction;
 
   [[nodiscard]] KERNEL Extent size() const { return pores.size; }
-  [[nodiscard]] std::size_t node_limit() const { return conduction.faces.cells; }
   [[nodiscard]] KERNEL Cell block_of(int cell) const { return pores.cell(cell); }
   [[nodiscard]] KERNEL poisson::Range nodes_in(Cell c) const {
     const int cell = pores.find(c);
@@ -93,7 +92,8 @@ Potential::Potential(const Passages& passages, const Medium& medium)
       cells_{passages.cells()},
       held_(device_, medium.held),
       conduction_{passages.faces(), medium.mobilities, held_.data(), medium.wall_weight, medium.sink},
-      network_(device_, poisson::aggregate(device_, Cells{passages.space().view(), conduction_}, {{0, 0, 0}, 0, 1})),
+      network_(device_,
+               pores::aggregate(passages.space(), Cells{passages.space().view(), conduction_}, {{0, 0, 0}, 0, 1})),
       values_(device_, passages.held()),
       ghost_speeds_(device_, passages.held() - passages.cells()) {}
 

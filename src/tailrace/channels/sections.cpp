@@ -53,7 +53,7 @@ Cut cropped(const Communicator& all, const Cut& whole) {
   for (std::int64_t i = 0; i < whole.size.count(); ++i) {
     if (const Cell c = whole.size.cell(i); whole.cells[i] >= 0) box.include({1.0 * c.x, 1.0 * c.y});
   }
-  for (int a = 0; a < 2; ++a) box.low[a] = all.least(box.low[a]), box.high[a] = all.most(box.high[a]);
+  box = {{all.least(box.low.x), all.least(box.low.y)}, {all.most(box.high.x), all.most(box.high.y)}};
   const Cell corner{static_cast<int>(box.low.x), static_cast<int>(box.low.y)};
   Cut cut{{static_cast<int>(box.size().x) + 1, static_cast<int>(box.size().y) + 1}, {}, whole.distance};
   for (std::int64_t i = 0; i < cut.size.count(); ++i)
