@@ -4,6 +4,7 @@
 
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/case/case_file.hpp"
+#include "tailrace/io/vtk_pieces.hpp"
 #include "tailrace/jobs/frozen_flow.hpp"
 #include "tailrace/jobs/solute_page.hpp"
 #include "tailrace/simulation/restart.hpp"
@@ -21,12 +22,12 @@ using simulation::SoluteSimulation;
 
 SoluteSummary describe_solutes(SoluteSimulation& simulation, const Device& device) {
   const Case& c = simulation.description();
-  const int cells = simulation.dissolved().passages().cells();
+  const std::int64_t cells = simulation.dissolved().passages().total();
   SoluteSummary s;
   s.device = name(device), s.hardware = describe(device), s.carrier = c.carrier_name(),
   s.steady = simulation.is_steady();
   s.grid = c.grid, s.solid_cells = c.grid.cells.count() - cells;
-  s.fluid_volume = cells * std::pow(c.grid.cell_size, c.grid.dimensions);
+  s.fluid_volume = static_cast<double>(cells) * std::pow(c.grid.cell_size, c.grid.dimensions);
   return s;
 }
 
@@ -107,8 +108,13 @@ class Run {
     std::set<std::string> kept{file::checkpoint, file::description};
     for (const auto& [name, bytes] : copies) kept.insert(name);
     for (int i = 0; i < std::ssize(history_.frame_times); ++i) kept.insert(Film::frame_name(i));
-    for (std::size_t i = 0; i < history_.field_times.size(); ++i) kept.insert(file::numbered_fields(i));
-    output.remove_earlier_results([&](const std::string& name) { return checkpoint_ && kept.contains(name); });
+    const auto is_kept = [&](const std::string& name) {
+      bool found = kept.contains(name);
+      for (std::size_t i = 0; i < history_.field_times.size() && !found; ++i)
+        found = io::belongs_to(name, file::numbered_fields(i));
+      return found;
+    };
+    output.remove_earlier_results([&](const std::string& name) { return checkpoint_ && is_kept(name); });
     for (const auto& [name, bytes] : copies) output.write_text(name, bytes);
     output.write_text(file::description, to_toml(simulation_.description()));
   }
@@ -123,7 +129,7 @@ class Run {
     const auto save_checkpoint = [&] {
       std::vector<NamedState> states;
       visit_state([&](NamedState state) { states.push_back(std::move(state)); });
-      io::write_checkpoint(output.folder()->claim(file::checkpoint), simulation::case_traits(c), states);
+      io::write_checkpoint(output.claim_together(file::checkpoint), simulation::case_traits(c), states, ranks(device_));
     };
     const simulation::Outcome outcome = recorder.run(
         schedule, summary_.time_step, [&](double time) { return simulation_.advance(time); }, observer_,
@@ -158,11 +164,7 @@ class Run {
     for (int i = 0; i < dissolved.count(); ++i) {
       const std::vector<double> cells = dissolved.values(i);
       const auto read_all = [&](const std::vector<geometry::Sampler>& samplers) {
-        std::vector<double> values;
-        values.reserve(samplers.size());
-        for (const geometry::Sampler& sampler : samplers)
-          values.push_back(simulation::read(sampler, dissolved.passages(), cells));
-        return values;
+        return simulation::read(samplers, dissolved.passages(), cells);
       };
       report::SoluteFigures& figures = summary_.species.emplace_back(dissolved.figures(i));
       figures.probes = read_all(simulation_.probes());
@@ -198,8 +200,8 @@ double estimate_seconds(SoluteSimulation& simulation, SoluteSummary& s, const De
   s.steps = simulation.schedule(s.flow ? s.flow->reference_speed.value_or(0) : 0).limit;
   s.time_step = simulation.description().time.step.value_or(0);
   int steps = 0;
-  for (; steps < s.steps && watch.seconds() < 0.2 && !simulation.advance(steps * s.time_step); ++steps)
-    synchronize(device);
+  const auto has_time = [&] { return ranks(device).most(watch.seconds()) < 0.2; };
+  for (; steps < s.steps && has_time() && !simulation.advance(steps * s.time_step); ++steps) synchronize(device);
   // A frozen flow is not there yet, and will cut each step into about eight parts.
   return watch.seconds() / std::max(steps, 1) * static_cast<double>(s.steps) * (s.flow ? 8 : 1);
 }

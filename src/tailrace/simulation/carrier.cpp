@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tailrace/base/stopwatch.hpp"
+#include "tailrace/compute/communicator.hpp"
 #include "tailrace/report/ticks.hpp"
 
 namespace tailrace::simulation {
@@ -29,11 +30,13 @@ void require_room_and_step(const Case& c, const Device& device, double bytes_per
   if (c.time.end == Case::Time::End::fixed && !c.time.step && !c.time.duration)
     throw InputError(at(c.time.place) + "a number of steps says nothing without their length; give step in [time]");
   const Vec3 cells = as_vector(c.grid.cells);
-  const double needed = bytes_per_cell * cells.x * cells.y * cells.z;
+  const Communicator& all = ranks(device);
+  const double needed = bytes_per_cell * cells.x * cells.y * cells.z / all.size();
   if (needed <= static_cast<double>(std::min(free_memory(device), free_memory(cpu_device())))) return;
   throw InputError(fmt::format(
-      "a grid of {} cells needs {} of memory, which is more than is free; choose a larger cell, and check the units",
-      report::format_cells(cells, c.grid.dimensions), format_bytes(needed)));
+      "a grid of {} cells needs {} of memory{}, which is more than is free; choose a larger cell, and check the units",
+      report::format_cells(cells, c.grid.dimensions), format_bytes(needed),
+      all.several() ? fmt::format(" on each of {} ranks", all.size()) : ""));
 }
 
 Schedule schedule_carried(Case::Time& time, Case::Output& output, double step) {
@@ -65,6 +68,7 @@ void require_before_end(std::int64_t steps, double time, const Schedule& schedul
 
 Outcome Timeline::follow(std::int64_t first, Effort& effort, const Observer& observer) const {
   const Schedule& s = schedule;
+  const Communicator& all = ranks(device);
   Stopwatch watch, since_checkpoint;
   // Stretches grow until each takes about a fifth of a second, so that an interruption is heeded.
   for (std::int64_t stretch = 1, now = first; now < s.limit;) {
@@ -77,14 +81,15 @@ Outcome Timeline::follow(std::int64_t first, Effort& effort, const Observer& obs
     if (const std::optional<Vec3> place = advance(now - before)) return {report::Status::diverged, place};
     synchronize(device);
     const auto taken = static_cast<double>(now - before);
-    effort.updates += taken * (first_load + load()) / 2, effort.seconds += stepping.seconds();
-    stretch = std::llround(
-        std::clamp(0.2 * taken / stepping.seconds(), 1.0, 2.0 * static_cast<double>(std::min(stretch, s.limit))));
+    const double seconds = all.most(stepping.seconds());
+    effort.updates += taken * (first_load + load()) / 2, effort.seconds += seconds;
+    stretch =
+        std::llround(std::clamp(0.2 * taken / seconds, 1.0, 2.0 * static_cast<double>(std::min(stretch, s.limit))));
 
     if (now == sampling) sample();
     if (now == framing) take_frame();
     if (now == writing) write_fields();
-    if (checkpoint_every > 0 && since_checkpoint.seconds() >= checkpoint_every) {
+    if (checkpoint_every > 0 && all.any(since_checkpoint.seconds() >= checkpoint_every)) {
       save_checkpoint();
       since_checkpoint = {};
     }

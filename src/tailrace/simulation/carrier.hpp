@@ -24,7 +24,7 @@ struct Effort {
   [[nodiscard]] double rate() const { return updates > 0 ? updates / seconds : 0; }
 };
 
-/// The time loop.
+/// The time loop. All ranks follow it together, and each calls the functions.
 struct Timeline {
   Device device;
   Schedule schedule;
@@ -32,7 +32,7 @@ struct Timeline {
   const char* unit;  ///< as in Progress
   /// Says where, if the flow has diverged.
   std::function<std::optional<Vec3>(std::int64_t steps)> advance;
-  std::function<double()> load;  ///< the updates in a step
+  std::function<double()> load;  ///< the updates of all ranks in a step
   std::function<void()> sample, take_frame, write_fields, save_checkpoint;
 
   [[nodiscard]] Outcome follow(std::int64_t first, Effort& effort, const Observer& observer) const;

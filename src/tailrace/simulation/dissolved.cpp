@@ -62,7 +62,8 @@ std::vector<species::MassAction> reactions_of(const SolutesCase& c, const Basin&
     }
     if (r.wall) {
       action.film = 0.5, action.area = 1, action.areas = wall_areas(basin, *r.wall);
-      if (!basin.depth && std::ranges::max(action.areas) == 0) throw no_wall(basin, *r.wall, r.place);
+      const bool touches = std::ranges::any_of(action.areas, [](float area) { return area > 0; });
+      if (!basin.depth && !basin.passages.ranks().any(touches)) throw no_wall(basin, *r.wall, r.place);
     }
     all.push_back(std::move(action));
   }
@@ -81,14 +82,14 @@ std::vector<int> cells_of(const SolutesCase::Release& release, const Passages& p
     if (box != nullptr ? box->contains(p) : ball == nullptr || norm(p - ball->center) <= ball->radius)
       cells.push_back(cell);
   }
-  if (!cells.empty()) return cells;
+  if (passages.ranks().any(!cells.empty())) return cells;
   const Grid& grid = passages.grid();
   const Vec3 middle = box != nullptr ? box->center() : ball != nullptr ? ball->center : std::get<Vec3>(release.site);
   Cell c;
   for (int a = 0; a < grid.dimensions; ++a)
     c[a] = static_cast<int>(std::lround(std::clamp(grid.locate(middle)[a], 0.0, grid.cells[a] - 1.0)));
-  const int cell = passages.host_space().view().find(c);
-  if (cell >= 0 && grid.bounds().grown(1e-6 * grid.cell_size).contains(middle)) return {cell};
+  if (const int cell = passages.slabs().owns(c) ? passages.host_space().view().find(c) : -1; cell >= 0) cells = {cell};
+  if (passages.ranks().any(!cells.empty()) && grid.bounds().grown(1e-6 * grid.cell_size).contains(middle)) return cells;
   throw particles::fault(release.place, "this release lies in no fluid; move it, and check its units");
 }
 
@@ -104,12 +105,15 @@ double checked(double value, const Expression& e, const std::string& place, Vec3
 Dissolved::Dissolved(SolutesCase solutes, Basin basin)
     : case_(std::move(solutes)),
       basin_(std::move(basin)),
-      solver_(passages().device(), passages().faces(basin_.fluxes), diffusivities_of(case_, passages().grid()),
-              reactions_of(case_, basin_)),
+      solver_(passages().device(), passages().faces(basin_.fluxes), passages().space().halo(),
+              diffusivities_of(case_, passages().grid()), reactions_of(case_, basin_)),
       releasing_(case_.releases.size()),
       given_(case_.species.size(), std::vector<double>(passages().rims().size())),
       grips_(given_) {
-  for (const SolutesCase::Release& release : case_.releases) sites_.push_back(cells_of(release, passages()));
+  for (const SolutesCase::Release& release : case_.releases) {
+    const std::size_t cells = ranks().total(sites_.emplace_back(cells_of(release, passages())).size());
+    site_volumes_.push_back(basin_.cell_volume() * static_cast<double>(cells));
+  }
   for (const Surface& surface : basin_.surfaces) {
     for (const auto& [name, value] : surface.concentration.values) rims_vary_ = rims_vary_ || value.uses_time();
   }
@@ -144,7 +148,7 @@ double Dissolved::highest_given(int species, double time) const {
   for (const SolutesCase::Release& release : case_.releases) {
     if (release.species == species) highest = std::max(highest, release.concentration.value_or(0));
   }
-  return highest;
+  return ranks().most(highest);
 }
 
 // Nothing diffuses through an opening, so an inlet brings exactly its flow times its concentration.
@@ -169,6 +173,7 @@ void Dissolved::heed_flow(double time) {
   outflows_ = passages().rim_outflows(basin_.fluxes);
   std::vector<double> net(basin_.surfaces.size());
   for (std::size_t r = 0; r < rims.size(); ++r) net[rims[r].surface] += outflows_[r];
+  ranks().add_up(std::span(net));
   for (int i = 0; i < count(); ++i) {
     for (std::size_t r = 0; r < rims.size(); ++r) grips_[i][r] = grip(i, r, net[rims[r].surface] > 0);
   }
@@ -200,7 +205,7 @@ void Dissolved::set_sources(double time) {
       const SolutesCase::Release& release = case_.releases[r];
       if (!releasing_[r] || release.species != i) continue;
       const double firm = 1e9 / std::min(longest_step_, release.stop - release.start);
-      const double rate = release.rate / (basin_.cell_volume() * static_cast<double>(sites_[r].size()));
+      const double rate = release.rate / site_volumes_[r];
       for (const int cell : sites_[r])
         feed[cell] += rate + firm * release.concentration.value_or(0), loss[cell] += release.concentration ? firm : 0;
     }
@@ -219,7 +224,7 @@ void Dissolved::require_steady_state() const {
     const auto decays = [&](const SolutesCase::Reaction& r) {
       return r.equation.left == std::vector{i} && !r.equation.reversible;
     };
-    if (is_held(i) || std::ranges::any_of(grips_[i], [](double grip) { return grip > 0; }) ||
+    if (is_held(i) || ranks().any(std::ranges::any_of(grips_[i], [](double grip) { return grip > 0; })) ||
         std::ranges::any_of(case_.reactions, decays))
       continue;
     throw particles::fault(case_.species[i].place,
@@ -237,6 +242,7 @@ void Dissolved::keep_bounds(int species) {
     if (grips_[species][r] < 0 || (grips_[species][r] == 0 && outflows_[r] >= 0)) continue;
     least = std::min(least, given_[species][r]), most = std::max(most, given_[species][r]);
   }
+  least = ranks().least(least), most = ranks().most(most);
   if (least <= most) solver_.clip(species, least, most);
 }
 
@@ -269,7 +275,7 @@ void Dissolved::advance(double time, double step) {
     followed = follow(time + done, cut - done) && followed;
     done = cut;
   }
-  if (!followed) ++lost_steps_;
+  if (ranks().any(!followed)) ++lost_steps_;
 }
 
 // Strang's splitting, with the halves between two parts joined.
@@ -288,7 +294,8 @@ bool Dissolved::follow(double time, double step) {
 void Dissolved::visit_state(const std::function<void(NamedState)>& visit) {
   for (int i = 0; i < count(); ++i)
     visit(named_state("species." + std::to_string(i), passages().device(), solver_.values_on_device(i),
-                      passages().cells()));
+                      passages().cells())
+              .in_turn());
   visit(named_state("species.lost_steps", cpu_device(), &lost_steps_, 1));
 }
 

@@ -34,6 +34,7 @@ struct Basin {
   }
 };
 
+/// Each rank has the values of its own cells and rims. Whatever changes them, or gives a figure, is collective.
 class Dissolved {
  public:
   /// Starts from the initial values. Throws InputError.
@@ -68,11 +69,12 @@ class Dissolved {
   void visit_state(const std::function<void(NamedState)>& visit);
 
  private:
+  [[nodiscard]] const Communicator& ranks() const { return passages().ranks(); }
   [[nodiscard]] double given_at(const Expression& value, const channels::Passages::Rim& rim, double time) const;
   [[nodiscard]] double grip(int species, std::size_t rim, bool drains) const;
   void set_rims(double time);
   void set_sources(double time);
-  /// With the sources as they are. Returns whether the reactions could be followed.
+  /// With the sources as they are. Returns whether this rank could follow the reactions.
   [[nodiscard]] bool follow(double time, double step);
   void keep_bounds(int species);
   [[nodiscard]] bool is_held(int species) const;
@@ -80,7 +82,8 @@ class Dissolved {
   SolutesCase case_;
   Basin basin_;
   species::Solutes solver_;
-  std::vector<std::vector<int>> sites_;  ///< the cells of each release
+  std::vector<std::vector<int>> sites_;  ///< the own cells of each release
+  std::vector<double> site_volumes_;     ///< on all ranks
   std::vector<bool> releasing_;
   std::vector<double> outflows_;
   std::vector<std::vector<double>> given_, grips_;

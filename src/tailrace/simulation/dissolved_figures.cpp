@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <numeric>
+#include <tuple>
 
 #include "tailrace/channels/sections.hpp"
 #include "tailrace/simulation/dissolved.hpp"
@@ -12,6 +13,10 @@ namespace {
 struct Passing {
   double volume = 0, carried = 0;  ///< whichever way they go
   double net = 0;                  ///< inwards, with what diffuses
+
+  friend Passing operator+(const Passing& a, const Passing& b) {
+    return {a.volume + b.volume, a.carried + b.carried, a.net + b.net};
+  }
 };
 
 bool is_used(const SolutesCase& c, int species) {
@@ -21,12 +26,13 @@ bool is_used(const SolutesCase& c, int species) {
 }
 
 /// `ends` holds what passes through each rim.
-void add_ends(report::SoluteFigures& f, std::span<const double> outflows, std::span<const double> ends, bool steady) {
-  if (outflows.empty()) return;
-  const channels::Spread in = channels::spread_at_ends(outflows, ends, false),
-                         out = channels::spread_at_ends(outflows, ends, true);
-  if (std::ranges::min(outflows) < 0) f.inlet_mean = in.mean;
-  if (std::ranges::max(outflows) > 0) f.outlet_mean = out.mean;
+void add_ends(report::SoluteFigures& f, std::span<const double> outflows, std::span<const double> ends, bool steady,
+              const Communicator& all) {
+  const channels::Spread in = channels::spread_at_ends(outflows, ends, false, all),
+                         out = channels::spread_at_ends(outflows, ends, true, all);
+  const auto [least, most] = channels::value_range(all, outflows);
+  if (least < 0) f.inlet_mean = in.mean;
+  if (most > 0) f.outlet_mean = out.mean;
   if (!steady || !f.outlet_mean || in.deviation <= 1e-9 * in.mean) return;
   f.mixing_index = 1 - out.deviation / in.deviation, f.area_mixing_index = 1 - out.area_deviation / in.deviation;
 }
@@ -35,11 +41,11 @@ void add_ends(report::SoluteFigures& f, std::span<const double> outflows, std::s
 
 report::SoluteFigures Dissolved::figures(int species) {
   const std::vector<double> cells = values(species);
-  const double volume = basin_.cell_volume(), sum = std::accumulate(cells.begin(), cells.end(), 0.0);
+  const double volume = basin_.cell_volume(), sum = ranks().total(std::accumulate(cells.begin(), cells.end(), 0.0));
   report::SoluteFigures f;
   f.name = case_.species[species].name, f.diffusivity = case_.species[species].diffusivity;
-  f.least = std::ranges::min(cells), f.most = std::ranges::max(cells);
-  f.mean = sum / passages().cells(), f.amount = sum * volume;
+  std::tie(f.least, f.most) = channels::value_range(ranks(), cells);
+  f.mean = sum / static_cast<double>(passages().total()), f.amount = sum * volume;
 
   const std::vector<channels::Passages::Rim>& rims = passages().rims();
   std::vector<Passing> passing(basin_.surfaces.size());
@@ -51,6 +57,7 @@ report::SoluteFigures Dissolved::figures(int species) {
     p.volume += std::abs(outflows_[r]), p.carried += std::abs(outflows_[r]) * ends[r];
     p.net += std::max(grip, 0.0) * (given - own) - outflows_[r] * ends[r];
   }
+  ranks().add_up(std::span(passing));
   for (std::size_t i = 0; i < passing.size(); ++i) {
     const Passing& p = passing[i];
     (p.net > 0 ? f.inflow : f.outflow) += volume * std::abs(p.net);
@@ -58,7 +65,7 @@ report::SoluteFigures Dissolved::figures(int species) {
     f.surfaces.push_back({basin_.surfaces[i].name, volume * p.net, {}});
     if (p.volume > 0) f.surfaces.back().concentration = p.carried / p.volume;
   }
-  if (settled_.empty() || !settled_[species].diverged()) add_ends(f, outflows_, ends, !settled_.empty());
+  if (settled_.empty() || !settled_[species].diverged()) add_ends(f, outflows_, ends, !settled_.empty(), ranks());
   f.converged = lost_steps_ == 0;
   if (settled_.empty()) return f;
 

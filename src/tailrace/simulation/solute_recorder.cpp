@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "tailrace/channels/sections.hpp"
+#include "tailrace/io/vtk_pieces.hpp"
+
 namespace tailrace::simulation {
 
 void SoluteHistory::visit_state(const std::function<void(NamedState)>& visit) {
@@ -12,14 +15,26 @@ void SoluteHistory::visit_state(const std::function<void(NamedState)>& visit) {
   visit(named_state("run.fields", field_times));
 }
 
-double read(const geometry::Sampler& sampler, const channels::Passages& passages, std::span<const double> cells) {
-  double sum = 0, least = infinity, most = -infinity;
-  for (const auto& [place, weight] : sampler.cells) {
-    const double value = cells[passages.host_space().view().find(place)];
-    sum += weight * value, least = std::min(least, value), most = std::max(most, value);
+std::vector<double> read(std::span<const geometry::Sampler> samplers, const channels::Passages& passages,
+                         std::span<const double> cells) {
+  std::vector<double> around;
+  for (const geometry::Sampler& sampler : samplers) {
+    for (const auto& [place, weight] : sampler.cells)
+      around.push_back(passages.slabs().owns(place) ? cells[passages.host_space().view().find(place)] : 0);
   }
-  // Beside a wall the weights are those of a fit, which overshoots at a front.
-  return sampler.cells.empty() ? NAN : std::clamp(sum, least, most);
+  passages.ranks().add_up(std::span(around));
+  std::vector<double> values;
+  values.reserve(samplers.size());
+  for (auto next = around.begin(); const geometry::Sampler& sampler : samplers) {
+    double sum = 0, least = infinity, most = -infinity;
+    for (const auto& [place, weight] : sampler.cells) {
+      const double value = *next++;
+      sum += weight * value, least = std::min(least, value), most = std::max(most, value);
+    }
+    // Beside a wall the weights are those of a fit, which overshoots at a front.
+    values.push_back(sampler.cells.empty() ? NAN : std::clamp(sum, least, most));
+  }
+  return values;
 }
 
 SoluteRecorder::SoluteRecorder(Subject subject, SoluteHistory& history, io::Output& output)
@@ -33,9 +48,9 @@ void SoluteRecorder::sample() {
   for (int i = 0; i < dissolved.count(); ++i) {
     const report::SoluteFigures f = dissolved.figures(i);
     history_.rows.insert(history_.rows.end(), {f.mean, f.amount, f.outlet_mean.value_or(NAN)});
-    const std::vector<double> cells = subject_.probes.empty() ? std::vector<double>() : dissolved.values(i);
-    for (const geometry::Sampler& probe : subject_.probes)
-      history_.rows.push_back(read(probe, dissolved.passages(), cells));
+    if (subject_.probes.empty()) continue;
+    const std::vector<double> values = read(subject_.probes, dissolved.passages(), dissolved.values(i));
+    history_.rows.insert(history_.rows.end(), values.begin(), values.end());
   }
 }
 
@@ -51,16 +66,32 @@ std::vector<io::Column> SoluteRecorder::table() const {
   return columns;
 }
 
-// The scale waits for the first frame, since a release with a rate does not say how high it will go.
+void SoluteRecorder::widen_scale() {
+  const Dissolved& dissolved = subject_.dissolved;
+  const double highest = channels::value_range(dissolved.passages().ranks(), dissolved.values(0)).second;
+  history_.top_of_scale = std::max(history_.top_of_scale, highest);
+}
+
 report::Film& SoluteRecorder::film() {
   if (film_) return *film_;
   const Dissolved& dissolved = subject_.dissolved;
-  double& top = history_.top_of_scale;
-  if (history_.frame_times.empty())
-    top = std::max({top, std::ranges::max(dissolved.values(0)), dissolved.highest_given(0, duration_)});
+  const double top = history_.top_of_scale;
   return film_.emplace(
       painter_.emplace(subject_.view.painter(0, top > 0 ? top : 1, dissolved.solutes().species[0].name)),
       *output_.folder(), dissolved.passages().device().threads, static_cast<int>(history_.frame_times.size()));
+}
+
+// The scale waits for the first frame, since a release with a rate does not say how high it will go.
+void SoluteRecorder::take_frame() {
+  if (!output_.on_disk()) return;
+  const Dissolved& dissolved = subject_.dissolved;
+  if (history_.frame_times.empty()) {
+    widen_scale();
+    history_.top_of_scale = std::max(history_.top_of_scale, dissolved.highest_given(0, duration_));
+  }
+  std::vector<float> means = subject_.view.flatten(dissolved.values(0));
+  if (output_.folder() != nullptr) film().add(std::move(means), moment());
+  history_.frame_times.push_back(time());
 }
 
 void SoluteRecorder::write_fields(const std::string& name) {
@@ -73,15 +104,19 @@ void SoluteRecorder::write_fields(const std::string& name) {
     fields.push_back(
         spread_out(passages, "concentration_" + dissolved.solutes().species[i].name, {cells.begin(), cells.end()}));
   }
-  output_.write(name, passages.device().threads, passages.grid(), fields);
+  output_.write(name, passages.device().threads, passages.grid(), passages.slabs(), fields);
 }
 
 void SoluteRecorder::write_index(bool with_last) {
+  if (output_.folder() == nullptr || history_.field_times.empty()) return;
+  // Those before a resumption may come from another number of ranks.
+  const auto as_written = [&](const std::string& name) {
+    return std::filesystem::exists(output_.path() / io::index_name(name)) ? io::index_name(name) : name;
+  };
   std::vector<io::TimedFile> files;
   files.reserve(history_.field_times.size() + 1);
-  for (const double at : history_.field_times) files.push_back({at, file::numbered_fields(files.size())});
-  if (files.empty()) return;
-  if (with_last && files.back().time < time()) files.push_back({time(), file::fields});
+  for (const double at : history_.field_times) files.push_back({at, as_written(file::numbered_fields(files.size()))});
+  if (with_last && files.back().time < time()) files.push_back({time(), output_.opened_as(file::fields)});
   io::write_pvd(output_.folder()->claim(file::index), files);
 }
 
@@ -90,35 +125,30 @@ Outcome SoluteRecorder::run(const Schedule& schedule, double step,
                             double checkpoint_every, const std::function<void()>& save_checkpoint) {
   const Dissolved& dissolved = subject_.dissolved;
   step_ = step, duration_ = step * static_cast<double>(schedule.limit);
-  if (history_.rows.empty()) sample(), history_.top_of_scale = std::ranges::max(dissolved.values(0));
+  if (history_.rows.empty()) sample(), widen_scale();
   const auto take_steps = [&](std::int64_t steps) {
     std::optional<Vec3> diverged;
     for (; steps > 0 && !(diverged = advance(time())); --steps) ++history_.steps;
     return diverged;
   };
-  const auto take_frame = [&] {
-    if (output_.folder() == nullptr) return;
-    film().add(subject_.view.flatten(dissolved.values(0)), moment());
-    history_.frame_times.push_back(time());
-  };
   const auto write_numbered = [&] {
-    if (output_.folder() == nullptr) return;
+    if (!output_.on_disk()) return;
     write_fields(file::numbered_fields(history_.field_times.size()));
     history_.field_times.push_back(time());
     write_index(false);
   };
   const auto save = [&] {
     if (film_) film_->flush();
-    if (output_.folder() != nullptr) save_checkpoint();
+    if (output_.on_disk()) save_checkpoint();
   };
   const Timeline timeline{.device = dissolved.passages().device(),
                           .schedule = schedule,
                           .checkpoint_every = checkpoint_every,
                           .unit = "billion cell-steps/s",
                           .advance = take_steps,
-                          .load = [&] { return 1.0 * dissolved.passages().cells() * dissolved.count(); },
+                          .load = [&] { return static_cast<double>(dissolved.passages().total()) * dissolved.count(); },
                           .sample = [&] { sample(); },
-                          .take_frame = take_frame,
+                          .take_frame = [&] { take_frame(); },
                           .write_fields = write_numbered,
                           .save_checkpoint = save};
   const Outcome outcome = timeline.follow(history_.steps, effort_, observer);
@@ -136,7 +166,7 @@ std::string SoluteRecorder::finish(std::vector<std::string>& warnings) {
   }
   output_.feature(file::concentration(dissolved.solutes().species[0].name));
   if (subject_.flow_fields) write_fields(file::fields), write_index(true);
-  return history_.frame_times.empty() ? "" : film().finish(warnings);
+  return history_.frame_times.empty() || output_.folder() == nullptr ? "" : film().finish(warnings);
 }
 
 }  // namespace tailrace::simulation

@@ -21,11 +21,11 @@ struct SoluteHistory {
   void visit_state(const std::function<void(NamedState)>& visit);
 };
 
-/// NaN inside a solid.
-[[nodiscard]] double read(const geometry::Sampler& sampler, const channels::Passages& passages,
-                          std::span<const double> cells);
+/// The value at each point, and NaN inside a solid. All ranks call it with their own `cells`, and all get the values.
+[[nodiscard]] std::vector<double> read(std::span<const geometry::Sampler> samplers, const channels::Passages& passages,
+                                       std::span<const double> cells);
 
-/// Writes the table, the frames, the pictures and the fields of species.
+/// Writes the table, the frames, the pictures and the fields of species. All ranks run and finish together.
 class SoluteRecorder {
  public:
   struct Subject {
@@ -53,7 +53,11 @@ class SoluteRecorder {
   [[nodiscard]] double time() const { return step_ * static_cast<double>(history_.steps); }
   [[nodiscard]] std::string moment() const;
   void sample();
+  /// Raises the top of the movie's scale to the present values.
+  void widen_scale();
+  /// Only the first rank has one.
   report::Film& film();
+  void take_frame();
   void write_fields(const std::string& name);
   void write_index(bool with_last);
 

@@ -23,7 +23,7 @@ Domain checked_domain(const Case& c, const Device& device) {
     throw InputError(at(c.time.place) + "an unsteady flow has no steady state; give end a time in [time]");
   const auto species = static_cast<double>(solutes_of(c).species.size());
   require_room_and_step(c, device, c.time.end == Case::Time::End::steady ? 350 + 150 * species : 200 + 30 * species);
-  return {c, device.threads};
+  return {c, device};
 }
 
 std::vector<Surface> surfaces_of(const Case& c, const Domain& domain) {
@@ -44,8 +44,10 @@ std::vector<Surface> surfaces_of(const Case& c, const Domain& domain) {
 Passages passages_of(const Case& c, const Domain& domain, const std::vector<Surface>& surfaces, const Device& device) {
   const geometry::Voxels& voxels = domain.voxels;
   const Extent n = c.grid.cells;
-  std::vector<std::uint8_t> fluid(n.count());
-  for (std::int64_t i = 0; i < n.count(); ++i) fluid[i] = voxels.solid(n.cell(i)) ? 0 : 1;
+  const Extent own = domain.slabs.size();
+  const Cell origin = domain.slabs.origin();
+  std::vector<std::uint8_t> fluid(own.count());
+  for (std::int64_t i = 0; i < own.count(); ++i) fluid[i] = voxels.solid(origin + own.cell(i)) ? 0 : 1;
   const auto of_body = [&](int body) {
     const int number = static_cast<int>(domain.ports.all().size()) + body;
     const Surface& s = surfaces[number];
@@ -61,7 +63,7 @@ Passages passages_of(const Case& c, const Domain& domain, const std::vector<Surf
     if (!inside && !domain.periodic[side / 2]) return domain.ports.at(side, cell);
     return fluid_beyond ? Passages::through : Passages::wall;
   };
-  return {device, c.grid, fluid, domain.periodic, survey};
+  return {device, c.grid, domain.slabs, fluid, domain.periodic, survey};
 }
 
 std::vector<double> gaps_of(const Passages& passages, const Domain& domain) {
@@ -113,6 +115,7 @@ void SoluteSimulation::match_inflows(const std::vector<report::PortFlow>& ports)
   const std::vector<Passages::Rim>& rims = passages_.rims();
   std::vector<double> outflows = passages_.rim_outflows(fluxes_.data()), sums(surfaces_.size()), wanted(sums);
   for (std::size_t r = 0; r < rims.size(); ++r) sums[rims[r].surface] -= outflows[r];
+  passages_.ranks().add_up(std::span(sums));
   for (std::size_t i = 0; i < ports.size(); ++i)
     wanted[domain_.openings[i].number] = ports[i].flow_rate / std::pow(case_.grid.cell_size, case_.grid.dimensions);
   for (std::size_t r = 0; r < rims.size(); ++r) {
@@ -126,7 +129,7 @@ void SoluteSimulation::take_flow(Simulation& flow, double time) {
   const std::vector<report::PortFlow> ports = flow.sample().ports;
   const std::vector<Field> fields = flow.fields();
   float* to = velocity_.data();
-  if (component_.size() == 0) component_ = Buffer<float>(flow.device(), case_.grid.cells.count());
+  if (component_.size() == 0) component_ = Buffer<float>(flow.device(), domain_.slabs.size().count());
   for (const Scalars& component : std::ranges::find(fields, "velocity", &Field::name)->components) {
     copy(flow.device(), {component_.data(), component_.size()}, component);
     passages_.gather(component_.data(), 1 / case_.grid.cell_size, to), to += passages_.cells();

@@ -5,7 +5,7 @@
 
 namespace tailrace::simulation {
 
-/// A case's species that are fields, with the flow that carries them.
+/// A case's species that are fields, with the flow that carries them. All ranks make and step it together.
 class SoluteSimulation {
  public:
   /// An unsteady flow is solved here. A steady one rests until `take_flow`. Throws InputError.
@@ -42,7 +42,7 @@ class SoluteSimulation {
   Dissolved dissolved_;
   std::vector<geometry::Sampler> probes_;
   Buffer<float> velocity_;
-  Buffer<float> component_;    ///< of the velocity, over the whole grid
+  Buffer<float> component_;    ///< of the velocity, over the whole slab
   Buffer<std::uint8_t> open_;  ///< for each rim
   std::unique_ptr<channels::Potential> potential_;
   std::unique_ptr<Simulation> lattice_;

@@ -3,6 +3,11 @@
 // rules. So one cycle carries a value through a channel of any length, on any number of threads.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
 #include "tailrace/compute/launch.hpp"
 #include "tailrace/species/voxels/family.hpp"
 #include "tailrace/species/voxels/ladder.hpp"
@@ -17,7 +22,7 @@ struct Level {
   const int *first_link, *first_outer, *group_of, *first_child, *children;
   const Rung::Link* links;
   double *local, *inverse;  ///< a matrix for each node: its own terms, and the inverse of its whole diagonal block
-  double *b, *before, *x;   ///< `before` is x without the correction from below
+  double *b, *before, *x;   ///< `before` is x without the correction from below; these two have ghosts
 
   [[nodiscard]] KERNEL int members() const { return members_of<Room>(count); }
   [[nodiscard]] KERNEL std::ptrdiff_t vector(int node) const { return std::ptrdiff_t{node} * members(); }
@@ -146,7 +151,8 @@ class Cycle {
     const std::size_t n = family.members;
     for (const Rung& rung : ladder) {
       const std::size_t vector = n * rung.nodes, matrix = n * vector;
-      double* const room = arrays_.emplace_back(device, 2 * matrix + 3 * vector).data();
+      const std::size_t held = vector + n * rung.halo.ghosts();
+      double* const room = arrays_.emplace_back(device, 2 * matrix + vector + 2 * held).data();
       Level<Room>& level = levels_.emplace_back(Level<Room>{family.members,
                                                             {},
                                                             rung.first_link.data(),
@@ -159,19 +165,21 @@ class Cycle {
                                                             room + matrix,
                                                             room + 2 * matrix,
                                                             room + 2 * matrix + vector,
-                                                            room + 2 * matrix + 2 * vector});
+                                                            room + 2 * matrix + vector + held});
       std::copy_n(family.diffusivities.begin(), n, level.diffusivities.begin());
     }
   }
 
   [[nodiscard]] const Level<Room>& finest() const { return levels_.front(); }
 
-  /// Once the finest level has its own terms.
+  /// Once the finest level has its own terms. All ranks call this and `run`.
   void factorize() {
-    for (std::size_t i = 0; i < levels_.size(); ++i) {
-      for_each(device_, {ladder_[i].groups},
-               Factorize<Room>{levels_[i], i + 1 < levels_.size() ? levels_[i + 1].local : nullptr});
+    for (std::size_t i = 0; i + 1 < levels_.size(); ++i) {
+      const Level<Room>& coarse = levels_[i + 1];
+      for_each(device_, {ladder_[i].groups}, Factorize<Room>{levels_[i], coarse.local + coarse.matrix(first_group(i))});
+      gather(i, coarse.local, coarse.matrix(1));
     }
+    for_each(device_, {ladder_.back().groups}, Factorize<Room>{levels_.back(), nullptr});
   }
 
   /// From b to x.
@@ -182,12 +190,39 @@ class Cycle {
     for_each(device_, groups, Begin<Room>{level, last ? level.x : level.before});
     if (last) return;
     const Level<Room>& coarse = levels_[i + 1];
-    for_each(device_, groups, Restrict<Room>{level, coarse.b});
+    share(i, level.before);
+    for_each(device_, groups, Restrict<Room>{level, coarse.b + coarse.vector(first_group(i))});
+    gather(i, coarse.b, coarse.vector(1));
     run(i + 1);
+    share(i + 1, coarse.x);
     for_each(device_, groups, Finish<Room>{level, coarse.x});
   }
 
  private:
+  void share(std::size_t i, double* values) const {
+    ladder_[i].halo.refresh(values, ladder_[i].nodes, levels_[i].count);
+  }
+
+  /// Where this rank's groups lie among the nodes of the next level.
+  [[nodiscard]] int first_group(std::size_t i) const {
+    return ladder_[i].starts.empty() ? 0 : ladder_[i].starts[ranks(device_).rank()];
+  }
+
+  /// Fills in the other ranks' parts of the next level's `values`, if that is the first to be gathered.
+  void gather(std::size_t i, double* values, std::ptrdiff_t width) const {
+    const std::vector<int>& starts = ladder_[i].starts;
+    if (starts.empty()) return;
+    const Communicator& all = ranks(device_);
+    const auto part = [&](int peer, int owner) {
+      return Message::of(peer, values + width * starts[owner], width * (starts[owner + 1] - starts[owner]));
+    };
+    std::vector<Message> sent, received;
+    for (int peer = 0; peer < all.size(); ++peer) {
+      if (peer != all.rank()) sent.push_back(part(peer, all.rank())), received.push_back(part(peer, peer));
+    }
+    all.start(device_, std::move(sent), std::move(received))->finish();
+  }
+
   Device device_;
   const std::vector<Rung>& ladder_;
   std::vector<Buffer<double>> arrays_;

@@ -8,6 +8,7 @@
 namespace tailrace::species {
 
 /// Fluid cells alone. A rim is a face without a cell beyond it that is more than a wall: it is open, or holds a value.
+/// Cells and rims are a rank's own. A neighbour from `cells` on is a ghost: another rank's, whose faces are not here.
 struct Voxels {
   static constexpr int wall = -1;
   int cells = 0, sides = 0, rims = 0;
@@ -31,6 +32,27 @@ KERNEL double rise_to_face(double behind, double ahead) {
 }
 /// The most that this is of `behind`.
 inline constexpr double steepest_rise = 1.5;
+
+/// One species' values in the ghosts, and those that `Solute::beyond` finds behind them.
+struct Ghosts {
+  static constexpr bool exist = true;
+  struct Slots {
+    int own, behind[2];  ///< on the low and the high side
+  };
+  const Slots* slots;
+  const double* values;  ///< the members of a slot side by side
+  int members, member;
+
+  [[nodiscard]] KERNEL Ghosts of(int which) const { return {slots, values, members, which}; }
+  [[nodiscard]] KERNEL double own(int ghost) const { return in(slots[ghost].own); }
+  [[nodiscard]] KERNEL double behind(int ghost, int side) const { return in(slots[ghost].behind[side & 1]); }
+  [[nodiscard]] KERNEL double in(int slot) const { return values[std::ptrdiff_t{slot} * members + member]; }
+};
+/// For a cell that is too far from any.
+struct NoGhosts {
+  static constexpr bool exist = false;
+  [[nodiscard]] KERNEL NoGhosts of(int /*member*/) const { return *this; }
+};
 
 /// One species on the voxels. A cell gains only differences to other values, times factors that are not negative, so
 /// no new extremum arises.
@@ -62,27 +84,41 @@ struct Solute {
   }
 
   /// In a second, through all its faces.
-  [[nodiscard]] KERNEL double gain(int cell) const {
+  template <class Others>
+  [[nodiscard]] KERNEL double gain(int cell, const Others& ghosts) const {
     const double own = values[cell];
     double sum = 0;
     for (int side = 0; side < faces.sides; ++side) {
       const int next = faces.neighbor(cell, side);
       if (next < Voxels::wall) sum += pull(cell, side, Voxels::rim(next)) * (given[Voxels::rim(next)] - own);
       if (next < 0) continue;
-      const double flux = faces.outflow(cell, side), rise = values[next] - own;
-      const double on_face = flux > 0 ? rise_to_face(own - beyond(cell, side ^ 1), rise)
-                                      : rise + rise_to_face(values[next] - beyond(next, side), -rise);
+      const double flux = faces.outflow(cell, side), other = value(next, ghosts), rise = other - own;
+      const double on_face = flux > 0 ? rise_to_face(own - beyond(cell, side ^ 1, ghosts), rise)
+                                      : rise + rise_to_face(other - beyond(next, side, ghosts), -rise);
       sum += diffusivity * rise - flux * on_face;
     }
     return sum;
   }
 
- private:
-  [[nodiscard]] KERNEL double beyond(int cell, int side) const {
+  /// What the limiter sees on one side of a cell.
+  template <class Others>
+  [[nodiscard]] KERNEL double beyond(int cell, int side, const Others& ghosts) const {
+    if constexpr (Others::exist) {
+      if (cell >= faces.cells) return ghosts.behind(cell - faces.cells, side);
+    }
     const int next = faces.neighbor(cell, side);
-    if (next >= 0) return values[next];
+    if (next >= 0) return value(next, ghosts);
     const bool enters = next < Voxels::wall && faces.outflow(cell, side) < 0 && grips[Voxels::rim(next)] >= 0;
     return enters ? given[Voxels::rim(next)] : values[cell];
+  }
+
+ private:
+  template <class Others>
+  [[nodiscard]] KERNEL double value(int cell, [[maybe_unused]] const Others& ghosts) const {
+    if constexpr (Others::exist) {
+      if (cell >= faces.cells) return ghosts.own(cell - faces.cells);
+    }
+    return values[cell];
   }
 };
 

@@ -33,9 +33,11 @@ std::vector<int> families_of(int species, std::span<const MassAction> reactions)
   return lowest;
 }
 
-Solutes::Solutes(const Device& device, const Voxels& faces, std::span<const double> diffusivities,
+Solutes::Solutes(const Device& device, const Voxels& faces, const Halo& halo, std::span<const double> diffusivities,
                  std::span<const MassAction> reactions)
-    : device_(device), faces_(faces) {
+    : device_(device),
+      faces_(faces),
+      fringe_(device, faces, halo, std::min(static_cast<int>(diffusivities.size()), Family::most_members)) {
   const std::vector<int> lowest = families_of(static_cast<int>(diffusivities.size()), reactions);
   for (int i = 0; i < std::ssize(lowest); ++i) {
     const std::size_t family = lowest[i] == i ? families_.size() : places_[lowest[i]].family;
@@ -119,13 +121,14 @@ double* Solutes::values_on_device(int species) {
 }
 
 double Solutes::production(int species) {
-  return species::production(device_, view(families_[places_[species].family]), places_[species].member);
+  const auto [family, member] = places_[species];
+  return ranks(device_).total(species::production(device_, view(families_[family]), member));
 }
 
 std::vector<Settling> Solutes::settle(const std::function<bool(const Settling&)>& go_on) {
   std::vector<Settling> outcomes(places_.size());
   for (Arrays& arrays : families_) {
-    const Settling outcome = species::settle(device_, view(arrays), go_on);
+    const Settling outcome = species::settle(device_, view(arrays), fringe_, go_on);
     for (const int species : arrays.species) outcomes[species] = outcome;
   }
   return outcomes;
@@ -138,13 +141,13 @@ void Solutes::clip(int species, double least, double most) {
 double Solutes::longest_step() {
   double pace = 0;
   for (Arrays& arrays : families_) pace = std::max(pace, pace_of(device_, view(arrays)));
-  return 1 / pace;
+  return 1 / ranks(device_).most(pace);
 }
 
 void Solutes::transport(double step) {
   for (Arrays& arrays : families_) {
     if (scratch_.size() < arrays.values.size()) scratch_ = {device_, arrays.values.size()};
-    species::transport(device_, view(arrays), step, scratch_.data());
+    species::transport(device_, view(arrays), fringe_, step, scratch_.data());
   }
 }
 

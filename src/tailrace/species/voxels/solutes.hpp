@@ -19,12 +19,14 @@ struct MassAction {
 /// For each species, the lowest of those that reactions tie it to.
 [[nodiscard]] std::vector<int> families_of(int species, std::span<const MassAction> reactions);
 
-/// All values start at 0, and so does what the rims give. Arrays are on the host.
+/// All values start at 0, and so does what the rims give. Arrays are on the host, for a rank's own cells and rims.
+/// The constructor, `production`, `settle`, `longest_step` and `transport` are collective.
 class Solutes {
  public:
   /// The arrays of `faces` lie on `device` and outlive this; the fluxes may change between calls.
+  /// `halo` is that of their ghosts.
   /// A family has at most Family::most_members, and diffusivities are positive.
-  Solutes(const Device& device, const Voxels& faces, std::span<const double> diffusivities,
+  Solutes(const Device& device, const Voxels& faces, const Halo& halo, std::span<const double> diffusivities,
           std::span<const MassAction> reactions);
 
   void set_values(int species, std::span<const double> cells);
@@ -45,7 +47,7 @@ class Solutes {
   /// Of `transport`, on the present flow; infinity if nothing moves.
   [[nodiscard]] double longest_step();
   void transport(double step);
-  /// The sources, and the reactions in the fluid. Returns whether they could be followed to the end.
+  /// The sources, and the reactions in the fluid. Returns whether this rank could follow them to the end.
   [[nodiscard]] bool react(double time);
 
  private:
@@ -68,6 +70,7 @@ class Solutes {
 
   Device device_;
   Voxels faces_;
+  Fringe fringe_;
   std::vector<Arrays> families_;
   std::vector<Place> places_;
   Buffer<double> scratch_;

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "tailrace/compute/device.hpp"
-#include "tailrace/species/voxels/family.hpp"
+#include "tailrace/species/voxels/fringe.hpp"
 
 namespace tailrace::species {
 
@@ -16,7 +16,8 @@ struct Settling {
 };
 
 /// Moves the family's values to their steady state. `go_on` hears of each iteration, and may end them.
-[[nodiscard]] Settling settle(const Device& device, const Family& family,
+/// All ranks call it, and their `go_on` must agree.
+[[nodiscard]] Settling settle(const Device& device, const Family& family, Fringe& fringe,
                               const std::function<bool(const Settling&)>& go_on);
 
 }  // namespace tailrace::species

@@ -6,6 +6,7 @@
 #include "tailrace/compute/sums.hpp"
 #include "tailrace/linalg/accelerator.hpp"
 #include "tailrace/species/voxels/cycle.hpp"
+#include "tailrace/species/voxels/overlap.hpp"
 #include "tailrace/species/voxels/steady.hpp"
 
 namespace tailrace::species {
@@ -35,12 +36,13 @@ struct Linearize {
   Level<Room> level;
   bool with_terms;
 
-  KERNEL void operator()(Cell cell) const {
+  template <class Others>
+  KERNEL void operator()(Cell cell, const Others& ghosts) const {
     const int n = level.members();
     double c[Room]{}, gains[Room]{}, local[Room * Room]{};
     for (int i = 0; i < n; ++i) {
       c[i] = family.values[family.at(i, cell.x)];
-      gains[i] = family.solute(i).gain(cell.x) + family.supply(i, cell.x);
+      gains[i] = family.solute(i).gain(cell.x, ghosts.of(i)) + family.supply(i, cell.x);
       if (!with_terms) continue;
       // The last term keeps a closed pocket from being singular.
       const Solute::Exchange exchange = family.solute(i).exchange(cell.x);
@@ -148,12 +150,14 @@ double change_of(const Extremes<Room>& extremes) {
 }
 
 template <int Room>
-Settling iterate(const Device& device, const Family& family, const std::function<bool(const Settling&)>& go_on) {
+Settling iterate(const Device& device, const Family& family, Fringe& fringe,
+                 const std::function<bool(const Settling&)>& go_on) {
   constexpr double tolerance = 1e-7, near = 1e-2;
   constexpr int most_iterations = 2000;
   double logarithms = 0;
   for (int i = 0; i < family.members; ++i) logarithms += std::log(family.diffusivities[i]);
-  const std::vector<Rung> ladder = make_ladder(device, family.faces, std::exp(logarithms / family.members));
+  const std::vector<Rung> ladder =
+      make_ladder(device, family.faces, fringe.ghosts(), std::exp(logarithms / family.members));
   Cycle<Room> cycle(device, ladder, family);
   linalg::Accelerator accelerator(device, family.faces.cells, family.members);
   const Extent cells{family.faces.cells};
@@ -165,10 +169,11 @@ Settling iterate(const Device& device, const Family& family, const std::function
   bool mixes = true;
   for (;;) {
     const bool with_terms = s.iterations++ == 0 || now.reactions > 0;
-    for_each(device, cells, Linearize<Room>{now, cycle.finest(), with_terms});
+    for_each_with_ghosts(device, fringe, Linearize<Room>{now, cycle.finest(), with_terms});
     if (with_terms) cycle.factorize();
     cycle.run();
-    s.change = change_of(reduce(device, cells, Propose<Room>{now, cycle.finest(), accelerator.change()}));
+    s.change =
+        change_of(ranks(device).total(reduce(device, cells, Propose<Room>{now, cycle.finest(), accelerator.change()})));
     if (!std::isfinite(s.change)) return s;
     s.converged = s.change <= tolerance && now.reactions == family.reactions;
     const bool ends = !go_on(s) || s.converged || s.iterations == most_iterations;
@@ -183,9 +188,10 @@ Settling iterate(const Device& device, const Family& family, const std::function
 
 }  // namespace
 
-Settling settle(const Device& device, const Family& family, const std::function<bool(const Settling&)>& go_on) {
+Settling settle(const Device& device, const Family& family, Fringe& fringe,
+                const std::function<bool(const Settling&)>& go_on) {
   return with_room_for(family.members,
-                       [&](auto room) { return iterate<decltype(room)::value>(device, family, go_on); });
+                       [&](auto room) { return iterate<decltype(room)::value>(device, family, fringe, go_on); });
 }
 
 }  // namespace tailrace::species

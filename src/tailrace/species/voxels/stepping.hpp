@@ -1,8 +1,9 @@
 // A family in time. Transport and wall reactions are explicit; reactions in the fluid may be stiff, and come apart.
+// Each function sees a rank's own cells, and only `transport` is collective.
 #pragma once
 
 #include "tailrace/species/chemistry.hpp"
-#include "tailrace/species/voxels/family.hpp"
+#include "tailrace/species/voxels/fringe.hpp"
 
 namespace tailrace::species {
 
@@ -10,7 +11,7 @@ namespace tailrace::species {
 [[nodiscard]] double pace_of(const Device& device, const Family& family);
 
 /// One step of Heun's method, which is a mean of Euler steps and so keeps their bounds. `scratch` holds all values.
-void transport(const Device& device, const Family& family, double step, double* scratch);
+void transport(const Device& device, const Family& family, Fringe& fringe, double step, double* scratch);
 
 /// Lets the sources act for a time, and the reactions of `fluid` if that is not null. Returns the number of cells in
 /// which those could not be followed to its end.

@@ -1,6 +1,7 @@
 #include "tailrace/compute/sums.hpp"
 #include "tailrace/compute/uneven.hpp"
 #include "tailrace/species/reactor.hpp"
+#include "tailrace/species/voxels/overlap.hpp"
 #include "tailrace/species/voxels/stepping.hpp"
 
 namespace tailrace::species {
@@ -27,10 +28,12 @@ struct Stage {
   double step, kept;
   double* to;
 
-  KERNEL void operator()(Cell cell) const {
+  template <class Others>
+  KERNEL void operator()(Cell cell, const Others& ghosts) const {
     const int n = members_of<Room>(family.members);
     double c[Room]{}, gains[Room]{};
-    for (int i = 0; i < n; ++i) c[i] = family.values[family.at(i, cell.x)], gains[i] = family.solute(i).gain(cell.x);
+    for (int i = 0; i < n; ++i)
+      c[i] = family.values[family.at(i, cell.x)], gains[i] = family.solute(i).gain(cell.x, ghosts.of(i));
     for (const Kinetics* k = family.kinetics; k < family.kinetics + family.reactions; ++k) {
       if (k->film == 0 || k->extent(cell.x) == 0) continue;
       const double rate = k->rate(cell.x, c, family.diffusivities.data());
@@ -98,12 +101,12 @@ double pace_of(const Device& device, const Family& family) {
   return reduce(device, {family.faces.cells, family.members}, Pace{family}).value;
 }
 
-void transport(const Device& device, const Family& family, double step, double* scratch) {
+void transport(const Device& device, const Family& family, Fringe& fringe, double step, double* scratch) {
   Family predicted = family;
   predicted.values = scratch;
   with_room_for(family.members, [&](auto room) {
-    for_each(device, {family.faces.cells}, Stage<decltype(room)::value>{family, step, 0, scratch});
-    for_each(device, {family.faces.cells}, Stage<decltype(room)::value>{predicted, step, 0.5, family.values});
+    for_each_with_ghosts(device, fringe, Stage<decltype(room)::value>{family, step, 0, scratch});
+    for_each_with_ghosts(device, fringe, Stage<decltype(room)::value>{predicted, step, 0.5, family.values});
   });
 }
 
