@@ -12,7 +12,8 @@ from launching import SOURCE, errors, figures
 STILL = """
 probe = [{ at = [0.3, 0.5] }, { at = [0.9, 0.98] }]
 line = [{ name = "across", from = [0.2, 0.02], to = [0.8, 0.98] }]
-reaction = [{ equation = "A + B <-> C", rate = 30, reverse_rate = 1 }, { equation = "A -> B", rate = 0.3, wall = "post" }]
+reaction = [{ equation = "A + B <-> C", rate = 30, reverse_rate = 1 },
+            { equation = "A -> B", rate = 0.3, wall = "post" }]
 release = [{ species = "A", at = [0.1, 0.9], rate = 0.2 },
            { species = "E", center = [1.1, 0.5], radius = 0.2, rate = 0.5 }]
 
@@ -119,7 +120,9 @@ def test_steps_in_still_fluid_agree_bit_for_bit(solve, several):
         expect_same(run, one, 1e-12)
         for name in ["fields.vti", "fields/00001.vti"]:
             np.testing.assert_equal(run.fields(name), one.fields(name))
-        assert {path.name for path in run.folder.glob("**/*.png")} == {path.name for path in one.folder.glob("**/*.png")}
+        assert {path.name for path in run.folder.glob("**/*.png")} == {
+            path.name for path in one.folder.glob("**/*.png")
+        }
 
 
 @pytest.mark.parametrize("text", [STILL, BLOCK, WINDING, CHANNEL], ids=["still", "block", "winding", "channel"])

@@ -4,7 +4,6 @@
 
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/case/case_file.hpp"
-#include "tailrace/io/vtk_pieces.hpp"
 #include "tailrace/jobs/frozen_flow.hpp"
 #include "tailrace/jobs/solute_page.hpp"
 #include "tailrace/simulation/restart.hpp"
@@ -19,6 +18,8 @@ using report::SoluteSummary;
 using report::Status;
 using simulation::Observer;
 using simulation::SoluteSimulation;
+
+double peak_memory(const Device& device) { return static_cast<double>(ranks(device).total(peak_buffer_bytes())); }
 
 SoluteSummary describe_solutes(SoluteSimulation& simulation, const Device& device) {
   const Case& c = simulation.description();
@@ -72,7 +73,7 @@ class Run {
       output.remove_earlier_results();
     }
     if (!summary_.failure.empty()) summary_.warnings.insert(summary_.warnings.begin(), summary_.failure);
-    summary_.seconds = watch_.seconds(), summary_.memory_bytes = static_cast<double>(peak_buffer_bytes());
+    summary_.seconds = watch_.seconds(), summary_.memory_bytes = peak_memory(device_);
     output.write_text(file::report, [&] { return solute_page(case_.name, summary_, records_); });
     output.write_text(file::summary, to_json(summary_));
     return summary_;
@@ -108,13 +109,9 @@ class Run {
     std::set<std::string> kept{file::checkpoint, file::description};
     for (const auto& [name, bytes] : copies) kept.insert(name);
     for (int i = 0; i < std::ssize(history_.frame_times); ++i) kept.insert(Film::frame_name(i));
-    const auto is_kept = [&](const std::string& name) {
-      bool found = kept.contains(name);
-      for (std::size_t i = 0; i < history_.field_times.size() && !found; ++i)
-        found = io::belongs_to(name, file::numbered_fields(i));
-      return found;
-    };
-    output.remove_earlier_results([&](const std::string& name) { return checkpoint_ && is_kept(name); });
+    output.remove_earlier_results([&](const std::string& name) {
+      return checkpoint_ && (kept.contains(name) || file::among_numbered_fields(name, history_.field_times.size()));
+    });
     for (const auto& [name, bytes] : copies) output.write_text(name, bytes);
     output.write_text(file::description, to_toml(simulation_.description()));
   }
@@ -232,7 +229,7 @@ SoluteSummary preview_job(const SoluteJob& job, const Device& device, const Dest
                                 .draw(dissolved.values(0), dissolved.solutes().species[0].name, "at the start");
     io::write_preview(destination, start);
   }
-  s.seconds += estimate_seconds(simulation, s, device), s.memory_bytes = static_cast<double>(peak_buffer_bytes());
+  s.seconds += estimate_seconds(simulation, s, device), s.memory_bytes = peak_memory(device);
   return s;
 }
 
