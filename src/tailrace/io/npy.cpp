@@ -9,6 +9,8 @@
 #include <charconv>
 #include <cstring>
 #include <map>
+#include <memory>
+#include <numeric>
 
 #include "tailrace/error.hpp"
 #include "tailrace/io/file.hpp"
@@ -154,18 +156,29 @@ std::string npy_header(const Array& array) {
 }
 
 void write_npy(const std::filesystem::path& path, std::span<const std::int64_t> shape, std::span<const double> values,
-               Precision precision) {
+               Precision precision, const Communicator& all) {
   const bool single = precision == Precision::float32;
-  OutputFile file(path);
-  file.write(npy_header({.bits = single ? 32 : 64, .shape = {shape.begin(), shape.end()}}));
+  const std::string header = npy_header({.bits = single ? 32 : 64, .shape = {shape.begin(), shape.end()}});
+  std::unique_ptr<OutputFile> file;
+  if (all.first()) file = std::make_unique<OutputFile>(path), file->write(header);
+  // No rank learns these before the first has begun the file.
+  const std::vector<std::int64_t> lengths = all.each<std::int64_t>(std::ssize(values) * (single ? 4 : 8));
+  if (!all.first()) file = std::make_unique<OutputFile>(path, OutputFile::Guest{});
+
+  std::int64_t offset =
+      std::accumulate(lengths.begin(), lengths.begin() + all.rank(), std::int64_t{std::ssize(header)});
   const auto write = [&](const auto& run) {
-    file.write({reinterpret_cast<const char*>(run.data()), run.size() * sizeof run[0]});
+    const std::string_view bytes(reinterpret_cast<const char*>(run.data()), run.size() * sizeof run[0]);
+    file->overwrite(offset, bytes);
+    offset += std::ssize(bytes);
   };
   for (std::size_t first = 0; first < values.size(); first += block) {
     const std::span run = values.subspan(first, std::min(block, values.size() - first));
     single ? write(std::vector<float>(run.begin(), run.end())) : write(run);
   }
-  file.commit();
+  if (!all.first()) file->commit();
+  all.meet();
+  if (all.first()) file->commit();
 }
 
 }  // namespace tailrace::io

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tailrace/array.hpp"
-#include "tailrace/compute/device.hpp"
+#include "tailrace/compute/communicator.hpp"
 #include "tailrace/io/byte_stream.hpp"
 
 namespace tailrace::io {
@@ -29,8 +29,9 @@ struct NpyArray {
 /// What precedes the values, in the order of C.
 [[nodiscard]] std::string npy_header(const Array& array);
 
+/// Several ranks all call it, and their `values` follow each other.
 void write_npy(const std::filesystem::path& path, std::span<const std::int64_t> shape, std::span<const double> values,
-               Precision precision = Precision::float64);
+               Precision precision = Precision::float64, const Communicator& all = single_rank());
 
 /// "(3, 4)", as NumPy prints it.
 [[nodiscard]] std::string format_shape(std::span<const std::int64_t> shape);

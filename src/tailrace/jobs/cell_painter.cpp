@@ -23,32 +23,38 @@ std::pair<double, double> range_of(std::vector<double> values) {
   return range.first < range.second ? range : std::pair{range.first - 1, range.first + 1};
 }
 
+/// The plane across an axis, as it is drawn.
+struct Section {
+  int right, up;
+  Vec2 size, shown;  ///< a sliver is stretched until it can be seen
+
+  Section(const CellPainter& of, int axis)
+      : right(axis == 0 ? 1 : 0),
+        up(axis == 2 ? 1 : 2),
+        size{of.cells[right] * of.spacing[right], of.cells[up] * of.spacing[up]},
+        shown(upper(size, {size.y / 12, size.x / 24})) {}
+};
+
 }  // namespace
 
 io::Image CellPainter::paint(std::span<const double> values, int axis, const std::string& title,
                              const std::string& quantity) const {
-  return paint({.values = {}, .axis = axis, .quantity = quantity}, title,
-               [&](Cell c) { return values[cells.index(c)]; });
+  const Slabs parts = slabs.value_or(Slabs(cells));
+  const std::vector<double> sampled = parts.ranks().merged(
+      sample(axis, [&](Cell c) { return parts.owns(c) ? values[parts.size().index(c + -parts.origin())] : 0; }));
+  return parts.ranks().first() ? draw({.values = {}, .axis = axis, .quantity = quantity}, title, sampled) : io::Image{};
 }
 
 io::Image CellPainter::paint(const Layer& layer, const std::string& title) const {
   Extent plane = cells;
   plane[layer.axis] = 1;
-  return paint(layer, title, [&](Cell c) { return c[layer.axis] = 0, layer.values[plane.index(c)]; });
+  return draw(layer, title,
+              sample(layer.axis, [&](Cell c) { return c[layer.axis] = 0, layer.values[plane.index(c)]; }));
 }
 
-io::Image CellPainter::paint(const Layer& layer, const std::string& title,
-                             const std::function<double(Cell)>& value) const {
-  using report::FramePainter;
-  const int axis = layer.axis;
-  const std::string& quantity = layer.quantity;
-  const int right = axis == 0 ? 1 : 0, up = axis == 2 ? 1 : 2;
-  const Vec2 size{cells[right] * spacing[right], cells[up] * spacing[up]};
-  // A sliver is stretched until it can be seen.
-  const Vec2 shown = upper(size, {size.y / 12, size.x / 24});
-  const Box2 view{{}, shown};
-  const Extent pixels = FramePainter::pixels_of(view).cells;
-
+std::vector<double> CellPainter::sample(int axis, const std::function<double(Cell)>& value) const {
+  const auto [right, up, size, shown] = Section(*this, axis);
+  const Extent pixels = report::FramePainter::pixels_of({{}, shown}).cells;
   std::vector<double> sampled(pixels.count());
   for (std::int64_t i = 0; i < pixels.count(); ++i) {
     const Cell pixel = pixels.cell(i);
@@ -58,6 +64,14 @@ io::Image CellPainter::paint(const Layer& layer, const std::string& title,
     c[up] = static_cast<int>(((first_row_on_top ? pixels.y - 1 - pixel.y : pixel.y) + 0.5) / pixels.y * cells[up]);
     sampled[i] = value(c);
   }
+  return sampled;
+}
+
+io::Image CellPainter::draw(const Layer& layer, const std::string& title, const std::vector<double>& sampled) const {
+  using report::FramePainter;
+  const int axis = layer.axis;
+  const std::string& quantity = layer.quantity;
+  const auto [right, up, size, shown] = Section(*this, axis);
   const auto [low, high] = range_of(sampled);
 
   // The labels have no room for the digits of a narrow range far from 0.
@@ -69,7 +83,7 @@ io::Image CellPainter::paint(const Layer& layer, const std::string& title,
   FramePainter::Style style = quantity.empty()
                                   ? FramePainter::Style{}
                                   : report::covering(low - offset, high - offset, label, report::sequential);
-  style.view = view, style.title = title, style.legend = layer.legend;
+  style.view = {{}, shown}, style.title = title, style.legend = layer.legend;
   if (!layer.legend.empty()) style.colors = report::categorical;
   std::vector<report::Color> colors(sampled.size());
   for (std::size_t i = 0; i < colors.size(); ++i)

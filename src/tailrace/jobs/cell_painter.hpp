@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "tailrace/compute/slabs.hpp"
 #include "tailrace/io/picture.hpp"
 #include "tailrace/poisson/problem.hpp"
 
@@ -16,8 +18,10 @@ struct CellPainter {
   Vec3 spacing;
   int dimensions;
   bool first_row_on_top;  ///< as in the picture that the cells came from
+  std::optional<Slabs> slabs = {};
 
   /// The plane across `axis`, with a colour scale for `quantity`; without one, the values are from −1 to 1.
+  /// With `slabs`, all ranks call it with the values of their own, and only the first gets a picture.
   [[nodiscard]] io::Image paint(std::span<const double> values, int axis, const std::string& title,
                                 const std::string& quantity) const;
 
@@ -32,8 +36,9 @@ struct CellPainter {
   [[nodiscard]] io::Image paint(const Layer& layer, const std::string& title) const;
 
  private:
-  [[nodiscard]] io::Image paint(const Layer& layer, const std::string& title,
-                                const std::function<double(Cell)>& value) const;
+  /// The value at each pixel.
+  [[nodiscard]] std::vector<double> sample(int axis, const std::function<double(Cell)>& value) const;
+  [[nodiscard]] io::Image draw(const Layer& layer, const std::string& title, const std::vector<double>& sampled) const;
 };
 
 }  // namespace tailrace::jobs

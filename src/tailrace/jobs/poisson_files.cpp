@@ -35,7 +35,7 @@ std::array<io::Column, 2> columns_of(std::span<const poisson::Solution::Sample> 
 
 CellPainter painter_for(const PoissonInput& input) {
   const poisson::Problem& p = input.problem();
-  return {p.cells, p.spacing, p.dimensions, input.has_picture()};
+  return {p.cells, p.spacing, p.dimensions, input.has_picture(), p.slabs};
 }
 
 PoissonFiles::PoissonFiles(const PoissonCase& c, const PoissonInput& input, const Device& device,
@@ -52,7 +52,7 @@ std::vector<int> PoissonFiles::picture_axes() const {
 
 void PoissonFiles::write_solution(Buffer<double> values, std::span<const poisson::Solution::Sample> history) {
   const bool stay = input_.came_from_gpu();
-  const Array solution = handed_over(device_, std::move(values), input_.shape(), stay);
+  const Array solution = handed_over(device_, std::move(values), input_.own_shape(), stay);
   const Device home = stay ? device_ : cpu_device(device_.threads);
   const auto on_host = [home](const Array& array) {
     return home.is_gpu() || array.bits != 64 ? handed_over(home, converted<double>(home, array), array.shape, false)
@@ -60,7 +60,7 @@ void PoissonFiles::write_solution(Buffer<double> values, std::span<const poisson
   };
   output_.remove_earlier_results();
   output_.write(history_name, columns_of(history));
-  if (output_.folder() != nullptr) write_folder(*output_.folder(), on_host(solution).values<double>());
+  if (output_.on_disk()) write_folder(on_host(solution).values<double>());
   if (!output_.keeps()) return;
 
   const Array kept = case_.precision == Precision::float64
@@ -75,19 +75,21 @@ void PoissonFiles::write_solution(Buffer<double> values, std::span<const poisson
   output_.feature(picture_names[2]);
 }
 
-void PoissonFiles::write_folder(io::ResultFolder& folder, std::span<const double> values) {
+void PoissonFiles::write_folder(std::span<const double> values) {
   const poisson::Problem& p = input_.problem();
-  io::write_npy(folder.claim(array_name), input_.shape(), values, case_.precision);
+  io::write_npy(output_.claim_together(array_name), input_.shape(), values, case_.precision, ranks(device_));
   output_.write_text(file::description, to_toml(case_));
   for (const PoissonCase::Input* input : {&case_.source, &case_.conductivity, &case_.fixed}) {
     if (input->file) output_.write_input(case_.held, *input->file, device_);
   }
   for (const int axis : picture_axes())
     output_.write(picture_names[axis], painter_for(input_).paint(values, axis, title_of(case_), "solution"));
-  const std::vector<float> rounded(values.begin(), values.end());
-  const std::array fields{Field{"solution", {View<const float>{rounded.data(), p.cells}}}};
-  io::write_vti(folder.claim(field_name), cpu_device(device_.threads), {p.cells, 1, {}, p.dimensions}, fields,
-                p.spacing);
+  const auto round = [&](int /*component*/, std::int64_t first, std::span<float> to) {
+    std::ranges::transform(values.subspan(first, to.size()), to.begin(),
+                           [](double u) { return static_cast<float>(u); });
+  };
+  const std::array fields{io::FieldSource{"solution", 1, round}};
+  output_.write(field_name, device_.threads, {p.cells, 1, {}, p.dimensions}, p.parts(), fields, {}, p.spacing);
 }
 
 void PoissonFiles::write_summary(const report::PoissonSummary& summary,

@@ -8,6 +8,7 @@
 namespace tailrace::jobs {
 
 /// The results of a Poisson solve. In memory, the solution stays on a GPU if an input came from there.
+/// All ranks call each function, with the values of their own slabs.
 class PoissonFiles {
  public:
   /// Throws InputError if a result could not be written there. Earlier results stay until `write_solution`.
@@ -19,7 +20,7 @@ class PoissonFiles {
 
  private:
   [[nodiscard]] std::vector<int> picture_axes() const;
-  void write_folder(io::ResultFolder& folder, std::span<const double> values);
+  void write_folder(std::span<const double> values);
 
   const PoissonCase& case_;
   const PoissonInput& input_;

@@ -1,32 +1,44 @@
 #include "tailrace/jobs/poisson_input.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <span>
+#include <variant>
 
 #include "tailrace/base/units.hpp"
 #include "tailrace/compute/arrays.hpp"
 #include "tailrace/io/npy.hpp"
 #include "tailrace/io/picture.hpp"
+#include "tailrace/io/volume/formats.hpp"
 #include "tailrace/jobs/option_checks.hpp"
 #include "tailrace/stencil/weights.hpp"
 
 namespace tailrace::jobs {
 namespace {
 
-/// Grey from 0 to 1, with the rows as stored. What is mostly transparent is `absent`.
-io::NpyArray read_picture(const std::filesystem::path& path, io::Held held, double absent) {
-  const std::string bytes = held.read(path);
-  if (!io::is_picture(bytes)) {
-    throw InputError(fmt::format("{}: this is not an .npy file, a PNG or a JPEG; save {} with numpy.save",
-                                 path.string(), bytes.starts_with("PK") ? "one array of the archive" : "the array"));
+/// As one blur of the whole box, for which each rank takes a margin from the others.
+void blur(const Device& device, double sigma, const poisson::Problem& p, Buffer<double>& own) {
+  const auto edge = [&](int side) {
+    return p.sides[side].kind == poisson::Side::Kind::periodic ? stencil::Edge::wrap : stencil::Edge::reflect;
+  };
+  const stencil::Edges edges{edge(side::left), edge(side::bottom), edge(side::back)};
+  const auto blur_box = [&](Extent size, double* values) {
+    smooth(device.alone(), sigma, stencil::Domain{stencil::Shape::of(size), edges}, values);
+  };
+  const Slabs slabs = p.parts();
+  if (!slabs.ranks().several()) return blur_box(p.cells, own.data());
+
+  const auto reach = static_cast<int>(std::lround(4 * sigma));
+  int first = slabs.begin() - reach, last = slabs.end() + reach;
+  const int layers = p.cells[slabs.axis()];
+  if (edges[slabs.axis()] != stencil::Edge::wrap) {
+    first = std::max(first, 0), last = std::min(last, layers);
+  } else if (last - first >= layers) {
+    first = 0, last = layers;
   }
-  const io::Picture picture = io::decode_picture(bytes, path.string());
-  io::NpyArray array{{picture.size.y, picture.size.x}, {}};
-  array.values.reserve(picture.pixels.size());
-  for (const auto& [red, green, blue, alpha] : picture.pixels) {
-    const double grey = (299.0 * red + 587.0 * green + 114.0 * blue) / (1000.0 * picture.full_scale);
-    array.values.push_back(2 * alpha < picture.full_scale ? absent : grey);
-  }
-  return array;
+  Buffer<double> wider(device, slabs.fetch<double>(own.download(), first, last));
+  blur_box(slabs.layers(last - first), wider.data());
+  copy(device, own.data(), wider.data() + slabs.layers(slabs.begin() - first).count(), own.size());
 }
 
 poisson::Options options_of(const PoissonCase& c) {
@@ -47,11 +59,11 @@ poisson::Options options_of(const PoissonCase& c) {
 
 }  // namespace
 
-PoissonInput::PoissonInput(const PoissonCase& c, const Device& device) : options_(options_of(c)) {
+PoissonInput::PoissonInput(const PoissonCase& c, const Device& device) : device_(device), options_(options_of(c)) {
   if (!c.shape.empty())
     take_shape({c.shape.rbegin(), c.shape.rend()},
                fmt::format("{} {} (x first)", c.place("shape"), fmt::join(c.shape, "x")));
-  read(c, device);
+  ranks(device).together([&] { read(c); });
   if (shape_.empty()) {
     throw InputError(
         fmt::format("{}: nothing says how many cells there are; give an .npy file or a picture for the source, "
@@ -68,15 +80,25 @@ PoissonInput::PoissonInput(const PoissonCase& c, const Device& device) : options
   if (const auto [least, most] = std::ranges::minmax(c.spacing); most > 1e6 * least)
     throw InputError(c.place("spacing") + ": the values differ by more than a factor of a million; check their units");
   problem_.sides = sides_of(c, d);
-  if (c.smooth || c.threshold) segment(c, device);
+  if (c.smooth || c.threshold) segment(c);
+  ranks(device).together([&] { require_memory(); });
+}
 
-  const double needed = poisson_memory(static_cast<double>(problem_.cells.count()), true);
-  auto room = static_cast<double>(free_memory(device));
+std::vector<std::int64_t> PoissonInput::own_shape() const {
+  std::vector<std::int64_t> shape = shape_;
+  for (int a = 0; a < problem_.dimensions; ++a) shape.rbegin()[a] = problem_.parts().size()[a];
+  return shape;
+}
+
+void PoissonInput::require_memory() const {
+  const double needed = poisson_memory(static_cast<double>(problem_.parts().size().count()), true);
+  auto room = static_cast<double>(free_memory(device_));
   for (const Buffer<double>& array : arrays_) room += static_cast<double>(array.size() * sizeof(double));
   if (needed > room) {
     throw InputError(
-        fmt::format("{}: the shape {} needs at least {}, and {} has {} free; use fewer cells or another device",
-                    shape_from_, io::format_shape(shape_), format_bytes(needed), name(device), format_bytes(room)));
+        fmt::format("{}: the shape {} needs at least {}{}, and {} has {} free; use fewer cells or another device",
+                    shape_from_, io::format_shape(shape_), format_bytes(needed),
+                    ranks(device_).several() ? " on one of its ranks" : "", name(device_), format_bytes(room)));
   }
 }
 
@@ -96,25 +118,57 @@ void PoissonInput::take_shape(const std::vector<std::int64_t>& shape, const std:
   shape_ = shape, shape_from_ = name;
   problem_.dimensions = static_cast<int>(shape.size());
   for (int a = 0; a < problem_.dimensions; ++a) problem_.cells[a] = static_cast<int>(shape.rbegin()[a]);
+  problem_.slabs = poisson::slabs_for(ranks(device_), problem_.cells);
 }
 
-void PoissonInput::read(const PoissonCase& c, const Device& device) {
+Buffer<double> PoissonInput::read_array(const std::filesystem::path& path, const std::string& name) {
+  io::FileStream stream(path);
+  const io::NpyHeader header = io::read_npy_header(stream);
+  take_shape(header.shape, name);
+  const Slabs slabs = problem_.parts();
+  io::VolumeRequest request{.layers = [&](Extent) { return io::Layers{slabs.begin(), slabs.end()}; }, .host = device_};
+  request.host.gpu = Device::no_gpu;
+  return std::visit(
+      [&](const auto& values) { return converted<double>(device_, Array::of(values.data(), own_shape())); },
+      io::read_npy_volume(stream, header, request).values);
+}
+
+// Grey from 0 to 1, with the rows as stored. What is mostly transparent is `absent`.
+Buffer<double> PoissonInput::read_picture(const std::filesystem::path& path, io::Held held, const std::string& name,
+                                          double absent) {
+  const std::string bytes = held.read(path);
+  if (!io::is_picture(bytes)) {
+    throw InputError(fmt::format("{}: this is not an .npy file, a PNG or a JPEG; save {} with numpy.save",
+                                 path.string(), bytes.starts_with("PK") ? "one array of the archive" : "the array"));
+  }
+  const io::Picture picture = io::decode_picture(bytes, path.string());
+  take_shape({picture.size.y, picture.size.x}, name);
+  const Slabs slabs = problem_.parts();
+  const std::span own = std::span(picture.pixels).subspan(problem_.cells.index(slabs.origin()), slabs.size().count());
+  std::vector<double> values;
+  values.reserve(own.size());
+  for (const auto& [red, green, blue, alpha] : own) {
+    const double grey = (299.0 * red + 587.0 * green + 114.0 * blue) / (1000.0 * picture.full_scale);
+    values.push_back(2 * alpha < picture.full_scale ? absent : grey);
+  }
+  return {device_, values};
+}
+
+void PoissonInput::read(const PoissonCase& c) {
   const auto take = [&](const PoissonCase::Input& input, double absent, Buffer<double>& buffer, poisson::Values& values,
                         std::string& name) {
     values = {input.number}, name = input.place;
     if (!input.file) return;
     if (const Array* array = c.held.array(*input.file)) {
-      check_array(*array, name, device);
+      check_array(*array, name, device_);
       take_shape(array->shape, name);
-      buffer = converted<double>(device, *array);
+      buffer = converted<double>(device_, *array);
       values.array = buffer.data(), came_from_gpu_ = came_from_gpu_ || array->gpu != Array::no_gpu;
       return;
     }
     name += ' ' + input.file->string();
     const bool picture = c.held.has(*input.file) || !io::is_npy(*input.file);
-    const io::NpyArray array = picture ? read_picture(*input.file, c.held, absent) : io::read_npy(*input.file);
-    take_shape(array.shape, name);
-    buffer = Buffer<double>(device, array.values);
+    buffer = picture ? read_picture(*input.file, c.held, name, absent) : read_array(*input.file, name);
     values.array = buffer.data();
     if (picture) {
       notes_.push_back(fmt::format(
@@ -128,39 +182,34 @@ void PoissonInput::read(const PoissonCase& c, const Device& device) {
   take(c.fixed, poisson::no_value, arrays_[2], problem_.fixed, problem_.fixed_name);
 }
 
-void PoissonInput::segment(const PoissonCase& c, const Device& device) {
+void PoissonInput::segment(const PoissonCase& c) {
   Buffer<double>& k = arrays_[1];
   if (k.size() == 0)
     throw InputError(c.place(c.smooth ? "smooth" : "threshold") +
                      ": this acts on a file of conductivities; give one, or leave it out");
   // Before a blur spreads a bad value, or a threshold hides it. A scan's grey levels may be negative.
-  const std::vector<double> given = k.download();
-  const auto bad = std::ranges::find_if(given, [&](double v) { return !std::isfinite(v) || (v < 0 && !c.threshold); });
-  if (bad != given.end()) {
+  const Communicator& all = ranks(device_);
+  all.together([&] {
+    const std::vector<double> given = k.download();
+    const auto bad =
+        std::ranges::find_if(given, [&](double v) { return !std::isfinite(v) || (v < 0 && !c.threshold); });
+    if (bad == given.end()) return;
+    const Cell at = problem_.parts().origin() + problem_.cells.cell(bad - given.begin());
     throw InputError(fmt::format("{}: the value at {} is {}; give a number, 0 to mask a cell",
-                                 problem_.conductivity_name,
-                                 poisson::format_index(problem_.cells.cell(bad - given.begin()), problem_.dimensions),
+                                 problem_.conductivity_name, poisson::format_index(at, problem_.dimensions),
                                  *bad < 0 ? "negative" : "not finite"));
-  }
-  if (c.smooth) {
-    const auto edge = [&](int side) {
-      return problem_.sides[side].kind == poisson::Side::Kind::periodic ? stencil::Edge::wrap : stencil::Edge::reflect;
-    };
-    smooth(
-        device, *c.smooth,
-        stencil::Domain{stencil::Shape::of(problem_.cells), {edge(side::left), edge(side::bottom), edge(side::back)}},
-        k.data());
-  }
+  });
+  if (c.smooth) blur(device_, *c.smooth, problem_, k);
   if (!c.threshold) return;
   std::vector<double> values = k.download();
-  const auto [least, most] = std::ranges::minmax(values);
+  const double least = all.least(std::ranges::min(values)), most = all.most(std::ranges::max(values));
   if (most < *c.threshold) {
     throw InputError(fmt::format(
         "{}: {:g} would mask every cell, as the conductivity runs from {:g} to {:g}; give a level between those",
         c.place("threshold"), *c.threshold, least, most));
   }
   for (double& value : values) value = value >= *c.threshold ? 1 : 0;
-  copy(device, k.data(), values.data(), values.size());
+  copy(device_, k.data(), values.data(), values.size());
 }
 
 }  // namespace tailrace::jobs

@@ -9,10 +9,10 @@
 
 namespace tailrace::jobs {
 
-/// The arrays of a case, read and on their device.
+/// The arrays of a case, read and on their device. Each rank has its own slab of them.
 class PoissonInput {
  public:
-  /// Throws InputError.
+  /// All ranks call it. Throws InputError.
   PoissonInput(const PoissonCase& c, const Device& device);
 
   /// Its arrays last until `release`.
@@ -20,6 +20,7 @@ class PoissonInput {
   [[nodiscard]] const poisson::Options& options() const { return options_; }
   /// As NumPy has it.
   [[nodiscard]] const std::vector<std::int64_t>& shape() const { return shape_; }
+  [[nodiscard]] std::vector<std::int64_t> own_shape() const;
   [[nodiscard]] bool has_picture() const { return has_picture_; }
   [[nodiscard]] bool came_from_gpu() const { return came_from_gpu_; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
@@ -27,10 +28,15 @@ class PoissonInput {
   void release() { arrays_ = {}; }
 
  private:
-  void read(const PoissonCase& c, const Device& device);
+  void read(const PoissonCase& c);
+  [[nodiscard]] Buffer<double> read_array(const std::filesystem::path& path, const std::string& name);
+  [[nodiscard]] Buffer<double> read_picture(const std::filesystem::path& path, io::Held held, const std::string& name,
+                                            double absent);
   void take_shape(const std::vector<std::int64_t>& shape, const std::string& name);
-  void segment(const PoissonCase& c, const Device& device);
+  void segment(const PoissonCase& c);
+  void require_memory() const;
 
+  Device device_;
   poisson::Problem problem_;
   poisson::Options options_;
   std::vector<std::int64_t> shape_;

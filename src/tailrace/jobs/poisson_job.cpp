@@ -102,7 +102,7 @@ void judge(PoissonSummary& s, const PoissonCase& c, const poisson::Solver& solve
 /// Masked cells are NaN, fixed ones 0.6 and free ones 0.
 std::vector<double> kinds_of_cells(const poisson::Problem& p, const Device& device) {
   const auto on_host = [&](const poisson::Values& values) {
-    std::vector<double> all(p.cells.count(), values.everywhere);
+    std::vector<double> all(p.parts().size().count(), values.everywhere);
     if (values.array != nullptr) copy(device, all.data(), values.array, all.size());
     return all;
   };
@@ -144,10 +144,12 @@ PoissonSummary run_job(const PoissonCase& c, const Device& device, const Destina
   Solution solution = solver->solve(options);
   synchronize(device);
   summary.solver_seconds = solving.seconds();
+  summary.memory_bytes = ranks(device).total(summary.memory_bytes);
   judge(summary, c, *solver, solution, observer);
   solver.reset();
 
-  const poisson::Statistics all = poisson::statistics_of(device, {solution.values.data(), summary.cells});
+  const poisson::Statistics all =
+      poisson::statistics_of(device, {solution.values.data(), input.problem().parts().size()});
   summary.least = all.least, summary.most = all.most, summary.mean = all.sum / all.count;
   if (const double size = std::max(-summary.least, summary.most); size > 1e38 || (size > 0 && size < 1e-30)) {
     summary.warnings.emplace_back(
@@ -186,9 +188,10 @@ PoissonSummary preview_job(const PoissonCase& c, const Device& device, const Des
     summary.memory_bytes = static_cast<double>(buffer_bytes());
     if (iterations == 0) started = watch.seconds();
     each = (watch.seconds() - started) / static_cast<double>(std::max<std::int64_t>(iterations, 1));
-    return iterations < (multigrid ? 3 : 200) && watch.seconds() < started + 5;
+    return iterations < (multigrid ? 3 : 200) && !ranks(device).any(watch.seconds() >= started + 5);
   };
   const Solution trial = solver.solve(options);
+  summary.memory_bytes = ranks(device).total(summary.memory_bytes);
   const double longest = largest(as_vector(summary.cells)), done = static_cast<double>(trial.iterations);
   double pace = (options.method == poisson::Method::jacobi ? 2.5 : 5) / (longest * longest);
   if (multigrid && done > 1) pace = std::max(std::log(trial.history[1].residual / trial.residual) / (done - 1), 0.3);

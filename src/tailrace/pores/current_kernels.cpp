@@ -16,14 +16,7 @@ struct Faces {
 struct Average : Faces {
   PoreView of_flow;
   PerAxis<const float*> velocity;
-  int own_pores;        ///< of the flow
-  const float* beyond;  ///< the velocities of its ghosts, across the slabs
   double* gathering;
-
-  [[nodiscard]] KERNEL float speed(int axis, Cell c) const {
-    const int pore = of_flow.find(c);
-    return pore < own_pores ? velocity[axis][pore] : beyond[pore - own_pores];
-  }
 
   KERNEL double operator()(Cell node) const {
     const Cell c = pores.cell(pore_of[node.x]);
@@ -37,7 +30,7 @@ struct Average : Faces {
         cell.walls.bits |= 1U << side;
         continue;
       }
-      const float u = cell.velocity[side] = (velocity[side / 2][own] + speed(side / 2, next.at)) / 2;
+      const float u = cell.velocity[side] = (velocity[side / 2][own] + velocity[side / 2][of_flow.find(next.at)]) / 2;
       net += side % 2 == 0 ? u : -u, squares += 1.0 * u * u;
     }
     faces[pore_of[node.x]] = cell, gathering[node.x] = net;
@@ -101,11 +94,10 @@ Current::Current(const PoreSpace& space, const PoreSpace& of_flow, const Flow& f
   const Extent all{space.count()};
   poisson::Network network(device, face_graph(space, edges, nullptr));
   const Faces common{space.view(edges), network.graph().children.data(), faces.data()};
-  Buffer<float> beyond(device, of_flow.held() - of_flow.count());
-  of_flow.halo().start(flow.velocity[space.slabs().axis()].data(), beyond.data())->finish();
-  const Average average{
-      common,          of_flow.view(), {flow.velocity[0].data(), flow.velocity[1].data(), flow.velocity[2].data()},
-      of_flow.count(), beyond.data(),  network.source()};
+  const Average average{common,
+                        of_flow.view(),
+                        {flow.velocity[0].data(), flow.velocity[1].data(), flow.velocity[2].data()},
+                        network.source()};
   const double squares = space.ranks().total(reduce(device, all, average));
   network.solve([&](const poisson::Network::Progress& p) { return p.error > 1e-12 * squares && p.iterations < 200; });
   Buffer<double> potential(device, space.held());
