@@ -177,7 +177,7 @@ TEST_F(FoamFiles, WhatIsWrittenReadsBack) {
   std::vector<double> values(3 * static_cast<std::size_t>(box.cells + box.boundary_faces()));
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::pow(-1.7, i) / 3e9;
   const std::vector<foam::Entry> entries =
-      field_entries(box, foam::text_entry("dimensions", "[0 1 -1 0 0 0 0]"), std::span(values).first(18),
+      field_entries(box.patches, foam::text_entry("dimensions", "[0 1 -1 0 0 0 0]"), std::span(values).first(18),
                     std::span(values).subspan(18), 3, false);
   for (const foam::Format format : {foam::Format{.binary = true}, {.digits = 17}, {.compressed = true, .digits = 17}}) {
     const fs::path path = here / (format.compressed ? "zipped" : "plain");

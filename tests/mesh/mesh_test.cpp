@@ -79,5 +79,25 @@ TEST(Mesh, NeighboursAreNeverSweptAtOnce) {
   });
 }
 
+TEST(Mesh, PhasesAreSweptInTurn) {
+  const mesh::Mesh box = shuffled(unit_box({30, 20, 9}), 1);
+  const mesh::Geometry geometry(box, 2);
+  std::vector<int> phases(box.cells);
+  for (int cell = 0; cell < box.cells; cell += 7) phases[cell] = 2;
+  for (const mesh::Ordering ordering : {mesh::Ordering::downstream, mesh::Ordering::colors}) {
+    const mesh::Numbering numbering = renumber(geometry, ordering, std::vector<double>(box.faces()), 2, phases);
+    ASSERT_EQ(numbering.phase_starts.size(), 4U);
+    std::vector<int> swept_in(box.cells, -1);
+    for (int phase = 0; phase < 3; ++phase) {
+      const int first = numbering.stage_starts[numbering.phase_starts[phase]],
+                end = numbering.stage_starts[numbering.phase_starts[phase + 1]];
+      for (const Tile& tile : std::span(numbering.tiles).subspan(first, end - first)) {
+        for (int i = tile.begin; i < tile.end; ++i) swept_in[numbering.old_cells[i]] = phase;
+      }
+    }
+    EXPECT_EQ(swept_in, phases);
+  }
+}
+
 }  // namespace
 }  // namespace tailrace::test

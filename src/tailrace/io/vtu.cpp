@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "tailrace/io/file.hpp"
+#include "tailrace/io/vtk_pieces.hpp"
 
 namespace tailrace::io {
 namespace {
@@ -45,9 +46,9 @@ std::string escaped(std::string_view name) {
 }
 
 /// One piece, whose arrays follow the XML as raw bytes. They must last until it is written.
-class Piece {
+class VtuFile {
  public:
-  Piece(std::span<const Vec3> points, std::size_t cells)
+  VtuFile(std::span<const Vec3> points, std::size_t cells)
       : text_(fmt::format(R"(<?xml version="1.0"?>
 <VTKFile type="UnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64">
 <UnstructuredGrid>
@@ -97,7 +98,7 @@ class Piece {
 void write_vtu(const std::filesystem::path& path, const mesh::Mesh& mesh, std::span<const CellArray> arrays) {
   const Polyhedra cells(mesh);
   const std::vector<std::uint8_t> types(mesh.cells, vtk_polyhedron);
-  Piece piece(mesh.points, types.size());
+  VtuFile piece(mesh.points, types.size());
   piece.add("Int32", "connectivity", cells.points), piece.add("Int64", "offsets", cells.point_ends);
   piece.add("UInt8", "types", types);
   piece.add("Int32", "faces", cells.faces), piece.add("Int64", "faceoffsets", cells.face_ends);
@@ -106,11 +107,29 @@ void write_vtu(const std::filesystem::path& path, const mesh::Mesh& mesh, std::s
   piece.write(path);
 }
 
+std::string pvtu_text(const std::string& name, int ranks, std::span<const CellArray> arrays) {
+  std::string text = fmt::format(R"(<?xml version="1.0"?>
+<VTKFile type="PUnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64">
+<PUnstructuredGrid GhostLevel="0">
+<PPoints>
+<PDataArray type="Float64" Name="points" NumberOfComponents="3"/>
+</PPoints>
+<PCellData Scalars="{}">
+)",
+                                 escaped(arrays.empty() ? "" : arrays[0].name));
+  for (const CellArray& array : arrays)
+    text += fmt::format("<PDataArray type=\"Float64\" Name=\"{}\" NumberOfComponents=\"1\"/>\n", escaped(array.name));
+  text += "</PCellData>\n";
+  for (int rank = 0; rank < ranks; ++rank)
+    text += fmt::format("<Piece Source=\"{}\"/>\n", escaped(piece_name(std::filesystem::path(name).filename(), rank)));
+  return text + "</PUnstructuredGrid>\n</VTKFile>\n";
+}
+
 void write_vtu(const std::filesystem::path& path, const PointCloud& cloud) {
   std::vector<std::int32_t> numbers(cloud.positions.size() + 1);
   std::iota(numbers.begin(), numbers.end(), 0);
   const std::vector<std::uint8_t> types(cloud.positions.size(), vtk_vertex);
-  Piece piece(cloud.positions, types.size());
+  VtuFile piece(cloud.positions, types.size());
   piece.add("Int32", "connectivity", std::span(numbers).first(types.size()));
   piece.add("Int32", "offsets", std::span(numbers).subspan(1)), piece.add("UInt8", "types", types);
   piece.begin_data("PointData", "species");

@@ -16,6 +16,8 @@ struct CellArray {
 
 /// Every cell is written as a polyhedron, so that its faces are the mesh's own.
 void write_vtu(const std::filesystem::path& path, const mesh::Mesh& mesh, std::span<const CellArray> arrays);
+/// The index of the pieces of `name` that `ranks` have written, each with such arrays.
+[[nodiscard]] std::string pvtu_text(const std::string& name, int ranks, std::span<const CellArray> arrays);
 
 /// The lists are equally long.
 struct PointCloud {

@@ -9,6 +9,7 @@
 #include "tailrace/compute/buffer.hpp"
 #include "tailrace/jobs/bench.hpp"
 #include "tailrace/mesh/box.hpp"
+#include "tailrace/mesh/part.hpp"
 #include "tailrace/species/solver.hpp"
 
 namespace tailrace::jobs {
@@ -42,7 +43,7 @@ std::vector<double> swirl(const mesh::Geometry& geometry, double side) {
 
 mesh::Field wave(const mesh::Geometry& geometry, double side, double mean, double depth, int phase) {
   mesh::Field field;
-  for (const Vec3 center : geometry.centers) {
+  for (const Vec3 center : std::span(geometry.centers).first(geometry.mesh.cells)) {
     const Vec3 p = 2 * pi / side * center;
     const double ripple =
         0.7 * std::sin(p.x + 1.3 * phase) * std::cos(p.y + 0.7 * phase) + 0.3 * std::sin(p.z + 2.1 * phase);
@@ -55,9 +56,14 @@ mesh::Field wave(const mesh::Geometry& geometry, double side, double mean, doubl
 
 std::unique_ptr<species::Solver> set_up(const Device& device, int n, bool shuffle) {
   const double side = n * cell_size;
-  mesh::Mesh box = mesh::make_box({n, n, n}, {{}, Vec3::all(side)});
-  if (shuffle) box = shuffled(box, 1);
-  const mesh::Geometry geometry(box, device.threads);
+  mesh::Part part(device, [&] {
+    mesh::Mesh whole = mesh::make_box({n, n, n}, {{}, Vec3::all(side)});
+    if (shuffle) whole = shuffled(whole, 1);
+    return whole;
+  });
+  part.drop_whole();
+  const mesh::Mesh& box = part.mesh();
+  const mesh::Geometry& geometry = part.geometry();
   auto solver = std::make_unique<species::Solver>(
       device, geometry,
       species::Settings{.species = species_count,
@@ -88,11 +94,13 @@ std::unique_ptr<species::Solver> set_up(const Device& device, int n, bool shuffl
 
 void measure(const BenchSettings& settings, const Bench& bench, int n, bool shuffle) {
   const double cells = std::pow(n, 3);
-  if (2000 * cells > static_cast<double>(free_memory(bench.device)))
+  const Communicator& all = ranks(bench.device);
+  if (all.any(2000 * cells / all.size() > static_cast<double>(free_memory(bench.device))))
     return settings.note(fmt::format("{}\u00b3 does not fit in memory, and is left out", n));
   const std::size_t before = buffer_bytes();
   const std::unique_ptr<species::Solver> solver = set_up(bench.device, n, shuffle);
   synchronize(bench.device);
+  all.meet();
 
   const Stopwatch watch;
   double iterations = 0;
@@ -102,13 +110,13 @@ void measure(const BenchSettings& settings, const Bench& bench, int n, bool shuf
     iterations += std::ranges::max(report.species, {}, &species::Report::Solve::iterations).iterations;
   }
   synchronize(bench.device);
-  const double seconds = watch.seconds(), bytes = bytes_per_step + bytes_per_iteration * iterations / steps;
+  const double seconds = all.most(watch.seconds()), bytes = bytes_per_step + bytes_per_iteration * iterations / steps;
   report::Measurement result =
       bench.measurement("species", {n, n, n}, fmt::format("{} species{}", species_count, shuffle ? ", shuffled" : ""),
                         cells * species_count * steps / seconds, bytes / species_count);
   result.rate *= 1e3, result.unit = "million cell-species/s";
   result.seconds = seconds, result.iterations = std::llround(iterations);
-  result.bytes_per_cell = static_cast<double>(buffer_bytes() - before) / cells;
+  result.bytes_per_cell = static_cast<double>(all.total(buffer_bytes() - before)) / cells;
   settings.deliver(result);
 }
 

@@ -8,7 +8,6 @@
 #include "tailrace/io/file.hpp"
 #include "tailrace/io/vtu.hpp"
 #include "tailrace/report/page.hpp"
-#include "tailrace/report/section.hpp"
 #include "tailrace/simulation/recorder.hpp"
 
 namespace tailrace::jobs {
@@ -43,15 +42,22 @@ void SpeciesFiles::write_vtu() {
   std::vector<io::CellArray> arrays;
   arrays.reserve(case_.names.size());
   for (int i = 0; i < case_.settings.species; ++i) arrays.push_back({case_.names[i], input_.solver->values(i).cells});
-  fields_.push_back({case_.clock.time, fmt::format("fields/{:05}.vtu", fields_.size())});
-  io::write_vtu(output_.folder()->claim(fields_.back().name), input_.mesh, arrays);
-  io::write_pvd(output_.folder()->claim(index_name), fields_);
+  const std::string name = fmt::format("fields/{:05}.vtu", fields_.size());
+  const auto write = [&](const std::filesystem::path& path) { io::write_vtu(path, input_.part.mesh(), arrays); };
+  if (const Communicator& all = ranks(input_.device); all.several()) {
+    output_.write_pieces(name, write, [&] { return io::pvtu_text(name, all.size(), arrays); });
+  } else {
+    write(output_.folder()->claim(name));
+  }
+  fields_.push_back({case_.clock.time, output_.opened_as(name)});
+  if (output_.folder() != nullptr) io::write_pvd(output_.folder()->claim(index_name), fields_);
 }
 
+/// Only a run on one rank keeps results.
 void SpeciesFiles::keep_fields() {
   if (!output_.keeps()) return;
-  const std::int64_t cells = input_.mesh.cells;
-  const mesh::Geometry geometry(input_.mesh, input_.device.threads);
+  const std::int64_t cells = input_.part.mesh().cells;
+  const mesh::Geometry geometry(input_.part.mesh(), input_.device.threads);
   output_.keep("centers", owning(flattened(geometry.centers), {cells, 3}));
   output_.keep("volumes", owning(input_.volumes, {cells}));
   for (int i = 0; i < case_.settings.species; ++i)
@@ -65,11 +71,10 @@ void SpeciesFiles::write_summary(const report::SpeciesSummary& summary) {
   page.headlines(headline_rows(summary));
   page.table(detail_rows(summary));
   if (summary.status != report::Status::diverged) {
-    const report::Section section(input_.mesh);
     const std::string when =
         summary.steady ? fmt::format("iteration {}", summary.steps) : fmt::format("t = {:.6g} s", summary.time);
     for (int i = 0; i < std::min(case_.settings.species, most_pictures); ++i) {
-      output_.write(picture_name(i), section.paint(input_.solver->values(i).cells, title_, case_.names[i], when));
+      output_.write(picture_name(i), input_.paint(i, title_, when));
       if (output_.folder() != nullptr)
         page.media(output_.path() / picture_name(i), case_.names[i] + " in a cut through the middle of the mesh");
     }

@@ -1,4 +1,4 @@
-// What a run on an OpenFOAM case writes into its result folder.
+// What a run on an OpenFOAM case writes into its result folder. All ranks make the same calls.
 #pragma once
 
 #include "tailrace/io/csv.hpp"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "tailrace/base/units.hpp"
 #include "tailrace/error.hpp"
@@ -52,57 +53,139 @@ std::vector<double> stored_boundary(const FieldFile& file, const mesh::Mesh& mes
   return boundary;
 }
 
-}  // namespace
+/// Each rank needs enough work for its GPU.
+Device device_for(int cells, const foam::Case& c, Device offered, bool required) {
+  if (!required && 1.0 * cells * c.settings.species < species::least_for_gpu * ranks(offered).size())
+    offered.gpu = Device::no_gpu;
+  return offered;
+}
 
-SpeciesInput::SpeciesInput(const foam::Case& c, const Device& offered, bool required) : device(offered), case_(c) {
-  mesh = foam::read_mesh(c.folder, [&](const char* name) {
+mesh::Mesh read_whole_mesh(const foam::Case& c, const Device& offered, bool required) {
+  mesh::Mesh mesh = foam::read_mesh(c.folder, [&](const char* name) {
     const fs::path path = c.latest({std::string("polyMesh/") + name}).value_or(c.folder / "constant/polyMesh" / name);
     if (!foam::find_file(path))
       throw InputError(path.string() + ": no such file; make the mesh first, as with blockMesh");
     return path;
   });
-  if (!required && 1.0 * mesh.cells * c.settings.species < species::least_for_gpu) device = cpu_device(device.threads);
-  if (const double needed = least_memory(mesh, c.settings.species); needed > static_cast<double>(free_memory(device))) {
-    throw InputError(fmt::format(
-        "{}: {} cells need more than {}, but {} has {} free; use a coarser mesh or another device", mesh.name,
-        mesh.cells, format_bytes(needed), name(device), format_bytes(static_cast<double>(free_memory(device)))));
+  const Device device = device_for(mesh.cells, c, offered, required);
+  const double needed = least_memory(mesh, c.settings.species) / ranks(device).size();
+  if (const auto room = static_cast<double>(free_memory(device)); needed > room) {
+    throw InputError(
+        fmt::format("{}: {} cells need more than {}{}, but {} has {} free; use a coarser mesh or another device",
+                    mesh.name, mesh.cells, format_bytes(needed), ranks(device).several() ? " on each rank" : "",
+                    name(device), format_bytes(room)));
   }
-  const mesh::Geometry geometry(mesh, device.threads);
-  volumes = geometry.volumes;
-  if (!geometry.folded_cells.empty()) {
+  return mesh;
+}
+
+SpeciesInput::Form form_of(const FieldFile& file, const mesh::Mesh& mesh) {
+  SpeciesInput::Form form{file.root.at("dimensions"), {}};
+  for (const mesh::Patch& patch : mesh.patches)
+    form.patches.push_back(patch.kind == mesh::Patch::Kind::plain ? *file.patch_entry(patch) : foam::Entry{});
+  return form;
+}
+
+struct Courant {
+  double largest = 0, mean = 0;
+};
+
+Courant find_courant(const mesh::Geometry& geometry, std::span<const double> flux, const mesh::Field& density,
+                     double step) {
+  const mesh::Mesh& mesh = geometry.mesh;
+  std::vector<double> numbers(mesh.cells);
+  for (int face = 0; face < mesh.faces(); ++face) {
+    numbers[mesh.owner[face]] += std::abs(flux[face]);
+    if (face < mesh.inner_faces()) numbers[mesh.neighbor[face]] += std::abs(flux[face]);
+  }
+  for (int cell = 0; cell < mesh.cells; ++cell)
+    numbers[cell] *= 0.5 * step / (density.cells[cell] * geometry.volumes[cell]);
+  return {std::ranges::max(numbers), std::reduce(numbers.begin(), numbers.end()) / mesh.cells};
+}
+
+/// How a species starts.
+struct Start {
+  std::vector<double> cells, boundary;
+  std::vector<species::Condition> conditions;
+  SpeciesInput::Form form;
+};
+
+/// Whether it is a mixture that an earlier run has left.
+bool is_continued(const foam::Case& c) { return c.settings.mixture() && c.clock.index > 0; }
+
+Start read_start(const foam::Case& c, const mesh::Mesh& mesh, int species) {
+  const FieldFile file(c.at_start(c.names[species]), c.folder, "volScalarField");
+  const bool inert = species == c.settings.inert;
+  Start start;
+  start.cells = values_of(file.root.at("internalField"), mesh.cells);
+  start.conditions = read_conditions(file, mesh, inert);
+  // OpenFOAM starts the one scalar's inletOutlet from its stored value, and never updates an inert species' mixed.
+  const char* stored = !c.settings.mixture() ? "inletOutlet" : is_continued(c) && inert ? "mixed" : "";
+  start.boundary = stored_boundary(file, mesh, start.cells, stored);
+  start.form = form_of(file, mesh);
+  return start;
+}
+
+}  // namespace
+
+SpeciesInput::SpeciesInput(const foam::Case& c, const Device& offered, bool required)
+    : part(offered, [&] { return read_whole_mesh(c, offered, required); }),
+      device(device_for(part.counts().cells, c, offered, required)),
+      volumes(part.geometry().volumes),
+      case_(c) {
+  if (ranks(device).first() && !part.whole().folded_cells.empty()) {
+    const mesh::Geometry& whole = part.whole();
     warnings.push_back(
         fmt::format("{}: the centre of cell {} lies outside one of its faces ({} such cells in all), which spoils the "
                     "results nearby; see checkMesh",
-                    mesh.name, geometry.folded_cells[0], geometry.folded_cells.size()));
+                    whole.mesh.name, whole.folded_cells[0], whole.folded_cells.size()));
   }
-  mesh::Field density = uniform(mesh, 1);
-  if (c.settings.mixture()) {
-    const FieldFile file = open_frozen("rho");
-    density = checked(file, geometry, {.length = -3, .mass = 1}, Sign::positive), density_form = form_of(file);
-  }
-  read_flux(geometry, density);
-  species::Settings settings = c.settings;
-  settings.ordering = best_ordering(device, settings.time, find_courant(density));
-  solver = std::make_unique<species::Solver>(device, geometry, std::move(settings), flux);
-  solver->set_density(density.cells);
-  boundary_density = std::move(density.boundary);
+  make_solver();
+  part.drop_geometry();
   read_species();
-  read_properties(geometry);
+  read_properties();
   if (c.settings.time == species::TimeScheme::backward && c.clock.index > 0) read_earlier_step();
+  if (ranks(device).first()) patches = part.whole().mesh.patches, section_.emplace(part.whole().mesh);
+  part.drop_whole();
+}
+
+io::Image SpeciesInput::paint(int species, const std::string& title, const std::string& when) {
+  const std::vector<double> cells = part.collect_cells(solver->values(species).cells);
+  return section_ ? section_->paint(cells, title, case_.names[species], when) : io::Image{};
 }
 
 FieldFile SpeciesInput::open_frozen(const std::string& name, const char* type) const {
   return {case_.latest({name}).value_or(case_.at_start(name)), case_.folder, type};
 }
 
-SpeciesInput::Form SpeciesInput::form_of(const FieldFile& file) const {
-  Form form{file.root.at("dimensions"), {}};
-  for (const mesh::Patch& patch : mesh.patches)
-    form.patches.push_back(patch.kind == mesh::Patch::Kind::plain ? *file.patch_entry(patch) : foam::Entry{});
-  return form;
+void SpeciesInput::make_solver() {
+  const Communicator& all = ranks(device);
+  mesh::Field density = on_first([&] { return read_density(); });
+  flux = on_first([&] { return read_flux(density); });
+  flux_was_formed = all.any(flux_was_formed);
+  const Courant numbers =
+      all.each(on_first([&] { return find_courant(part.whole(), flux, density, case_.clock.step); })).front();
+  courant = numbers.largest;
+  density = part.deal(std::move(density)), flux = part.deal_faces(std::move(flux));
+  if (all.any(velocity.has_value())) velocity = part.deal(std::move(velocity).value_or(mesh::Field{}));
+
+  species::Settings settings = case_.settings;
+  settings.ordering = best_ordering(device, settings.time, numbers.mean);
+  solver = std::make_unique<species::Solver>(device, part.geometry(), std::move(settings), flux);
+  solver->set_density(density.cells);
+  boundary_density = std::move(density.boundary);
 }
 
-void SpeciesInput::read_flux(const mesh::Geometry& geometry, const mesh::Field& density) {
+mesh::Field SpeciesInput::read_density() {
+  if (!case_.settings.mixture()) return uniform(part.whole().mesh, 1);
+  const FieldFile file = open_frozen("rho");
+  mesh::Field density = checked(file, part.whole(), {.length = -3, .mass = 1}, Sign::positive);
+  density_form = form_of(file, part.whole().mesh);
+  return density;
+}
+
+/// On the whole, as is the velocity that it leaves.
+std::vector<double> SpeciesInput::read_flux(const mesh::Field& density) {
+  const mesh::Geometry& whole = part.whole();
   const bool mixture = case_.settings.mixture();
   const std::optional<fs::path> source = case_.latest({"phi", "U"});
   if (!source)
@@ -111,84 +194,74 @@ void SpeciesInput::read_flux(const mesh::Geometry& geometry, const mesh::Field& 
   if (flux_was_formed || (!mixture && case_.latest({"U"}))) {
     FieldFile file = open_frozen("U", "volVectorField");
     file.boundary_matters = flux_was_formed;
-    velocity = checked(file, geometry, {.length = 1, .time = -1}, Sign::any), velocity_form = form_of(file);
+    velocity = checked(file, whole, {.length = 1, .time = -1}, Sign::any), velocity_form = form_of(file, whole.mesh);
   }
+  std::vector<double> on_faces;
   if (!flux_was_formed) {
     const FieldFile file(*source, case_.folder, "surfaceScalarField");
     foam::require_dimensions(file.root.at("dimensions"), mixture ? 1 : 0, mixture ? 0 : 3, -1);
-    flux = file.on_faces(mesh);
+    on_faces = file.on_faces(whole.mesh);
   } else if (velocity) {
     for (std::size_t i = 0; i < velocity->cells.size(); ++i) velocity->cells[i] *= density.cells[i / 3];
     for (std::size_t i = 0; i < velocity->boundary.size(); ++i) velocity->boundary[i] *= density.boundary[i / 3];
-    flux = geometry.flux_of(*velocity);
+    on_faces = whole.flux_of(*velocity);
   }
   if (mixture) velocity.reset();
-}
-
-/// Notes the largest, and returns the mean.
-double SpeciesInput::find_courant(const mesh::Field& density) {
-  std::vector<double> numbers(mesh.cells);
-  for (int face = 0; face < mesh.faces(); ++face) {
-    numbers[mesh.owner[face]] += std::abs(flux[face]);
-    if (face < mesh.inner_faces()) numbers[mesh.neighbor[face]] += std::abs(flux[face]);
-  }
-  for (int cell = 0; cell < mesh.cells; ++cell)
-    numbers[cell] *= 0.5 * case_.clock.step / (density.cells[cell] * volumes[cell]);
-  courant = std::ranges::max(numbers);
-  return std::reduce(numbers.begin(), numbers.end()) / mesh.cells;
+  return on_faces;
 }
 
 void SpeciesInput::read_species() {
-  const bool continued = case_.settings.mixture() && case_.clock.index > 0;
-  std::vector<double> sums(mesh.cells);
+  std::vector<double> sums;
   for (int i = 0; i < case_.settings.species; ++i) {
-    const FieldFile file(case_.at_start(case_.names[i]), case_.folder, "volScalarField");
-    const std::vector<double> cells = values_of(file.root.at("internalField"), mesh.cells);
-    solver->set_conditions(i, read_conditions(file, mesh, i == case_.settings.inert));
-    // OpenFOAM starts the one scalar's inletOutlet from its stored value, and never updates an inert species' mixed.
-    const char* stored = !case_.settings.mixture()                ? "inletOutlet"
-                         : continued && i == case_.settings.inert ? "mixed"
-                                                                  : "";
-    solver->set_values(i, cells, stored_boundary(file, mesh, cells, stored));
-    forms.push_back(form_of(file));
-    std::ranges::transform(sums, cells, sums.begin(), std::plus());
+    Start start = on_first([&] { return read_start(case_, part.whole().mesh, i); });
+    sums.resize(start.cells.size());
+    std::ranges::transform(sums, start.cells, sums.begin(), std::plus());
+    solver->set_conditions(i, part.deal_boundary(std::move(start.conditions)));
+    const mesh::Field values = part.deal({std::move(start.cells), std::move(start.boundary)});
+    solver->set_values(i, values.cells, values.boundary);
+    forms.push_back(std::move(start.form));
   }
-  if (continued) solver->close();
+  if (is_continued(case_)) solver->close();
   const auto worst = std::ranges::max_element(sums, {}, [](double sum) { return std::abs(sum - 1); });
-  if (case_.settings.mixture() && std::abs(*worst - 1) > 1e-3) {
+  if (case_.settings.mixture() && worst != sums.end() && std::abs(*worst - 1) > 1e-3) {
     warnings.push_back(fmt::format(
         "{}: the mass fractions of cell {} add up to {:.6g}; from the first step on, {} is what the others leave",
         case_.at_start("").parent_path().string(), worst - sums.begin(), *worst, case_.names[case_.settings.inert]));
   }
 }
 
-void SpeciesInput::read_properties(const mesh::Geometry& geometry) {
+void SpeciesInput::read_properties() {
   const species::Settings& settings = case_.settings;
-  if (!settings.mixture()) return solver->set_diffusivity(0, uniform(mesh, case_.diffusivity));
+  if (!settings.mixture()) return solver->set_diffusivity(0, uniform(part.mesh(), case_.diffusivity));
+  const auto frozen = [&](const std::string& name, Dimension dimension, Sign sign) {
+    return part.deal(on_first([&] { return checked(open_frozen(name), part.whole(), dimension, sign); }));
+  };
   const auto diffusivity = [&](const std::string& name) {
-    return checked(open_frozen(name), geometry, {.length = -1, .mass = 1, .time = -1}, Sign::not_negative);
+    return frozen(name, {.length = -1, .mass = 1, .time = -1}, Sign::not_negative);
   };
   const mesh::Field alpha = diffusivity("alpha");
   solver->set_thermal_diffusivity(alpha);
-  if (case_.latest({"mut"})) solver->set_turbulent_viscosity(diffusivity("mut"));
+  if (ranks(device).any(case_.latest({"mut"}).has_value())) solver->set_turbulent_viscosity(diffusivity("mut"));
   for (int i = 0; i < settings.species; ++i) {
     solver->set_diffusivity(i, case_.unity_lewis ? alpha : diffusivity("rhoD_" + case_.names[i]));
     if (settings.enthalpies)
-      solver->set_enthalpy(
-          i, checked(open_frozen("ha_" + case_.names[i]), geometry, {.length = 2, .time = -2}, Sign::any));
+      solver->set_enthalpy(i, frozen("ha_" + case_.names[i], {.length = 2, .time = -2}, Sign::any));
   }
   if (std::ranges::any_of(settings.reactions, [](const species::Reaction& r) {
         return r.temperature_exponent != 0 || r.activation_temperature != 0;
       }))
-    solver->set_temperature(checked(open_frozen("T"), geometry, {}, Sign::positive).cells);
+    solver->set_temperature(frozen("T", {}, Sign::positive).cells);
 }
 
 void SpeciesInput::read_earlier_step() {
   solver->continue_after(case_.clock.stored_step);
-  const auto earlier = [&](const std::string& name) -> std::vector<double> {
+  const auto earlier = [&](const std::string& name) -> std::optional<std::vector<double>> {
     const fs::path path = case_.at_start(name + "_0");
-    if (foam::find_file(path))
-      return values_of(FieldFile(path, case_.folder, "volScalarField").root.at("internalField"), mesh.cells);
+    if (ranks(device).any(foam::find_file(path).has_value())) {
+      return part.deal_cells(on_first([&] {
+        return values_of(FieldFile(path, case_.folder, "volScalarField").root.at("internalField"), part.counts().cells);
+      }));
+    }
     warnings.push_back(path.string() +
                        ": no such file, so the backward scheme takes the field to have been steady before, as OpenFOAM "
                        "does; to start afresh, remove uniform/time");
@@ -196,11 +269,10 @@ void SpeciesInput::read_earlier_step() {
   };
   for (int lane = 0; lane < case_.settings.solved(); ++lane) {
     const int i = case_.settings.species_in(lane);
-    if (const std::vector<double> values = earlier(case_.names[i]); !values.empty())
-      solver->set_earlier_values(i, values);
+    if (const auto values = earlier(case_.names[i])) solver->set_earlier_values(i, *values);
   }
   if (!case_.settings.continuity) return;
-  if (const std::vector<double> values = earlier("rho"); !values.empty()) solver->set_earlier_density(values);
+  if (const auto values = earlier("rho")) solver->set_earlier_density(*values);
 }
 
 }  // namespace tailrace::jobs

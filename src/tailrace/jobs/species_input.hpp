@@ -1,9 +1,11 @@
-// An OpenFOAM case's mesh and fields, read into a solver.
+// An OpenFOAM case's mesh and fields, read into a solver. The first rank parses one file at a time, and deals it out.
 #pragma once
 
 #include <optional>
 
 #include "tailrace/case/foam/case.hpp"
+#include "tailrace/mesh/part.hpp"
+#include "tailrace/report/section.hpp"
 #include "tailrace/species/solver.hpp"
 
 namespace tailrace::jobs {
@@ -19,28 +21,41 @@ class SpeciesInput {
     std::vector<foam::Entry> patches;
   };
 
-  mesh::Mesh mesh;
+  /// One species in a cut through the mesh. All ranks call it, and the first gets the picture.
+  [[nodiscard]] io::Image paint(int species, const std::string& title, const std::string& when);
+
+  mesh::Part part;
   Device device;
-  std::vector<double> volumes, flux;
+  std::unique_ptr<species::Solver> solver;
   bool flux_was_formed = false;
-  double courant = 0;                   ///< the largest
+  double courant = 0;  ///< the largest
+
+  // Of this rank's part:
+  std::vector<double> volumes, flux, boundary_density;
   std::optional<mesh::Field> velocity;  ///< only for the one scalar, with whose results it is written
-  std::vector<double> boundary_density;
+
+  // Of the whole, which only the first rank knows:
+  std::vector<mesh::Patch> patches;
   std::vector<Form> forms;  ///< of the species
   Form velocity_form, density_form;
   std::vector<std::string> warnings;
-  std::unique_ptr<species::Solver> solver;
 
  private:
+  /// What `read` returns on the first rank, and nothing on the others.
+  template <class Read>
+  [[nodiscard]] auto on_first(Read read) const {
+    return ranks(device).first() ? read() : decltype(read()){};
+  }
   [[nodiscard]] foam::FieldFile open_frozen(const std::string& name, const char* type = "volScalarField") const;
-  [[nodiscard]] Form form_of(const foam::FieldFile& file) const;
-  void read_flux(const mesh::Geometry& geometry, const mesh::Field& density);
-  void read_properties(const mesh::Geometry& geometry);
+  void make_solver();
+  [[nodiscard]] mesh::Field read_density();
+  [[nodiscard]] std::vector<double> read_flux(const mesh::Field& density);
+  void read_properties();
   void read_species();
   void read_earlier_step();
-  [[nodiscard]] double find_courant(const mesh::Field& density);
 
   const foam::Case& case_;
+  std::optional<report::Section> section_;
 };
 
 }  // namespace tailrace::jobs

@@ -11,7 +11,6 @@
 #include "tailrace/io/foam/time_writer.hpp"
 #include "tailrace/jobs/species_files.hpp"
 #include "tailrace/jobs/species_times.hpp"
-#include "tailrace/report/section.hpp"
 
 namespace tailrace::jobs {
 namespace {
@@ -33,13 +32,13 @@ void refuse_existing_times(const foam::Case& c) {
 class Run {
  public:
   Run(foam::Case& c, const SpeciesOptions& options, const Device& device, const simulation::Observer& observer)
-      : c_(c), observer_(observer), input(c, device, !options.any_device) {
+      : c_(c), observer_(observer), ranks_(ranks(device)), input(c, device, !options.any_device) {
     summary.reading_seconds = watch_.seconds();
     summary.device = name(input.device), summary.hardware = describe(input.device);
     summary.steady = c.settings.time == species::TimeScheme::steady;
     summary.start_time = summary.time = c.clock.time, summary.time_step = c.clock.step, summary.courant = input.courant;
-    summary.cells = input.mesh.cells, summary.faces = input.mesh.faces();
-    summary.volume = std::reduce(input.volumes.begin(), input.volumes.end());
+    summary.cells = input.part.counts().cells, summary.faces = input.part.counts().faces;
+    summary.volume = ranks_.total(std::reduce(input.volumes.begin(), input.volumes.end()));
     for (const std::string& each : c.names) summary.species.push_back({each});
     observer.note(fmt::format("Device: {} ({})", summary.device, summary.hardware));
     observer.note(fmt::format("Case: {} on {} cells, from the folder {}, in {} steps",
@@ -66,7 +65,7 @@ class Run {
     }
     synchronize(input.device);
     summary.solver_seconds += watch.seconds(), summary.time = c_.clock.time, ++summary.steps;
-    summary.memory_bytes = static_cast<double>(buffer_bytes());
+    summary.memory_bytes = static_cast<double>(ranks_.total(buffer_bytes()));
     return first;
   }
 
@@ -99,16 +98,19 @@ class Run {
 
   void add_statistics() {
     const std::vector<double> density = input.solver->density();
-    const double mass = std::inner_product(density.begin(), density.end(), input.volumes.begin(), 0.0);
+    const double mass = ranks_.total(std::inner_product(density.begin(), density.end(), input.volumes.begin(), 0.0));
     for (int i = 0; i < c_.settings.species; ++i) {
       const mesh::Field field = input.solver->values(i);
       SpeciesSummary::Species& s = summary.species[i];
-      s.least = std::ranges::min(field.cells), s.most = std::ranges::max(field.cells), s.mean = 0;
-      for (int cell = 0; cell < summary.cells; ++cell)
+      s.least = infinity, s.most = -infinity, s.mean = 0;
+      for (std::size_t cell = 0; cell < field.cells.size(); ++cell) {
+        s.least = std::min(s.least, field.cells[cell]), s.most = std::max(s.most, field.cells[cell]);
         s.mean += density[cell] * input.volumes[cell] * field.cells[cell] / mass;
+      }
+      s.least = ranks_.least(s.least), s.most = ranks_.most(s.most), s.mean = ranks_.total(s.mean);
       s.outlet_mean = outlet_mean(field.boundary);
     }
-    if (std::ranges::min(density) <= 0)
+    if (ranks_.any(std::ranges::any_of(density, [](double value) { return value <= 0; })))
       warn(
           "the density has fallen to 0 or below, as the flux drains some cells; give a flux that conserves mass, or "
           "shorten the run");
@@ -148,7 +150,7 @@ class Run {
   }
 
   [[nodiscard]] std::optional<double> outlet_mean(std::span<const double> boundary) const {
-    const mesh::Mesh& mesh = input.mesh;
+    const mesh::Mesh& mesh = input.part.mesh();
     double carried = 0, outflow = 0, through = 0;
     for (const double flux : input.flux) through = std::max(through, std::abs(flux));
     for (const mesh::Patch& patch : mesh.patches) {
@@ -157,11 +159,13 @@ class Run {
           outflow += input.flux[face], carried += input.flux[face] * boundary[face - mesh.inner_faces()];
       }
     }
+    carried = ranks_.total(carried), outflow = ranks_.total(outflow), through = ranks_.most(through);
     return outflow > 1e-9 * through ? std::optional(carried / outflow) : std::nullopt;
   }
 
   foam::Case& c_;
   const simulation::Observer& observer_;
+  const Communicator& ranks_;
   Stopwatch watch_;
   bool exact_ = false;     ///< whether the last step began at the solution, to rounding
   std::string shortfall_;  ///< the first solve that missed its tolerance
@@ -198,8 +202,10 @@ std::string case_name(const SpeciesOptions& options) {
 SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, const Destination& destination,
                        const simulation::Observer& observer) {
   foam::Case c(options.folder, options.from_latest);
+  const Communicator& all = ranks(device);
+  const bool on_disk = !destination.folder.empty();
   std::optional<foam::TimeWriter> times;
-  if (!destination.folder.empty()) times.emplace(c.folder, c.clock.kept_folders);
+  if (on_disk && all.first()) times.emplace(c.folder, c.clock.kept_folders);
   if (times && !destination.overwrite) refuse_existing_times(c);
   destination.check(destination.overwrite);
   Run run(c, options, device, observer);
@@ -214,7 +220,7 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
 
   bool written = true;
   for (bool more = c.clock.running(); more;) {
-    const bool due = c.clock.tick(run.seconds()) || (options.terms && summary.steps == 0);
+    const bool due = c.clock.tick(all.most(run.seconds())) || (options.terms && summary.steps == 0);
     species::Terms terms;
     species::Terms* const wanted = due && options.terms ? &terms : nullptr;
     files.record(run.step(wanted));
@@ -222,14 +228,14 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
     const bool settled = run.residual_control_met(), interrupted = observer.should_stop();
     more = c.clock.running() && !settled && !interrupted;
     written = due || settled || interrupted;
-    if (written && times) {
-      times->write(c.clock.name(),
-                   [&](const std::filesystem::path& folder) { write_time(folder, c, run.input, wanted); });
+    if (written && on_disk) {
+      const auto fill = [&](const std::filesystem::path& folder) { write_time(folder, c, run.input, wanted); };
+      times ? times->write(c.clock.name(), fill) : fill({});
       if (options.vtu) files.write_vtu();
     }
     if (interrupted)
       run.fail(Status::interrupted, fmt::format("interrupted at the time {}{}", c.clock.name(),
-                                                times ? ", which was written; --resume goes on from it" : ""));
+                                                on_disk ? ", which was written; --resume goes on from it" : ""));
     observer.progress(progress_of(run, c.clock));
   }
   run.judge();
@@ -247,16 +253,14 @@ SpeciesSummary preview_job(const SpeciesOptions& options, const Device& device, 
   Run run(c, options, device, observer);
   run.add_statistics();
   SpeciesSummary summary = run.summary;
-  const io::Image picture =
-      report::Section(run.input.mesh)
-          .paint(run.input.solver->values(0).cells, case_name(options), c.names[0], "at the start");
-  io::write_preview(destination, picture);
+  io::write_preview(destination, run.input.paint(0, case_name(options), "at the start"));
 
   // The first step also allocates, so it counts only if there is no time for another.
   const Stopwatch watch;
-  run.input.solver->go_on = [&] { return watch.seconds() < 20; };
+  const auto seconds = [&] { return ranks(device).most(watch.seconds()); };
+  run.input.solver->go_on = [&] { return seconds() < 20; };
   double each = 0;
-  while (run.summary.steps < 3 && watch.seconds() < 3 && run.summary.status == Status::ok) {
+  while (run.summary.steps < 3 && seconds() < 3 && run.summary.status == Status::ok) {
     const double before = run.summary.solver_seconds;
     run.step(nullptr);
     each = run.summary.solver_seconds - before;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "tailrace/error.hpp"
 
@@ -15,20 +16,27 @@ enum class Health : std::uint8_t { sound, folded, inverted, open };
 
 }  // namespace
 
-Geometry::Geometry(const Mesh& polyhedra, int threads)
-    : mesh(polyhedra),
+Geometry::Geometry(const Mesh& part, int threads, std::span<const Vec3> ghost_centers,
+                   std::vector<std::optional<Rotation>> whole_turns)
+    : mesh(part),
       cell_faces(mesh),
       areas(mesh.faces()),
       face_centers(mesh.faces()),
-      centers(mesh.cells),
-      volumes(mesh.cells) {
+      centers(mesh.cells + ghost_centers.size()),
+      volumes(mesh.cells),
+      turns(std::move(whole_turns)) {
 #pragma omp parallel for num_threads(threads)
   for (int face = 0; face < mesh.faces(); ++face) measure_face(face);
 #pragma omp parallel for num_threads(threads)
   for (int cell = 0; cell < mesh.cells; ++cell) measure_cell(cell);
+  std::ranges::copy(ghost_centers, centers.begin() + mesh.cells);
+  for (int index = 0; index < std::ssize(mesh.patches); ++index)
+    patch_of_.insert(patch_of_.end(), mesh.patches[index].size, index);
+}
+
+Geometry::Geometry(const Mesh& polyhedra, int threads) : Geometry(polyhedra, threads, {}, {}) {
   check_cells(threads);
   for (const Patch& patch : mesh.patches) {
-    patch_of_.insert(patch_of_.end(), patch.size, static_cast<int>(turns.size()));
     turns.emplace_back();
     if (patch.size > 0 && patch.kind == Patch::Kind::cyclic) turns.back() = turn_of_cyclic(patch);
     if (patch.size > 0 && patch.kind == Patch::Kind::wedge) turns.back() = turn_of_wedge(patch);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "tailrace/mesh/mesh.hpp"
@@ -23,12 +24,15 @@ class Geometry {
  public:
   /// Throws InputError if a cell is open or inverted, or if cyclic patches do not match.
   Geometry(const Mesh& polyhedra, int threads);
+  /// Of a rank's part, with what only the whole can tell. Nothing is checked, and `centers` ends with the ghosts'.
+  Geometry(const Mesh& part, int threads, std::span<const Vec3> ghost_centers,
+           std::vector<std::optional<Rotation>> whole_turns);
 
   /// For a face that has a cell beyond it.
   [[nodiscard]] Link link(HalfFace half) const;
   /// For a face of the boundary.
   [[nodiscard]] int patch_of(int face) const { return patch_of_[face - mesh.inner_faces()]; }
-  /// The flux of a vector field, interpolated linearly, through every face.
+  /// The flux of a vector field, interpolated linearly, through every face of a whole mesh.
   [[nodiscard]] std::vector<double> flux_of(const Field& vectors) const;
 
   const Mesh& mesh;

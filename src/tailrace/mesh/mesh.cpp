@@ -5,13 +5,18 @@
 namespace tailrace::mesh {
 
 CellFaces::CellFaces(const Mesh& mesh) : starts(mesh.cells + 1) {
-  for (const int cell : mesh.owner) ++starts[cell + 1];
-  for (const int cell : mesh.neighbor) ++starts[cell + 1];
+  for (const std::vector<int>* cells : {&mesh.owner, &mesh.neighbor}) {
+    for (const int cell : *cells) {
+      if (cell < mesh.cells) ++starts[cell + 1];
+    }
+  }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   halves.resize(starts.back()), beyond.resize(starts.back());
 
   std::vector<int> next = starts;
-  const auto add = [&](int cell, HalfFace half, int other) { halves[next[cell]] = half, beyond[next[cell]++] = other; };
+  const auto add = [&](int cell, HalfFace half, int other) {
+    if (cell < mesh.cells) halves[next[cell]] = half, beyond[next[cell]++] = other;
+  };
   for (int f = 0; f < mesh.inner_faces(); ++f) {
     add(mesh.owner[f], HalfFace::of(f, false), mesh.neighbor[f]);
     add(mesh.neighbor[f], HalfFace::of(f, true), mesh.owner[f]);

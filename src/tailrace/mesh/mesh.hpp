@@ -27,6 +27,11 @@ struct Patch {
   std::string place = {};  ///< where it was defined, for messages
 };
 
+/// A cell of another rank's part of a mesh.
+struct Ghost {
+  int rank, cell;
+};
+
 /// The inner faces come first, and then those of each patch. A face's points run anticlockwise seen from outside its
 /// owner.
 struct Mesh {
@@ -36,6 +41,8 @@ struct Mesh {
   std::vector<int> face_starts{0}, face_points;
   std::vector<int> owner, neighbor;
   std::vector<Patch> patches;
+  /// In a rank's part: the cells beyond its border, by rising rank. Faces know them by the numbers from `cells` on.
+  std::vector<Ghost> ghosts = {};
 
   [[nodiscard]] int faces() const { return static_cast<int>(owner.size()); }
   [[nodiscard]] int inner_faces() const { return static_cast<int>(neighbor.size()); }
@@ -61,7 +68,7 @@ struct HalfFace {
   [[nodiscard]] KERNEL bool flipped() const { return (code & 1) != 0; }
 };
 
-/// The faces of each cell, in rising order.
+/// The faces of each cell but the ghosts, in rising order.
 struct CellFaces {
   std::vector<int> starts;
   std::vector<HalfFace> halves;

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-
+#include <map>
 #include <queue>
 #include <tuple>
+#include <utility>
 
 namespace tailrace::mesh {
 namespace {
@@ -58,7 +59,7 @@ std::vector<int> in_compact_groups(const Geometry& geometry, int most, int threa
   return cells;
 }
 
-/// Greedy, breadth first, which needs two colours wherever two will do. Negative neighbours are none.
+/// Greedy, breadth first, which needs two colours wherever two will do. Neighbours that are no nodes do not count.
 std::vector<int> color(std::span<const int> starts, std::span<const int> neighbors) {
   constexpr int unseen = -2, queued = -1;
   std::vector<int> colors(starts.size() - 1, unseen), queue, taken_near;
@@ -68,7 +69,7 @@ std::vector<int> color(std::span<const int> starts, std::span<const int> neighbo
     for (; next < queue.size(); ++next) {
       const int node = queue[next];
       for (const int other : neighbors.subspan(starts[node], starts[node + 1] - starts[node])) {
-        if (other < 0) continue;
+        if (other < 0 || other >= std::ssize(colors)) continue;
         if (colors[other] == unseen) colors[other] = queued, queue.push_back(other);
         if (colors[other] >= 0) taken_near[colors[other]] = node;
       }
@@ -84,6 +85,7 @@ std::vector<int> color(std::span<const int> starts, std::span<const int> neighbo
 class TileOrder {
  public:
   /// `places` says where each cell of the mesh stands in the list of which `cells` is the part from `begin` on.
+  /// Ghosts stand at −1.
   TileOrder(const Geometry& geometry, std::span<const double> flux, std::span<const int> places,
             std::span<const int> cells, int begin)
       : faces_(geometry.cell_faces), flux_(flux), places_(places), cells_(cells), begin_(begin), keys_(cells.size()) {
@@ -141,54 +143,66 @@ class TileOrder {
   double faint_ = 0;  ///< a flux that is too small to set an order
 };
 
-/// Sorts each group of cells by `level_of` a cell, and makes a tile of the group, or of each of its levels.
-/// A tile's stage is what `stage_of(group, level)` says.
+/// The tiles of each phase and stage.
+using Stages = std::map<std::pair<int, int>, std::vector<Tile>>;
+
+void list_stages(const Stages& stages, Numbering& result) {
+  result.stage_starts = {0};
+  for (const auto& [turn, tiles] : stages) {
+    result.phase_starts.resize(turn.first + 1, static_cast<int>(result.stage_starts.size()) - 1);
+    result.tiles.insert(result.tiles.end(), tiles.begin(), tiles.end());
+    result.stage_starts.push_back(static_cast<int>(result.tiles.size()));
+  }
+  result.phase_starts.push_back(static_cast<int>(stages.size()));
+}
+
+/// Sorts each group of cells by phase and by `level_of` a cell, and makes a tile of each phase of the group, or of each
+/// of its levels. Within its phase, a tile's stage is what `stage_of(group, level)` says.
 template <class StageOf>
-Numbering arrange(std::vector<int> cells, std::span<const int> bounds, std::span<const int> level_of, bool whole,
-                  StageOf stage_of) {
+Numbering arrange(std::vector<int> cells, std::span<const int> bounds, std::span<const int> phases,
+                  std::span<const int> level_of, bool whole, StageOf stage_of) {
+  const auto phase_of = [&](int cell) { return phases.empty() ? 0 : phases[cell]; };
   Numbering result;
-  std::vector<std::vector<Tile>> stages;
+  Stages stages;
   for (std::size_t group = 0; group + 1 < bounds.size(); ++group) {
-    std::vector<std::array<int, 3>> sorted;
-    for (int i = bounds[group]; i < bounds[group + 1]; ++i) sorted.push_back({level_of[cells[i]], i, cells[i]});
+    std::vector<std::array<int, 4>> sorted;
+    for (int i = bounds[group]; i < bounds[group + 1]; ++i)
+      sorted.push_back({phase_of(cells[i]), level_of[cells[i]], i, cells[i]});
     std::ranges::sort(sorted);
     std::ranges::transform(sorted, cells.begin() + bounds[group],
-                           [](const std::array<int, 3>& each) { return each[2]; });
+                           [](const std::array<int, 4>& each) { return each[3]; });
     for (int i = bounds[group]; i < bounds[group + 1]; ++i) {
-      const std::size_t stage = stage_of(group, level_of[cells[i]]);
-      if (stage >= stages.size()) stages.resize(stage + 1);
-      if (i == bounds[group] || level_of[cells[i]] != level_of[cells[i - 1]]) {
+      std::vector<Tile>& tiles = stages[{phase_of(cells[i]), stage_of(group, level_of[cells[i]])}];
+      const bool new_phase = i == bounds[group] || phase_of(cells[i]) != phase_of(cells[i - 1]);
+      if (new_phase || level_of[cells[i]] != level_of[cells[i - 1]]) {
         const int level = static_cast<int>(result.level_starts.size());
-        if (i == bounds[group] || !whole) stages[stage].push_back({i, i, level, level});
+        if (new_phase || !whole) tiles.push_back({i, i, level, level});
         result.level_starts.push_back(i);
-        ++stages[stage].back().end_level;
+        ++tiles.back().end_level;
       }
-      ++stages[stage].back().end;
+      ++tiles.back().end;
     }
   }
   result.level_starts.push_back(bounds.back());
-  result.stage_starts = {0};
-  for (const std::vector<Tile>& stage : stages) {
-    result.tiles.insert(result.tiles.end(), stage.begin(), stage.end());
-    result.stage_starts.push_back(static_cast<int>(result.tiles.size()));
-  }
+  list_stages(stages, result);
   result.old_cells = std::move(cells);
   return result;
 }
 
-Numbering by_colors(const Geometry& geometry, int threads) {
+Numbering by_colors(const Geometry& geometry, std::span<const int> phases, int threads) {
   const std::vector<int> colors = color(geometry.cell_faces.starts, geometry.cell_faces.beyond);
-  const int group = color_cells * (std::ranges::max(colors) + 1);
+  const int group = color_cells * (colors.empty() ? 1 : std::ranges::max(colors) + 1);
   std::vector<int> bounds;
   for (int begin = 0; begin < geometry.mesh.cells; begin += group) bounds.push_back(begin);
   bounds.push_back(geometry.mesh.cells);
-  return arrange(in_compact_groups(geometry, 16, threads), bounds, colors, false, [](std::size_t, int c) { return c; });
+  return arrange(in_compact_groups(geometry, 16, threads), bounds, phases, colors, false,
+                 [](std::size_t, int c) { return c; });
 }
 
-Numbering downstream(const Geometry& geometry, std::span<const double> flux, int threads) {
+Numbering downstream(const Geometry& geometry, std::span<const double> flux, std::span<const int> phases, int threads) {
   const CellFaces& faces = geometry.cell_faces;
   const std::vector<int> cells = in_compact_groups(geometry, tile_cells, threads);
-  std::vector<int> bounds{0}, places(cells.size()), levels(cells.size());
+  std::vector<int> bounds{0}, places(cells.size() + geometry.mesh.ghosts.size(), -1), levels(cells.size());
   add_ends(0, geometry.mesh.cells, tile_cells, bounds);
   for (int i = 0; i < geometry.mesh.cells; ++i) places[cells[i]] = i;
 
@@ -200,8 +214,8 @@ Numbering downstream(const Geometry& geometry, std::span<const double> flux, int
     for (std::size_t i = 0; i < own.size(); ++i) {
       levels[own[i]] = found[i];
       for (int k = faces.starts[own[i]]; k < faces.starts[own[i] + 1]; ++k) {
-        const int place = faces.beyond[k] < 0 ? bounds[tile] : places[faces.beyond[k]];
-        if (place >= bounds[tile] && place < bounds[tile + 1]) continue;
+        const int place = faces.beyond[k] < 0 ? -1 : places[faces.beyond[k]];
+        if (place < 0 || (place >= bounds[tile] && place < bounds[tile + 1])) continue;
         const auto other = static_cast<int>(std::ranges::upper_bound(bounds, place) - bounds.begin()) - 1;
         if (std::ranges::count(touching[tile], other) == 0) touching[tile].push_back(other);
       }
@@ -213,13 +227,15 @@ Numbering downstream(const Geometry& geometry, std::span<const double> flux, int
     starts.push_back(static_cast<int>(neighbors.size()));
   }
   const std::vector<int> stages = color(starts, neighbors);
-  return arrange(cells, bounds, levels, true, [&](std::size_t tile, int) { return stages[tile]; });
+  return arrange(cells, bounds, phases, levels, true, [&](std::size_t tile, int) { return stages[tile]; });
 }
 
 }  // namespace
 
-Numbering renumber(const Geometry& geometry, Ordering ordering, std::span<const double> flux, int threads) {
-  return ordering == Ordering::colors ? by_colors(geometry, threads) : downstream(geometry, flux, threads);
+Numbering renumber(const Geometry& geometry, Ordering ordering, std::span<const double> flux, int threads,
+                   std::span<const int> phases) {
+  return ordering == Ordering::colors ? by_colors(geometry, phases, threads)
+                                      : downstream(geometry, flux, phases, threads);
 }
 
 }  // namespace tailrace::mesh

@@ -23,10 +23,12 @@ struct Numbering {
   std::vector<int> old_cells;  ///< the mesh's cell for each new number
   std::vector<int> stage_starts, level_starts;
   std::vector<Tile> tiles;
+  std::vector<int> phase_starts;  ///< the first stage of each, and the end of the last
 };
 
 /// `flux` is given for every face. The result does not depend on the number of threads.
-[[nodiscard]] Numbering renumber(const Geometry& geometry, Ordering ordering, std::span<const double> flux,
-                                 int threads);
+/// If each cell is given one of the `phases`, the stages of one come before those of the next.
+[[nodiscard]] Numbering renumber(const Geometry& geometry, Ordering ordering, std::span<const double> flux, int threads,
+                                 std::span<const int> phases = {});
 
 }  // namespace tailrace::mesh

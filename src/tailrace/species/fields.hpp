@@ -12,7 +12,7 @@ struct Stored {
 
   Stored() = default;
   Stored(const Layout& layout, std::size_t stride)
-      : cells(layout.device, stride * layout.cells), sides(layout.device, stride * layout.sides) {}
+      : cells(layout.device, stride * layout.stored()), sides(layout.device, stride * layout.sides) {}
 
   [[nodiscard]] OnMesh<T> view() { return {cells.data(), sides.data()}; }
   [[nodiscard]] OnMesh<const T> read() const { return {cells.data(), sides.data()}; }

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "tailrace/species/launch.hpp"
+#include "tailrace/species/passes.hpp"
 
 namespace tailrace::species {
 
 History::History(Layout& layout, int depth)
     : layout_(layout), orders_(layout.stride), orders_on_device_(layout.device, layout.stride) {
-  for (int i = 0; i < depth; ++i) levels_.emplace_back(layout.device, orders_.size() * layout.cells);
+  for (int i = 0; i < depth; ++i) levels_.emplace_back(layout.device, orders_.size() * layout.stored());
 }
 
 void History::advance(double step, const std::vector<bool>& still) {
@@ -19,7 +19,7 @@ void History::advance(double step, const std::vector<bool>& still) {
   copy(layout_.device, orders_on_device_.data(), orders.data(), orders.size());
   Extrapolate kernel{layout_.stride, known_, {}, orders_on_device_.data(), levels_.back().data()};
   for (int age = 0; age < known_; ++age) kernel.levels[age] = level(age);
-  const Totals differences = launch(layout_.sweep(), kernel);
+  const Totals differences = pass(layout_, kernel);
 
   // A guess that uses k differences misses by about the next one. So the next step uses them for as long as they
   // shrink.

@@ -4,7 +4,8 @@
 //
 //   w = (I + U)⁻¹ u,   y = w + (I + L)⁻¹ (u + K w).
 //
-// So it reads each entry once, and every update of a vector rides on one of the sweeps.
+// So it reads each entry once, and every update of a vector rides on one of the sweeps. On several ranks the
+// factors are those of the whole matrix: a sweep goes in phases, and w passes to the ghosts between them.
 #pragma once
 
 #include "tailrace/species/assembly.hpp"

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <numeric>
 
 #include "tailrace/error.hpp"
+#include "tailrace/species/border.hpp"
 
 namespace tailrace::species {
 namespace {
@@ -15,9 +17,9 @@ Buffer<T> upload(const Device& device, const std::vector<T>& values) {
 }
 
 /// A cell's turn in a sweep.
-struct Rank {
+struct Place {
   int stage, cell;
-  auto operator<=>(const Rank&) const = default;
+  auto operator<=>(const Place&) const = default;
 };
 
 /// δ: the rise between two centres times this is the normal gradient, but for the non-orthogonal correction.
@@ -35,8 +37,14 @@ Layout::Layout(const Device& on, const mesh::Geometry& geometry, const Settings&
       inner_faces(geometry.mesh.inner_faces()),
       boundary_faces(geometry.mesh.boundary_faces()),
       stride(stride_for(settings.solved())),
-      sums_(static_cast<std::size_t>(Sweep::most_sums) * stride) {
-  const mesh::Numbering numbering = renumber(geometry, settings.ordering, flux, device.threads);
+      all_cells(ranks(on).total(cells)),
+      sums_(static_cast<std::size_t>(Sweep::most_sums) * stride),
+      totals_(sums_.size()) {
+  const Border border(device, geometry);
+  const mesh::Numbering numbering = renumber(geometry, settings.ordering, flux, device.threads, border.phases());
+  halo_ = border.halo(numbering.old_cells);
+  phase_starts_ = numbering.phase_starts;
+  phase_starts_.resize(ranks(device).most(phase_starts_.size()), numbering.phase_starts.back());
   old_cells = upload(device, numbering.old_cells);
   tiles_ = upload(device, numbering.tiles);
   level_starts_ = upload(device, numbering.level_starts);
@@ -58,20 +66,25 @@ void Layout::connect(const mesh::Geometry& geometry, const mesh::Numbering& numb
                      std::vector<mesh::HalfFace>& halves) {
   const mesh::CellFaces& given = geometry.cell_faces;
 
-  std::vector<Rank> ranks(cells);
+  std::vector<Place> places(cells + geometry.mesh.ghosts.size());
   for (int stage = 0; stage + 1 < std::ssize(stage_starts_); ++stage) {
     for (int t = stage_starts_[stage]; t < stage_starts_[stage + 1]; ++t) {
       for (int c = numbering.tiles[t].begin; c < numbering.tiles[t].end; ++c)
-        ranks[numbering.old_cells[c]] = {stage, c};
+        places[numbering.old_cells[c]] = {stage, c};
     }
+  }
+  // The phases are such that a neighbour on a lower rank comes before, and one on a higher rank after.
+  for (int ghost = cells; ghost < std::ssize(places); ++ghost) {
+    const bool before = geometry.mesh.ghosts[ghost - cells].rank < ranks(device).rank();
+    places[ghost] = {before ? -1 : std::numeric_limits<int>::max(), ghost};
   }
   // Calls `visit(kind, face of the old cell, neighbour)`, where the kinds are before, after and itself.
   const auto for_links = [&](int cell, auto visit) {
     const int old = numbering.old_cells[cell];
     for (int i = given.starts[old]; i < given.starts[old + 1]; ++i) {
       if (given.beyond[i] < 0) continue;
-      const Rank other = ranks[given.beyond[i]];
-      visit(other < ranks[old] ? 0 : other.cell != cell ? 1 : 2, i, other.cell);
+      const Place other = places[given.beyond[i]];
+      visit(other < places[old] ? 0 : other.cell != cell ? 1 : 2, i, other.cell);
     }
   };
   std::vector<int> starts(cells + 1), lower_starts(cells + 1), upper_starts(cells + 1);
@@ -84,9 +97,9 @@ void Layout::connect(const mesh::Geometry& geometry, const mesh::Numbering& numb
   }
   for (std::vector<int>* counts : {&starts, &lower_starts, &upper_starts})
     std::partial_sum(counts->begin(), counts->end(), counts->begin());
-  links = starts.back(), lower_links = lower_starts.back();
+  links = starts.back(), lower_links = lower_starts.back(), upper_links = upper_starts.back();
 
-  std::vector<int> neighbors(links), lower(lower_links), upper(upper_starts.back());
+  std::vector<int> neighbors(links), lower(lower_links), upper(upper_links);
   halves.resize(links);
 #pragma omp parallel for num_threads(device.threads)
   for (int cell = 0; cell < cells; ++cell) {
@@ -205,6 +218,12 @@ Sweep Layout::sweep() {
           .level_starts = level_starts_.data(),
           .partial = partial_.data(),
           .sums = sums_.data()};
+}
+
+Sweep Layout::sweep(int phase) {
+  Sweep part = sweep();
+  part.stage_starts += phase_starts_[phase], part.stages = phase_starts_[phase + 1] - phase_starts_[phase];
+  return part;
 }
 
 }  // namespace tailrace::species

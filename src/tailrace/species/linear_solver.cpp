@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "tailrace/linalg/bicgstab.hpp"
-#include "tailrace/species/launch.hpp"
+#include "tailrace/species/passes.hpp"
 
 namespace tailrace::species {
 
@@ -15,19 +15,19 @@ class LinearSolver::Rounds {
  public:
   Rounds(Layout& layout, double lumping)
       : lumping_(lumping),
-        sweep_(layout.sweep()),
+        layout_(layout),
         stride_(layout.stride),
-        entries_(layout.device, 2 * stride_ * layout.lower_links),
+        entries_(layout.device, stride_ * (layout.lower_links + layout.upper_links)),
         steps_(layout.device, 3 * stride_),
         factors_(layout.device, stride_) {
     // The vectors start at different places in a page, or they would all compete for the same sets of a cache.
-    const std::size_t length = (stride_ * layout.cells / 1024 + 1) * 1024 + 96;
+    const std::size_t length = (stride_ * layout.stored() / 1024 + 1) * 1024 + 96;
     vectors_ = Buffer<Real>(layout.device, 8 * length);
     const auto vector = [&](int i) { return vectors_.data() + i * length; };
     k_ = {layout.pattern(),
           layout.stride,
           entries_.data(),
-          entries_.data() + entries_.size() / 2,
+          entries_.data() + stride_ * layout.lower_links,
           vector(0),
           vector(1),
           vector(2),
@@ -49,10 +49,10 @@ class LinearSolver::Rounds {
     for (std::size_t i = 0; i < residuals.size(); ++i) {
       if (residuals[i].wants_more()) scales[i] = std::min(residuals[i].diagonal_size / residuals[i].value, 1e300);
     }
-    copy(sweep_.device, factors_.data(), scales.data(), stride_);
-    const Totals start =
-        launch(sweep_, Factorize<Polyhedra, Real>{systems, k_, values, factors_.data(), setbacks_ > 0 ? 0 : lumping_,
-                                                  1.25 + 0.5 * std::min(setbacks_, 4)});
+    copy(layout_.device, factors_.data(), scales.data(), stride_);
+    const Factorize<Polyhedra, Real> factorize{
+        systems, k_, values, factors_.data(), setbacks_ > 0 ? 0 : lumping_, 1.25 + 0.5 * std::min(setbacks_, 4)};
+    const Totals start = pass(layout_, factorize, [&] { share(k_.r), share(k_.t), share(k_.v); });
 
     descents_.assign(residuals.size(), {.resting = true});
     int allowed = single || stationary_ ? 60 : std::numeric_limits<int>::max();
@@ -70,7 +70,7 @@ class LinearSolver::Rounds {
     const int products = linalg::bicgstab(*this, descents_, std::numeric_limits<Real>::epsilon(),
                                           [&](int done) { return done < allowed && go_on(); });
 
-    const Totals end = launch(sweep_, MeasureResidual<Polyhedra>{systems, values});
+    const Totals end = pass(layout_, MeasureResidual<Polyhedra>{systems, values});
     bool good = true, stuck = false;
     for (std::size_t i = 0; i < residuals.size(); ++i) {
       Residual& r = residuals[i];
@@ -91,13 +91,13 @@ class LinearSolver::Rounds {
 
   std::vector<linalg::Products> turn(std::span<const linalg::Steps> steps, bool first) {
     if (!first) send(steps);
-    launch(sweep_, Turn<Real>{k_, first});
+    substitute(Turn<Real>{k_, first});
     return multiply(k_.p, k_.v);
   }
 
   std::vector<linalg::Products> stabilize(std::span<const linalg::Steps> steps) {
     send(steps);
-    launch(sweep_, Halve<Real>{k_});
+    substitute(Halve<Real>{k_});
     return multiply(k_.r, k_.t);
   }
 
@@ -107,14 +107,26 @@ class LinearSolver::Rounds {
     std::vector<double> factors(stride_);
     for (std::size_t i = 0; i < descents_.size(); ++i)
       factors[i] = scales_[i] > 0 && descents_[i].reached < (stationary_ ? 100 : 1) ? 1 / scales_[i] : 0;
-    copy(sweep_.device, factors_.data(), factors.data(), stride_);
-    launch(sweep_, Correct<Real>{k_, factors_.data(), values_});
+    copy(layout_.device, factors_.data(), factors.data(), stride_);
+    substitute(Correct<Real>{k_, factors_.data(), values_});
+    share(values_);
   }
 
  private:
   static constexpr bool single = std::is_same_v<Real, float>;
   /// The most that one round is asked to gain.
   static constexpr double reach = single ? 1e-6 : 1e-13;
+
+  template <class T>
+  void share(T* values) const {
+    layout_.share(values, layout_.stride);
+  }
+
+  /// Runs a kernel that solves for w with one of the triangles.
+  template <class Kernel>
+  Totals substitute(const Kernel& kernel) {
+    return pass(layout_, kernel, [&] { share(k_.w); });
+  }
 
   void send(std::span<const linalg::Steps> steps) {
     std::vector<Real> all(3 * stride_);
@@ -123,11 +135,11 @@ class LinearSolver::Rounds {
       all[stride_ + i] = static_cast<Real>(steps[i].omega);
       all[2 * stride_ + i] = static_cast<Real>(steps[i].beta);
     }
-    copy(sweep_.device, steps_.data(), all.data(), all.size());
+    copy(layout_.device, steps_.data(), all.data(), all.size());
   }
 
   std::vector<linalg::Products> multiply(const Real* u, Real* y) {
-    const Totals sums = launch(sweep_, Multiply<Real>{k_, u, y});
+    const Totals sums = substitute(Multiply<Real>{k_, u, y});
     std::vector<linalg::Products> products(descents_.size());
     for (std::size_t i = 0; i < products.size(); ++i)
       products[i] = {sums(0, i), sums(1, i), sums(2, i), sums(3, i), sums(4, i)};
@@ -137,7 +149,7 @@ class LinearSolver::Rounds {
   double lumping_;
   int setbacks_ = 0;
   bool stationary_ = false;
-  Sweep sweep_;
+  Layout& layout_;
   std::size_t stride_;
   Buffer<Real> entries_, vectors_, steps_;
   Buffer<double> factors_;
@@ -160,6 +172,7 @@ LinearSolver::~LinearSolver() = default;
 
 void LinearSolver::solve(const Systems<Polyhedra>& systems, double* values, std::span<Residual> residuals,
                          const std::function<bool()>& go_on) {
+  layout_.share(values, layout_.stride);
   while (std::ranges::any_of(residuals, &Residual::wants_more) && go_on()) {
     if (double_) {
       double_->improve(systems, values, residuals, go_on);

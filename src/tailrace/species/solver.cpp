@@ -96,21 +96,25 @@ void Solver::set_start_density(std::span<const double> cells) {
 void Solver::set_diffusivity(int species, FieldView rho_d) {
   const Group group = state_->group_of(species);
   put(state_->layout, group.diffusivity, group.stride, lane_of(state_->settings, species), rho_d);
+  state_->properties_shared = false;
 }
 
 void Solver::set_enthalpy(int species, FieldView h) {
   require(state_->settings.enthalpies, "enthalpies must be announced in the settings");
   const Group group = state_->group_of(species);
   put(state_->layout, group.enthalpy, group.stride, lane_of(state_->settings, species), h);
+  state_->properties_shared = false;
 }
 
 void Solver::set_thermal_diffusivity(FieldView alpha) {
   require(state_->settings.mixture(), "only a mixture has a thermal diffusivity");
   put(state_->layout, state_->alpha.view(), 1, 0, alpha);
+  state_->properties_shared = false;
 }
 
 void Solver::set_turbulent_viscosity(FieldView mut) {
   put(state_->layout, state_->eddy.view(), 1, 0, mut, 1 / state_->settings.turbulent_schmidt);
+  state_->properties_shared = false;
 }
 
 void Solver::set_temperature(std::span<const double> cells) {
@@ -121,7 +125,7 @@ void Solver::set_temperature(std::span<const double> cells) {
 void Solver::set_source(int species, std::span<const double> cells) {
   State& s = *state_;
   require(species != s.settings.inert, "the inert species takes no source");
-  if (s.source.size() == 0) s.source = {s.layout.device, static_cast<std::size_t>(s.layout.cells) * s.layout.stride};
+  if (s.source.size() == 0) s.source = {s.layout.device, s.layout.stored() * s.layout.stride};
   put_cells(s.layout, {s.source.data() + lane_of(s.settings, species), s.layout.stride}, cells);
 }
 

@@ -44,7 +44,7 @@ struct Terms {
     double value;
   };
   mesh::Field gradient;       ///< of one species, as are the next two
-  std::vector<Entry> matrix;  ///< sorted; empty for the inert species
+  std::vector<Entry> matrix;  ///< sorted; empty for the inert species; a column may be a ghost
   std::vector<double> right_side;
   std::vector<double> correction_flux;  ///< phiUc = ⟨J⟩·S, on every face; empty unless the species are a mixture
 };
@@ -58,6 +58,9 @@ struct MixtureFluxes {
 
 /// Every field starts at 0, but the density at 1, and every side with no gradient. Any may be replaced between solves.
 /// An array of the wrong length throws std::invalid_argument.
+///
+/// On several ranks, each gives the geometry of its mesh::Part, and all make the same calls. Fields are then those of
+/// the part without its ghosts, and a Report is that of the whole.
 class Solver {
  public:
   /// `flux` is φ through every face, in kg/s. The geometry is not needed afterwards.

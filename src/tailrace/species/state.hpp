@@ -54,9 +54,11 @@ struct Solver::State {
 
   double step = 0, earlier_step = 0;  ///< 0 before there is one
   bool started = false, density_given = false, prepared = false;
+  bool properties_shared = false;  ///< whether the ghosts have the latest diffusivities and enthalpies
   std::pair<int, Terms*> wanted_terms{0, nullptr};
 
  private:
+  void fill_ghosts();
   void find_explicit_terms();
   [[nodiscard]] TimeDerivative time_derivative(int age);
   [[nodiscard]] std::vector<Residual> assemble(int age, std::vector<double>& norms);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tailrace/species/launch.hpp"
+#include "tailrace/species/passes.hpp"
 #include "tailrace/species/state.hpp"
 
 namespace tailrace::species {
@@ -56,7 +56,7 @@ Solver::State::State(const Device& device, const mesh::Geometry& geometry, Setti
   for (Buffer<double>* array : {&next_density, &density, &density_before, &density_earlier})
     *array = {device, std::vector(cells, 1.0)};
   if (settings.mixture()) {
-    inert_values = {device, cells}, heating = {device, cells};
+    inert_values = {device, layout.stored()}, heating = {device, cells};
     alpha = {layout, 1}, diffusive_flux = {layout, 1}, enthalpy_flux = {layout, 1};
   }
   if (!settings.reactions.empty()) {
@@ -85,17 +85,27 @@ void Solver::State::begin_step(double length) {
   std::swap(density_earlier, density_before), std::swap(density_before, density);
 }
 
+void Solver::State::fill_ghosts() {
+  for (const Group& group : {solved(), inert()}) layout.share(group.values.cells, group.stride);
+  if (std::exchange(properties_shared, true)) return;
+  for (const Group& group : {solved(), inert()})
+    layout.share(group.diffusivity.cells, group.stride), layout.share(group.enthalpy.cells, group.stride);
+  layout.share(eddy.cells.data()), layout.share(alpha.cells.data());
+}
+
 void Solver::State::find_explicit_terms() {
-  const Sweep sweep = layout.sweep();
-  if (needs_gradients(settings)) launch(sweep, StoreGradients<Polyhedra>{layout.faces(), solved(), inert()});
+  if (needs_gradients(settings)) {
+    pass(layout, StoreGradients<Polyhedra>{layout.faces(), solved(), inert()});
+    for (const Group& group : {solved(), inert()}) layout.share(group.gradients, 3 * group.stride);
+  }
   if (settings.mixture()) {
-    launch(sweep,
-           MixtureTerms<Polyhedra>{layout.faces(), solved(), inert(), alpha.read(), settings.diffusion.correction,
-                                   diffusive_flux.view(), enthalpy_flux.view(), heating.data()});
+    pass(layout, MixtureTerms<Polyhedra>{layout.faces(), solved(), inert(), alpha.read(), settings.diffusion.correction,
+                                         diffusive_flux.view(), enthalpy_flux.view(), heating.data()});
+    layout.share(diffusive_flux.cells.data());
   }
   if (settings.convection.kind == Convection::Kind::limited)
-    launch(sweep, LimitWeights<Polyhedra>{layout.faces(), solved(), inert(), link_flux.data(),
-                                          settings.convection.limiter, limited_weights.data()});
+    pass(layout, LimitWeights<Polyhedra>{layout.faces(), solved(), inert(), link_flux.data(),
+                                         settings.convection.limiter, limited_weights.data()});
 }
 
 /// `age` is the level of the history at which the step starts. The backward scheme's first step is Euler's.
@@ -112,24 +122,24 @@ TimeDerivative Solver::State::time_derivative(int age) {
 }
 
 std::vector<Residual> Solver::State::assemble(int age, std::vector<double>& norms) {
-  const Totals totals = launch(layout.sweep(), AddValues{layout.stride, history.level(0)});
+  const Totals totals = pass(layout, AddValues{layout.stride, history.level(0)});
   std::vector<double> mean(layout.stride);
-  for (int lane = 0; lane < layout.stride; ++lane) mean[lane] = totals(0, lane) / layout.cells;
+  for (int lane = 0; lane < layout.stride; ++lane) mean[lane] = totals(0, lane) / layout.all_cells;
   copy(layout.device, means.data(), mean.data(), mean.size());
 
   using Kernel = Assemble<Polyhedra>;
-  const Totals sums = launch(layout.sweep(), Kernel{.systems = systems(),
-                                                    .solved = solved(),
-                                                    .flux = {link_flux.data(), side_flux.data()},
-                                                    .eddy_sides = eddy.sides.data(),
-                                                    .diffusive_flux = diffusive_flux.read(),
-                                                    .limited_weights = limited_weights.data(),
-                                                    .time = time_derivative(age),
-                                                    .source = source.data(),
-                                                    .convection = settings.convection,
-                                                    .limit = settings.diffusion.correction,
-                                                    .means = means.data(),
-                                                    .relaxation = relaxation.data()});
+  const Totals sums = pass(layout, Kernel{.systems = systems(),
+                                          .solved = solved(),
+                                          .flux = {link_flux.data(), side_flux.data()},
+                                          .eddy_sides = eddy.sides.data(),
+                                          .diffusive_flux = diffusive_flux.read(),
+                                          .limited_weights = limited_weights.data(),
+                                          .time = time_derivative(age),
+                                          .source = source.data(),
+                                          .convection = settings.convection,
+                                          .limit = settings.diffusion.correction,
+                                          .means = means.data(),
+                                          .relaxation = relaxation.data()});
   std::vector<Residual> residuals;
   for (int lane = 0; lane < settings.solved(); ++lane) {
     const Tolerance& tolerance = for_species(settings.tolerances, settings.species_in(lane));
@@ -146,15 +156,14 @@ std::vector<Residual> Solver::State::assemble(int age, std::vector<double>& norm
 }
 
 void Solver::State::close() {
-  launch(layout.sweep(), Close<Polyhedra>{layout.faces(), solved(), inert()});
+  pass(layout, Close<Polyhedra>{layout.faces(), solved(), inert()});
   if (settings.mixture()) close_inert_sides(layout, solved(), inert());
 }
 
 Report Solver::State::solve(bool first, const std::function<bool()>& wanted) {
   const bool steady = settings.time == TimeScheme::steady;
   if (!linear) {
-    for (Buffer<double>* array : {&diagonal, &right_side})
-      *array = {layout.device, static_cast<std::size_t>(layout.cells) * layout.stride};
+    for (Buffer<double>* array : {&diagonal, &right_side}) *array = {layout.device, layout.stored() * layout.stride};
     linear = std::make_unique<LinearSolver>(layout, steady ? Precision::float64 : Precision::float32);
   }
   prepare();
@@ -162,6 +171,7 @@ Report Solver::State::solve(bool first, const std::function<bool()>& wanted) {
     conserve_mass(layout, {link_flux.data(), side_flux.data()}, step, density_before.data(), next_density.data());
   copy(layout.device, density.data(), next_density.data(), density.size());
 
+  fill_ghosts();
   find_explicit_terms();
   std::vector<double> norms;
   std::vector<Residual> residuals = assemble(first ? 0 : 1, norms);
@@ -184,8 +194,8 @@ Report Solver::State::solve(bool first, const std::function<bool()>& wanted) {
 
   close();
   if (chemistry && report.finite()) {
-    report.unfinished_reactions =
-        chemistry->react(layout.cells, {solved(), inert(), density.data(), temperature.data()}, step);
+    const Mixture mixture{solved(), inert(), density.data(), temperature.data()};
+    report.unfinished_reactions = ranks(layout.device).total(chemistry->react(layout.cells, mixture, step));
     close();
   }
   return report;

@@ -32,7 +32,7 @@ void sort_and_merge(std::vector<Terms::Entry>& entries) {
 mesh::Field Solver::State::download(OnMesh<Vec3> vectors) const {
   mesh::Field field{std::vector<double>(3 * static_cast<std::size_t>(layout.cells)),
                     std::vector<double>(3 * static_cast<std::size_t>(layout.boundary_faces)), 3};
-  for (int a = 0; a < 3; ++a) {
+  for (int a = 0; a < 3 && layout.cells > 0; ++a) {
     scatter(layout.device, {field.cells.data() + a, 3}, {reinterpret_cast<double*>(vectors.cells) + a, 3},
             layout.old_cells);
     if (layout.sides > 0)
@@ -74,10 +74,11 @@ void Solver::State::read_terms(int species, Terms& to) {
   const std::vector<int> old = layout.old_cells.download(), starts = fetch(device, faces.link_starts, layout.cells + 1);
   const std::vector<int> neighbors = fetch(device, faces.neighbors, layout.links);
   const std::vector<double> entries = link_entries.download();
+  const auto in_mesh = [&](int cell) { return cell < layout.cells ? old[cell] : cell; };
   for (int cell = 0; cell < layout.cells; ++cell) {
     to.matrix.push_back({old[cell], old[cell], on_diagonal[old[cell]]});
     for (int link = starts[cell]; link < starts[cell + 1]; ++link)
-      to.matrix.push_back({old[cell], old[neighbors[link]], entries[link]});
+      to.matrix.push_back({old[cell], in_mesh(neighbors[link]), entries[link]});
   }
   sort_and_merge(to.matrix);
 }

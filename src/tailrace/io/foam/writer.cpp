@@ -126,12 +126,12 @@ Entry values_entry(std::string key, std::span<const double> values, int componen
   return entry;
 }
 
-std::vector<Entry> field_entries(const mesh::Mesh& mesh, Entry dimensions, std::span<const double> inner,
+std::vector<Entry> field_entries(std::span<const mesh::Patch> of_mesh, Entry dimensions, std::span<const double> inner,
                                  std::span<const double> boundary, int components, bool on_faces,
                                  std::span<const Entry> patches) {
   using Kind = mesh::Patch::Kind;
   std::vector<Entry> sides;
-  for (const mesh::Patch& patch : mesh.patches) {
+  for (const mesh::Patch& patch : of_mesh) {
     const bool plain = patch.kind == Kind::plain;
     std::vector<Entry> entries = plain && !patches.empty()
                                      ? patches[sides.size()].entries
@@ -139,7 +139,7 @@ std::vector<Entry> field_entries(const mesh::Mesh& mesh, Entry dimensions, std::
     std::erase_if(entries, [](const Entry& entry) { return entry.key == "value"; });
     const auto type = std::ranges::find(entries, "type", &Entry::key)->text();
     if (on_faces || (plain && type != "zeroGradient" && type != "noSlip" && type != "slip")) {
-      const std::size_t first = patch.start - mesh.inner_faces(), count = patch.kind == Kind::empty ? 0 : patch.size;
+      const std::size_t first = patch.start - of_mesh.front().start, count = patch.kind == Kind::empty ? 0 : patch.size;
       entries.push_back(values_entry("value", boundary.subspan(first * components, count * components), components));
     }
     sides.push_back(dictionary_entry(patch.name, std::move(entries)));

@@ -19,9 +19,9 @@ struct Format {
 
 /// The entries of a field file. `patches` has each patch's entries but its value; if it is empty, they are
 /// `calculated`. `inner` is for the cells, or for the inner faces of a surface field.
-[[nodiscard]] std::vector<Entry> field_entries(const mesh::Mesh& mesh, Entry dimensions, std::span<const double> inner,
-                                               std::span<const double> boundary, int components, bool on_faces,
-                                               std::span<const Entry> patches = {});
+[[nodiscard]] std::vector<Entry> field_entries(std::span<const mesh::Patch> of_mesh, Entry dimensions,
+                                               std::span<const double> inner, std::span<const double> boundary,
+                                               int components, bool on_faces, std::span<const Entry> patches = {});
 
 /// With a header of that class. A compressed file gets ".gz" after its name.
 void write_object(const std::filesystem::path& path, std::string_view type, std::string_view location,
