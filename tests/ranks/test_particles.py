@@ -67,6 +67,7 @@ STILL = {
 # The flow runs across the cuts, past a post and along a thin plate.
 CHANNEL = """
 fluid = { density = 1, viscosity = "0.1 m^2/s" }
+flow.step = 0.003125
 boundary = { bottom = { type = "flow_rate", flow_rate = "RATE" }, top = "pressure" }
 species = { A = { diffusivity = 0.002, particles = 4000 }, B = { diffusivity = 0, particles = 2000 } }
 release = [{ species = "A", port = "bottom", concentration = 1000 }]
@@ -80,6 +81,7 @@ solid = [{ shape = "sphere", center = [0.35, 2.1], radius = 0.2, absorb = { A = 
 # Its inlet and its outlet are cut, and the flow goes through the periodic sides too.
 DUCT = """
 fluid = { density = 1, viscosity = "0.1 m^2/s" }
+flow.step = 0.01
 species = { A = { diffusivity = 0.002, particles = 3000 }, B = { diffusivity = 0, particles = 2000 } }
 release = [{ species = "A", port = "left", concentration = 3000 }]
 time = { step = 0.05, steps = 30 }
@@ -108,7 +110,9 @@ def read_piece(path):
     for array in ET.fromstring(heading + b"</VTKFile>").iter("DataArray"):
         if array.get("Name") in ("points", "species", "id", "age"):
             at = int(array.get("offset"))
-            values = np.frombuffer(data[at + 8 :][: int(np.frombuffer(data, "<u8", 1, at)[0])], types[array.get("type")])
+            values = np.frombuffer(
+                data[at + 8 :][: int(np.frombuffer(data, "<u8", 1, at)[0])], types[array.get("type")]
+            )
             arrays[array.get("Name")] = values.reshape(-1, int(array.get("NumberOfComponents")))
     return arrays
 
