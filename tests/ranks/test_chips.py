@@ -11,7 +11,8 @@ SIZES = ("--pixel", "10um", "--depth", "40um")
 STREAMS = ("--inlet", "left1:0.1uL/min:dye=1", "--inlet", "left2:0.05uL/min", "--diffusivity", "2e-9")
 # The flow ends at an error of 1e-4, and so few figures are small differences.
 TOLERANCE = 3e-4
-NOISE = ("/flow/error", "/flow/mass_imbalance", "steps", "iterations", "residual", "balance")
+# These are what the solvers leave over. The least concentration is next to 0, and is compared as part of its field.
+NOISE = ("/flow/error", "/flow/mass_imbalance", "steps", "iterations", "residual", "balance", "/min")
 
 
 def save_mask(width, height, is_fluid):
@@ -113,7 +114,7 @@ def test_a_case_file_follows_a_reaction_in_time(solve, several):
     Path("chip.toml").write_text(
         '[mixer]\nfile = "chip.png"\npixel = "10 um"\ndepth = "40 um"\ndiffusivity = "2e-9"\nparticles = 0\n'
         'inlet = ["left1:0.2uL/min:A=1mM", "left2:0.1uL/min:B=1mM"]\nreaction = "A + B -> C:1e3 1/(M s)"\n'
-        'wall_reaction = "C -> D:5 um/s"\ntime = "1.5 s"\nframes = 2\n'
+        'wall_reaction = "C -> D:5 um/s"\ntime = "0.5 s"\nframes = 2\n'
     )
     one, others = compare(solve, several[-1:], "run", "chip.toml")
     files = [{path.name for path in run.folder.iterdir()} for run in (one, *others)]

@@ -60,6 +60,6 @@ class Sections {
 
 /// Over the rims through which fluid enters or leaves. Each rim has its outflow and its value.
 [[nodiscard]] Spread spread_at_ends(std::span<const double> outflows, std::span<const double> values, bool leaving,
-                                    const Communicator& all = single_rank());
+                                    const Communicator& all);
 
 }  // namespace tailrace::channels
