@@ -30,7 +30,7 @@ void print_measurement(const report::Measurement& m) {
 /// Where each rank would run.
 Table placements(const World& world) {
   const Device own = open_device("auto", 0, world);
-  const std::string line = fmt::format("{} ({})\n", name(own), describe(own));
+  const std::string line = fmt::format("{} ({})\n", name(own), describe(own.alone()));
   const std::vector<char> lines = world.collected(std::vector(line.begin(), line.end()));
   Table rows{{"MPI", world.describe()}};
   std::istringstream text(std::string(lines.begin(), lines.end()));

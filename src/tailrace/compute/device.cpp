@@ -106,7 +106,10 @@ const Runtime& runtime([[maybe_unused]] const Device& device) {
 }
 
 std::string name(const Device& device) { return device.is_gpu() ? fmt::format("cuda:{}", device.gpu) : "cpu"; }
-std::string describe(const Device& device) { return runtime(device).describe(device); }
+std::string describe(const Device& device) {
+  const std::string own = runtime(device).describe(device);
+  return ranks(device).several() ? fmt::format("{}, for the first of {} ranks", own, ranks(device).size()) : own;
+}
 // A launcher may show each rank only its own card, so ranks that seem to share one need not.
 std::size_t free_memory(const Device& device) {
   return runtime(device).free_memory(device) / (device.is_gpu() ? 1 : ranks(device).node().size);

@@ -18,9 +18,10 @@ using report::Status;
 
 /// The mean over the whole box, of 1 for each pore if there are no values.
 double mean_of(const PoreSpace& space, const Buffer<float>& values) {
-  if (values.size() == 0) return space.porosity();
+  if (!space.ranks().any(values.size() > 0)) return space.porosity();
   const std::vector<float> all = values.download();
-  return std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(space.size().count());
+  return space.ranks().total(std::accumulate(all.begin(), all.begin() + space.count(), 0.0)) /
+         static_cast<double>(space.size().count());
 }
 
 /// What a solve leaves along an axis that does not percolate is its own error, unless it is larger than that.
@@ -48,7 +49,7 @@ AxisResults Sample::measure_axis(int axis) {
 }
 
 void Sample::measure_throat(int axis, AxisFigures& figures) {
-  if (!figures.percolates || pores_.count() == pores_.size().count()) return;
+  if (!figures.percolates || pores_.total() == pores_.size().count()) return;
   const PoreSpace open = connected(1U << axis);
   const bool periodic = plan_.given.periodic;
   const double width =
@@ -95,7 +96,7 @@ void Sample::measure_flow(AxisResults& results, AxisFigures& figures) {
     figures.flow = report::Response{};
     return;
   }
-  if (periodic && pores_.count() == pores_.size().count())
+  if (periodic && pores_.total() == pores_.size().count())
     return warn(fmt::format("along {}, no wall holds the flow back, so the permeability is infinite", "xyz"[axis]));
   PoreSpace space = flow_space(pores_, axis, periodic);
   pores::Flow flow = solve_stokes(space, axis, periodic, limits(plan_.tolerance, 200'000));
@@ -139,11 +140,12 @@ void Sample::measure_dispersion(AxisResults& results, const Solved<pores::Flow>&
         letter, paths));
   }
   const pores::Current current(open, flow.space, flow.result, results.axis, plan_.given.periodic);
-  pores::DispersionSettings settings{.peclet = 0,
-                                     .length = 4.0 * open.count() / wall_area(open, current.edges).smooth,
-                                     .tracers = static_cast<int>(plan_.particles),
-                                     .seed = static_cast<std::uint64_t>(plan_.given.seed.value_or(0)),
-                                     .most_steps = plan_.given.max_steps.value_or(1'000'000)};
+  pores::DispersionSettings settings{
+      .peclet = 0,
+      .length = 4.0 * static_cast<double>(open.total()) / wall_area(open, current.edges).smooth,
+      .tracers = static_cast<int>(plan_.particles),
+      .seed = static_cast<std::uint64_t>(plan_.given.seed.value_or(0)),
+      .most_steps = plan_.given.max_steps.value_or(1'000'000)};
   figures.peclet_length = settings.length * plan_.voxel;
   Stopwatch watch;
   settings.go_on = [&](std::int64_t done, std::int64_t planned) {

@@ -52,6 +52,7 @@ io::Image draw_phases(const Sample& sample, int axis) {
     overlay(*conductors, 3), legend.emplace_back("other phases");
   overlay(sample.pores(), 2);
   overlay(sample.connected(7), 1);
+  if (!sample.pores().ranks().first()) return {};
   return painter_of(sample).paint({.values = kinds, .axis = axis, .legend = legend}, scan_name(sample.figures().file));
 }
 
@@ -78,7 +79,8 @@ void PoresFiles::write_structure(std::vector<io::Column> diameters) {
   const Buffer<float> shares = conductors ? sample_.diffusivities(*conductors) : Buffer<float>{};
   if (conductors)
     fields.push_back(source("diffusivity", {{&*conductors, shares.data()}}, sample_.figures().diffusivity));
-  output_.write(subfolder_ + simulation::file::fields, connected.device().threads, grid, fields, subfolder_);
+  output_.write(subfolder_ + simulation::file::fields, connected.device().threads, grid, connected.slabs(), fields,
+                subfolder_);
 }
 
 void PoresFiles::write_axis(AxisResults results) {
@@ -102,12 +104,14 @@ void PoresFiles::write_axis(AxisResults results) {
 void PoresFiles::draw_fields(const AxisResults& results, AxisSection& section) {
   const int axis = results.axis, across = axis == 2 ? 1 : 2;
   const char letter = "xyz"[axis];
-  const CellPainter painter = painter_of(sample_);
+  const auto paint = [&](const CellPainter::Layer& layer, const std::string& title) {
+    return sample_.pores().ranks().first() ? painter_of(sample_).paint(layer, title) : io::Image{};
+  };
   if (const auto& solved = results.diffusion) {
     const std::vector<float> layer = middle_layer({&solved->space, solved->result.concentration.data()}, across);
     section.concentration = save(fmt::format("concentration_{}.png", letter),
-                                 painter.paint({.values = layer, .axis = across, .quantity = "concentration"},
-                                               fmt::format("Diffusion along {}", letter)));
+                                 paint({.values = layer, .axis = across, .quantity = "concentration"},
+                                       fmt::format("Diffusion along {}", letter)));
   }
   if (!results.flow) return;
   const auto& [space, flow] = *results.flow;
@@ -115,11 +119,11 @@ void PoresFiles::draw_fields(const AxisResults& results, AxisSection& section) {
   const auto draw = [&](const char* name, std::vector<float> values, bool projected) {
     for (float& value : values) value = static_cast<float>(value * space.porosity() / flow.flux[axis]);
     return save(fmt::format("{}_{}.png", name, letter),
-                painter.paint({.values = values,
-                               .axis = across,
-                               .quantity = fmt::format("{} velocity over its mean", letter),
-                               .projected = projected},
-                              fmt::format("Flow along {}", letter)));
+                paint({.values = values,
+                       .axis = across,
+                       .quantity = fmt::format("{} velocity over its mean", letter),
+                       .projected = projected},
+                      fmt::format("Flow along {}", letter)));
   };
   section.flow = draw("flow", middle_layer(velocity, across), false);
   if (space.dimensions() == 3) section.paths = draw("paths", velocity.project(across, 0, space.size()[across]), true);
@@ -140,7 +144,7 @@ void PoresFiles::write_fields(const AxisResults& results) {
   }
   fields.push_back(solid_of(sample_));
   output_.write(fmt::format("{}fields_{}.vti", subfolder_, "xyz"[results.axis]), sample_.pores().device().threads, grid,
-                fields, fmt::format("{}{}/", subfolder_, "xyz"[results.axis]));
+                sample_.pores().slabs(), fields, fmt::format("{}{}/", subfolder_, "xyz"[results.axis]));
 }
 
 void PoresFiles::write_summary(const report::PoresSummary& summary) {

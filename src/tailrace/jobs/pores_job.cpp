@@ -85,7 +85,7 @@ class Batch {
   PoresSummary run() {
     const std::vector<std::filesystem::path>& scans = plan_.given.scans;
     const std::vector<std::string> names = folder_names(scans);
-    if (scans.size() == 1) all_ = measure(scans[0], "");
+    if (scans.size() == 1) all_ = measure(open(scans[0]), "");
     for (std::size_t i = 0; scans.size() > 1 && i < scans.size() && all_.status != Status::interrupted; ++i) {
       add_one_of_several(scans[i], names[i]);
       write_overview();
@@ -108,37 +108,53 @@ class Batch {
     return made;
   }
 
-  PoresSummary measure(const std::filesystem::path& path, const std::string& subfolder) {
+  /// A scan that has been taken on.
+  struct Opened {
+    Stopwatch whole;
+    Sample sample;
+    double seconds;  ///< spent on measuring
+  };
+
+  /// Refuses on all ranks alike.
+  Opened open(const std::filesystem::path& path) {
     const Stopwatch whole;
     restart_tally();
     Scan scan = plan_.read(path, device_);
-    double seconds = 0;
+    const Stopwatch watch;
+    return {whole, Sample(plan_, path, std::move(scan), device_, observer_), watch.seconds()};
+  }
+
+  PoresSummary measure(Opened scan, const std::string& subfolder) {
+    Sample& sample = scan.sample;
     const auto timed = [&](auto work) {
       const Stopwatch watch;
       auto result = work();
-      seconds += watch.seconds();
+      scan.seconds += watch.seconds();
       return result;
     };
-    Sample sample = timed([&] { return Sample(plan_, path, std::move(scan), device_, observer_); });
     PoresFiles files(sample, plan_.given.fields, output(), subfolder);
     files.write_structure(timed([&] { return sample.measure_structure(); }));
     for (const int axis : sample.axes()) files.write_axis(timed([&] { return sample.measure_axis(axis); }));
 
     PoresSummary s = blank_;
     add_scan(s, sample.figures(), false);
-    s.scans[0].seconds = seconds, s.seconds = whole.seconds();
-    s.memory_bytes = static_cast<double>(peak_buffer_bytes());
+    s.scans[0].seconds = scan.seconds, s.seconds = scan.whole.seconds();
+    s.memory_bytes = static_cast<double>(ranks(device_).most(peak_buffer_bytes()));
     files.write_summary(s);
     return s;
   }
 
   void add_one_of_several(const std::filesystem::path& path, const std::string& name) {
     ScanFigures scan;
+    std::optional<Opened> opened;
     try {
-      const PoresSummary one = measure(path, name + '/');
-      scan = one.scans[0], all_.memory_bytes = std::max(all_.memory_bytes, one.memory_bytes);
+      opened.emplace(open(path));
     } catch (const InputError& error) {
       scan = refused(path, error, observer_);
+    }
+    if (opened) {
+      const PoresSummary one = measure(std::move(*opened), name + '/');
+      scan = one.scans[0], all_.memory_bytes = std::max(all_.memory_bytes, one.memory_bytes);
     }
     scan.folder = name;
     add_scan(all_, std::move(scan), true);
@@ -168,7 +184,7 @@ double estimate_seconds(const PoresPlan& plan, const Sample& sample) {
   std::erase_if(open,
                 [&](int axis) { return !sample.figures().axes[axis].value_or(report::AxisFigures{}).percolates; });
   const pores::PoreSpace& all = sample.pores();
-  if (open.empty() || all.count() == all.size().count()) return 0;
+  if (open.empty() || all.total() == all.size().count()) return 0;
   const auto extrapolate = [](auto solve, int rounds) {
     const Stopwatch watch;
     std::vector<double> times;
@@ -210,8 +226,12 @@ PoresSummary preview_job(const PoresPlan& plan, const Device& device, const Dest
       const Stopwatch watch;
       const Sample sample(plan, scans[i], plan.read(scans[i], device), device, observer);
       s.seconds += watch.seconds();
-      if (s.memory_bytes == 0) io::write_preview(destination, draw_phases(sample, 2));
-      s.memory_bytes = std::max(s.memory_bytes, sample.memory()), s.seconds += estimate_seconds(plan, sample);
+      if (s.memory_bytes == 0) {
+        const io::Image picture = draw_phases(sample, 2);
+        ranks(device).together([&] { io::write_preview(destination, picture); });
+      }
+      s.memory_bytes = std::max(s.memory_bytes, ranks(device).most(sample.memory())),
+      s.seconds += estimate_seconds(plan, sample);
       add_scan(s, sample.figures(), scans.size() > 1);
     } catch (const InputError& error) {
       if (scans.size() == 1) throw;

@@ -29,38 +29,49 @@ Sample::Sample(const PoresPlan& plan, const std::filesystem::path& file, Scan sc
       observer_(observer),
       axes_(plan.axes(file, scan.size.z == 1 ? 2 : 3)),
       phases_(device, std::exchange(scan.phases, {})),
-      pores_(device, scan.size, phases_.data(), Scan::pore, Scan::pore),
+      pores_(device, scan.slabs, phases_.data(), Scan::pore, Scan::pore),
       percolation_(pores::percolation(pores_, plan.given.periodic)) {
   if (plan.given.phases.empty()) phases_ = {};
   report::ScanFigures& s = figures_;
   s.file = file.string(), s.choice = scan.choice;
   s.grid = {scan.size, plan.voxel, plan.voxel * as_vector(scan.origin), pores_.dimensions()};
   s.periodic = plan.given.periodic, s.diffusivity = plan.diffusivity;
-  s.pore_voxels = pores_.count(), s.porosity = pores_.porosity(), s.connected_porosity = connected(7).porosity();
+  s.pore_voxels = pores_.total(), s.porosity = pores_.porosity(), s.connected_porosity = connected(7).porosity();
   for (const int axis : axes_) {
     AxisFigures& along = s.axes[axis].emplace();
     along.percolates = percolation_.along(axis), along.connected_porosity = connected(1U << axis).porosity();
   }
 
-  const auto room = static_cast<double>(free_memory(device) + buffer_bytes());
-  if (memory() > room) {
-    throw InputError(fmt::format("{}: its {} pore voxels need about {} on {}, which has {}; take a part with {}{}",
-                                 s.file, pores_.count(), format_bytes(memory()), name(device), format_bytes(room),
-                                 plan.given.place("crop"),
-                                 plan.given.particles ? ", or lower " + plan.given.place("particles") : ""));
-  }
-  if (plan.permeability && pores_.count() > pores::Lattice::most_pores) {
-    throw InputError(fmt::format("{}: it has {} pore voxels, and a flow can have {}; take a part with {}", s.file,
-                                 pores_.count(), pores::Lattice::most_pores, plan.given.place("crop")));
-  }
+  const double needed = memory();
+  pores_.ranks().together([&] { require_room(needed); });
   observer.note(fmt::format("{}: {} voxels, porosity {:.2f}% (pore: {})", s.file,
                             report::format_cells(as_vector(scan.size), s.grid.dimensions), 100 * s.porosity, s.choice));
   for (const std::string& warning : scan.warnings) warn(warning);
 }
 
+void Sample::require_room(double needed) const {
+  const Device& device = pores_.device();
+  const PoresCase& given = plan_.given;
+  const Communicator& all = pores_.ranks();
+  const std::string holder = all.several() ? fmt::format("the slab of rank {}", all.rank()) : "it";
+  const auto room = static_cast<double>(free_memory(device) + buffer_bytes());
+  if (needed > room) {
+    throw InputError(fmt::format(
+        "{}: {} has {} pore voxels, which need about {} on {}, which has {}; take a part with {}{}, or run it on more "
+        "machines",
+        figures_.file, holder, pores_.count(), format_bytes(needed), name(device), format_bytes(room),
+        given.place("crop"), given.particles ? ", or lower " + given.place("particles") : ""));
+  }
+  if (plan_.permeability && pores_.count() > pores::Lattice::most_pores) {
+    throw InputError(fmt::format(
+        "{}: {} has {} pore voxels, and a flow can have {} on a rank; take a part with {}, or use more ranks",
+        figures_.file, holder, pores_.count(), pores::Lattice::most_pores, given.place("crop")));
+  }
+}
+
 std::optional<PoreSpace> Sample::conductors() const {
   if (phases_.size() == 0) return std::nullopt;
-  return PoreSpace(pores_.device(), pores_.size(), phases_.data(), Scan::pore, 255);
+  return PoreSpace(pores_.device(), pores_.slabs(), phases_.data(), Scan::pore, 255);
 }
 
 Buffer<float> Sample::diffusivities(const PoreSpace& space) const {
@@ -72,9 +83,9 @@ Buffer<float> Sample::diffusivities(const PoreSpace& space) const {
 
 double Sample::memory() const {
   const std::optional<PoreSpace> all = conductors();
-  const auto voxels = static_cast<double>(pores_.size().count());
+  const auto voxels = static_cast<double>(pores_.slabs().size().count());
   const double for_diffusion = voxel_bytes * voxels + diffusion_bytes * (all ? all->count() : pores_.count());
-  const double tracers = plan_.dispersion ? static_cast<double>(plan_.particles) : 0;
+  const double tracers = plan_.dispersion ? static_cast<double>(plan_.particles) / pores_.ranks().size() : 0;
   const double for_flow = voxels + flow_bytes * pores_.count() + tracer_bytes * tracers;
   return percolation_.axes == 0 && !all ? voxels : std::max(for_diffusion, plan_.permeability ? for_flow : 0);
 }

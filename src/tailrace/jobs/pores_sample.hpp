@@ -27,6 +27,7 @@ struct AxisResults {
   std::vector<io::Column> tortuosity = {}, permeability = {}, dispersion = {}, breakthrough = {};
 };
 
+/// All ranks make it, and call its functions, together.
 class Sample {
  public:
   /// Finds the porosity and the percolation. Throws InputError if the rest would not fit in memory.
@@ -41,7 +42,7 @@ class Sample {
   /// The pores with the other phases that conduct, and the diffusivity of each voxel of a part of those.
   [[nodiscard]] std::optional<pores::PoreSpace> conductors() const;
   [[nodiscard]] Buffer<float> diffusivities(const pores::PoreSpace& space) const;
-  /// What the measurements take at most, in bytes.
+  /// What the measurements take at most on this rank, in bytes.
   [[nodiscard]] double memory() const;
 
   /// Returns the distribution of the pore diameters.
@@ -49,6 +50,7 @@ class Sample {
   [[nodiscard]] AxisResults measure_axis(int axis);
 
  private:
+  void require_room(double needed) const;
   void measure_throat(int axis, report::AxisFigures& figures);
   void measure_diffusion(AxisResults& results, report::AxisFigures& figures);
   void measure_flow(AxisResults& results, report::AxisFigures& figures);

@@ -1,0 +1,87 @@
+"""What is the same for every command: where ranks run, what they print, and how they end."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from launching import MPIRUN, PROGRAM, errors, launch
+
+BOX = ["poisson", "--shape", "12x10x16", "--source", 1, "--boundary", "all=fixed:0"]
+
+
+def side_by_side(*programs):
+    """One rank for each list of mpirun's options and a command."""
+    words = [word for program in programs for word in [":", "-n", "1", *map(str, program)]]
+    return subprocess.run([*MPIRUN, *words[1:]], capture_output=True, text=True, timeout=120)
+
+
+def test_ranks_share_out_the_cores():
+    threads = re.findall(r"Rank \d +cpu .*, (\d+) thread", launch(2, "info").stdout)
+    if not threads:
+        pytest.skip("these ranks run on GPUs")
+    assert list(map(int, threads)) == 2 * [max(len(os.sched_getaffinity(0)) // 2, 1)]
+
+
+def test_a_run_without_mpirun_does_not_start_mpi(monkeypatch):
+    monkeypatch.setenv("OMPI_MCA_pml", "none_such")  # with which MPI could not start
+    assert "Rank" not in launch(1, "info").stdout
+    assert subprocess.run([*MPIRUN[:6], "-n", "2", PROGRAM, "info"], capture_output=True).returncode != 0
+
+
+def test_one_rank_speaks(solve):
+    one, three = solve(1, *BOX), solve(3, *BOX)
+    for stream in ["stdout", "stderr"]:
+        labels = [[line.split()[0] for line in getattr(run.output, stream).splitlines()] for run in (one, three)]
+        assert labels[0] == labels[1]
+    assert "3 ranks" in three.summary["run"]["hardware"]
+    assert launch(3, "--help").stdout == launch(1, "--help").stdout
+
+
+def test_a_file_that_one_rank_cannot_see_ends_all():
+    for folder in "here", "there":
+        Path(folder).mkdir()
+    np.save("here/f.npy", np.ones((8, 8)))
+    words = [PROGRAM, "poisson", "--source", "f.npy", "--boundary", "all=fixed:0"]
+    done = side_by_side(*(["--wdir", Path(folder).resolve(), *words] for folder in ["here", "here", "there"]))
+    assert done.returncode == 2
+    assert errors(done) == ["tailrace: f.npy: no such file; check the name and the folder"]
+
+
+def test_a_bad_value_in_the_last_slab_is_named_as_on_one_rank(solve):
+    conductivity = np.ones((16, 5, 6))
+    conductivity[14, 2, 3] = -2
+    np.save("k.npy", conductivity)
+    said = [errors(solve(ranks, "poisson", "--conductivity", "k.npy", status=2).output) for ranks in (1, 4)]
+    assert said[0] == said[1]
+    assert len(said[0]) == 1 and "[14, 2, 3] is negative (-2)" in said[0][0]
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+def test_a_failed_write_on_one_rank_ends_all(solve, rank):
+    Path(f"on3/pieces/fields.{rank}.vti.tailrace-part/in the way").mkdir(parents=True)
+    run = solve(3, *BOX, "--overwrite", status=1)
+    [message] = errors(run.output)
+    assert f"fields.{rank}.vti: cannot write it" in message
+    assert not (run.folder / "fields.pvti").exists()
+
+
+def test_earlier_results_are_kept_or_wholly_replaced(solve):
+    folder = solve(4, *BOX, out="results").folder
+    [message] = errors(solve(2, *BOX, out="results", status=2).output)
+    assert "--overwrite" in message and len(list(folder.glob("pieces/*"))) == 4
+    solve(1, *BOX, "--overwrite", out="results")
+    assert {path.name for path in folder.iterdir()} == {path.name for path in solve(1, *BOX).folder.iterdir()}
+
+
+def test_too_many_ranks_are_refused(solve):
+    [message] = errors(solve(4, "poisson", "--shape", "9x9x6", "--source", 0, status=2).output)
+    assert "6 layers along z" in message and "3 ranks or fewer" in message
+
+
+def test_ranks_with_different_commands_are_refused():
+    done = side_by_side([PROGRAM, *BOX, "--out", "a"], [PROGRAM, *BOX, "--out", "b"])
+    assert done.returncode == 2 and len(errors(done)) == 1
+    assert not Path("a").exists()
