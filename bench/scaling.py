@@ -104,12 +104,19 @@ def model(_: str) -> None:
     """D3Q19 in single precision. docs/scaling.md explains it, and says which of these numbers are measured."""
     rate, face_bytes, depth, rims, latency = 31.6e9, 76.0, 2, 2, 20e-6
     for name, bandwidth in {"NVLink, 300 GB/s": 300e9, "network, 50 GB/s": 50e9, "network, 12.5 GB/s": 12.5e9}.items():
-        for cells, gpus in [((2000, 2000, 2000), 8), ((3200, 1770, 1770), 16), ((2048, 2048, 2048), 512), ((2000, 2000, 16384), 512)]:
+        for cells, gpus in [
+            ((2000, 2000, 2000), 8),
+            ((3200, 1770, 1770), 16),
+            ((2048, 2048, 2048), 512),
+            ((2000, 2000, 16384), 512),
+        ]:
             face, layers = cells[0] * cells[1], cells[2] / gpus
             slab = depth * face * layers / rate
             halo = latency + rims * depth * face * face_bytes / bandwidth
             seconds = max(slab, halo) + rims * 3 * depth * depth * face / rate
-            print(f"{name:20} {cells} on {gpus:3}: {gpus * rate * slab / seconds / 1e9:6.0f} GLUPS, {slab / seconds:4.0%}")
+            print(
+                f"{name:20} {cells} on {gpus:3}: {gpus * rate * slab / seconds / 1e9:6.0f} GLUPS, {slab / seconds:4.0%}"
+            )
 
 
 def main() -> None:

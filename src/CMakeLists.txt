@@ -31,7 +31,7 @@ tailrace_module(geometry
           prism.cpp regions.cpp shape.cpp silhouette.cpp voxels.cpp
   USES grid)
 tailrace_module(stencil
-  SOURCES shape.cpp weights.cpp cpu/tiles.cpp
+  SOURCES seams.cpp shape.cpp weights.cpp cpu/tiles.cpp
   KERNELS derivative_kernels.cpp list_kernels.cpp weighted32_kernels.cpp weighted64_kernels.cpp
   USES compute)
 
@@ -44,19 +44,22 @@ tailrace_module(flow
   USES geometry stencil)
 tailrace_module(poisson
   SOURCES axes.cpp dense_inverse.cpp solver.cpp survey.cpp
-  KERNELS aggregation_kernels.cpp graded64_kernels.cpp graph_cycle_kernels.cpp network_kernels.cpp plain32_kernels.cpp
-          plain64_kernels.cpp porous32_kernels.cpp region_kernels.cpp statistics_kernels.cpp survey_kernels.cpp
+  KERNELS aggregation_kernels.cpp graded64_kernels.cpp graph_cycle_kernels.cpp graph_ranks_kernels.cpp
+          network_kernels.cpp plain32_kernels.cpp plain64_kernels.cpp porous32_kernels.cpp region_kernels.cpp
+          statistics_kernels.cpp survey_kernels.cpp
   USES grid linalg)
 tailrace_module(species
-  SOURCES chemistry.cpp history.cpp layout.cpp linear_solver.cpp solver.cpp step.cpp terms.cpp voxels/ladder.cpp
-          voxels/solutes.cpp
-  KERNELS field_kernels.cpp reaction_kernels.cpp voxels/steady_kernels.cpp voxels/stepping_kernels.cpp
+  SOURCES chemistry.cpp history.cpp layout.cpp linear_solver.cpp solver.cpp step.cpp terms.cpp voxels/fringe.cpp
+          voxels/graph.cpp voxels/ladder.cpp voxels/solutes.cpp
+  KERNELS field_kernels.cpp reaction_kernels.cpp voxels/fringe_kernels.cpp voxels/steady_kernels.cpp
+          voxels/stepping_kernels.cpp
   SIMD cpu/launch.cpp
   CUDA cuda/launch.cu
   USES linalg mesh)
 tailrace_module(particles
   SOURCES chemistry.cpp cloud.cpp radii.cpp site.cpp terrain.cpp
-  KERNELS census_kernels.cpp decay_kernels.cpp encounter_kernels.cpp site_kernels.cpp store_kernels.cpp
+  KERNELS border_kernels.cpp census_kernels.cpp decay_kernels.cpp encounter_kernels.cpp site_kernels.cpp
+          store_kernels.cpp
   SIMD cpu/move.cpp
   CUDA cuda/move.cu
   USES geometry random)
@@ -70,18 +73,18 @@ tailrace_module(io
   LINKS GIF::GIF JPEG::JPEG PNG::PNG Threads::Threads TIFF::TIFF zip ZLIB::ZLIB)
 
 tailrace_module(case
-  SOURCES equation.cpp expression.cpp poisson_file.cpp poisson_rules.cpp pores_file.cpp read_case.cpp read_geometry.cpp
-          read_particles.cpp solid.cpp table.cpp write_case.cpp write_particles.cpp foam/case.cpp foam/clock.cpp
-          foam/conditions.cpp foam/reactions.cpp foam/schemes.cpp scan.cpp scan_blur.cpp scan_choice.cpp
-          scan_options.cpp scan_values.cpp mixer_file.cpp mixer_options.cpp read_species.cpp solutes_case.cpp
-          solutes_file.cpp
+  SOURCES equation.cpp expression.cpp mixer_file.cpp mixer_options.cpp poisson_file.cpp poisson_rules.cpp
+          pores_file.cpp read_case.cpp read_geometry.cpp read_particles.cpp read_species.cpp scan.cpp scan_blur.cpp
+          scan_choice.cpp scan_options.cpp scan_slabs.cpp scan_values.cpp solid.cpp solutes_case.cpp solutes_file.cpp
+          table.cpp write_case.cpp write_particles.cpp foam/case.cpp foam/clock.cpp foam/conditions.cpp
+          foam/reactions.cpp foam/schemes.cpp
   USES flow io particles poisson species stencil
   LINKS muparser::muparser OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus)
 tailrace_module(pores
-  SOURCES crossings.cpp dispersion.cpp
-  KERNELS cluster_kernels.cpp current_kernels.cpp cycle_kernels.cpp darcy_kernels.cpp diffusion_kernels.cpp distance_kernels.cpp
-          face_network_kernels.cpp lattice_kernels.cpp space_kernels.cpp stokes_kernels.cpp structure_kernels.cpp
-          swarm_kernels.cpp resolution_kernels.cpp
+  SOURCES bridges.cpp crossings.cpp dispersion.cpp
+  KERNELS cluster_kernels.cpp current_kernels.cpp cycle_kernels.cpp darcy_kernels.cpp diffusion_kernels.cpp
+          distance_kernels.cpp face_network_kernels.cpp lattice_kernels.cpp rank_link_kernels.cpp
+          resolution_kernels.cpp space_kernels.cpp stokes_kernels.cpp structure_kernels.cpp swarm_kernels.cpp
   SIMD cpu/step.cpp cpu/travel.cpp
   USES flow particles poisson)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -98,28 +101,28 @@ target_include_directories(tailrace_report SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 
 tailrace_module(channels
   SOURCES arrivals.cpp sections.cpp shear.cpp
-  KERNELS hele_shaw_kernels.cpp passage_kernels.cpp port_link_kernels.cpp potential_kernels.cpp steady_flow_kernels.cpp
-          walker_kernels.cpp
+  KERNELS handover_kernels.cpp hele_shaw_kernels.cpp passage_kernels.cpp port_link_kernels.cpp potential_kernels.cpp
+          steady_flow_kernels.cpp walker_kernels.cpp
   SIMD cpu/travel.cpp
   USES pores species)
 
 tailrace_module(simulation
-  SOURCES averages.cpp choices.cpp domain.cpp drive.cpp face_flow.cpp figures.cpp history.cpp lattice_units.cpp
-          particle_history.cpp particle_pictures.cpp particle_recorder.cpp particle_setup.cpp particle_simulation.cpp
-          pictures.cpp recorder.cpp restart.cpp run.cpp simulation.cpp slice.cpp spectrum.cpp steadiness.cpp tables.cpp
-          carrier.cpp dissolved.cpp dissolved_figures.cpp plan_view.cpp solute_recorder.cpp solute_simulation.cpp
+  SOURCES averages.cpp carrier.cpp choices.cpp dissolved.cpp dissolved_figures.cpp domain.cpp drive.cpp face_flow.cpp
+          face_flow_cells.cpp figures.cpp history.cpp lattice_units.cpp particle_history.cpp particle_pictures.cpp
+          particle_recorder.cpp particle_setup.cpp particle_simulation.cpp pictures.cpp plan_view.cpp recorder.cpp
+          restart.cpp run.cpp simulation.cpp slice.cpp solute_recorder.cpp solute_simulation.cpp spectrum.cpp
+          steadiness.cpp tables.cpp
   USES case channels report)
 
 tailrace_module(jobs
-  SOURCES bench.cpp bench_flow.cpp bench_particles.cpp bench_poisson.cpp bench_pores.cpp bench_random.cpp
-          bench_species.cpp bench_stencil.cpp case_job.cpp cell_painter.cpp job.cpp job_page.cpp particle_doubts.cpp
-          particle_figures.cpp particle_job.cpp particle_page.cpp poisson_files.cpp poisson_input.cpp poisson_job.cpp
-          pores_axis.cpp
-          pores_files.cpp pores_job.cpp pores_page.cpp pores_plan.cpp pores_sample.cpp species_files.cpp
-          species_input.cpp species_job.cpp species_times.cpp tunnel_body.cpp tunnel_doubts.cpp tunnel_layout.cpp
-          tunnel_options.cpp bench_mixer.cpp frozen_flow.cpp mixer_cell.cpp mixer_chip.cpp mixer_files.cpp mixer_flow.cpp
-          mixer_job.cpp
-          mixer_layout.cpp mixer_mixing.cpp mixer_page.cpp mixer_plan.cpp solute_job.cpp solute_page.cpp
+  SOURCES bench.cpp bench_flow.cpp bench_mixer.cpp bench_particles.cpp bench_poisson.cpp bench_pores.cpp
+          bench_random.cpp bench_species.cpp bench_stencil.cpp case_job.cpp cell_painter.cpp frozen_flow.cpp job.cpp
+          job_page.cpp mixer_cell.cpp mixer_chip.cpp mixer_files.cpp mixer_flow.cpp mixer_job.cpp mixer_layout.cpp
+          mixer_mixing.cpp mixer_page.cpp mixer_paths.cpp mixer_plan.cpp particle_doubts.cpp particle_figures.cpp
+          particle_job.cpp particle_page.cpp poisson_files.cpp poisson_input.cpp poisson_job.cpp pores_axis.cpp
+          pores_files.cpp pores_job.cpp pores_page.cpp pores_plan.cpp pores_sample.cpp solute_job.cpp solute_page.cpp
+          species_files.cpp species_input.cpp species_job.cpp species_times.cpp tunnel_body.cpp tunnel_doubts.cpp
+          tunnel_layout.cpp tunnel_options.cpp
   USES simulation)
 
 tailrace_module(commands SOURCES arguments.cpp carry_out.cpp values.cpp USES jobs LINKS CLI11::CLI11)

@@ -53,7 +53,9 @@ def test_structure_is_the_same_and_solves_agree(solve, several, name):
                 scale = max(abs(v or 0) for k, v in wanted.items() if k == key or k.startswith(tensor + "/"))
                 assert found[key] == pytest.approx(value, abs=2e-4 * scale, rel=0), key
             else:
-                assert found[key] == pytest.approx(value, rel=1e-12, abs=0), key
+                assert found[key] == (pytest.approx(value, rel=1e-12, abs=0) if isinstance(value, float) else value), (
+                    key
+                )
         for file in ["slice_z.png", "pore_sizes.csv"]:
             assert (run.folder / file).read_bytes() == (one.folder / file).read_bytes()
         np.testing.assert_equal(run.fields(), one.fields())
