@@ -14,7 +14,9 @@ tailrace_module(compute
 
 tailrace_module(grid KERNELS field_kernels.cpp USES compute)
 tailrace_module(linalg KERNELS accelerator_kernels.cpp USES compute)
-tailrace_module(mesh SOURCES box.cpp check.cpp geometry.cpp mesh.cpp numbering.cpp USES compute)
+tailrace_module(mesh
+  SOURCES box.cpp check.cpp cutter.cpp geometry.cpp mesh.cpp numbering.cpp part.cpp
+  USES compute)
 tailrace_module(random
   SOURCES equidistribution.cpp period.cpp search.cpp table.cpp
   KERNELS source_kernels.cpp
@@ -49,8 +51,8 @@ tailrace_module(poisson
           statistics_kernels.cpp survey_kernels.cpp
   USES grid linalg)
 tailrace_module(species
-  SOURCES chemistry.cpp history.cpp layout.cpp linear_solver.cpp solver.cpp step.cpp terms.cpp voxels/fringe.cpp
-          voxels/graph.cpp voxels/ladder.cpp voxels/solutes.cpp
+  SOURCES border.cpp chemistry.cpp history.cpp layout.cpp linear_solver.cpp solver.cpp step.cpp terms.cpp
+          voxels/fringe.cpp voxels/graph.cpp voxels/ladder.cpp voxels/solutes.cpp
   KERNELS field_kernels.cpp reaction_kernels.cpp voxels/fringe_kernels.cpp voxels/steady_kernels.cpp
           voxels/stepping_kernels.cpp
   SIMD cpu/launch.cpp

@@ -139,7 +139,7 @@ class Batch {
     PoresSummary s = blank_;
     add_scan(s, sample.figures(), false);
     s.scans[0].seconds = scan.seconds, s.seconds = scan.whole.seconds();
-    s.memory_bytes = static_cast<double>(ranks(device_).most(peak_buffer_bytes()));
+    s.memory_bytes = static_cast<double>(ranks(device_).total(peak_buffer_bytes()));
     files.write_summary(s);
     return s;
   }
@@ -230,7 +230,7 @@ PoresSummary preview_job(const PoresPlan& plan, const Device& device, const Dest
         const io::Image picture = draw_phases(sample, 2);
         ranks(device).together([&] { io::write_preview(destination, picture); });
       }
-      s.memory_bytes = std::max(s.memory_bytes, ranks(device).most(sample.memory())),
+      s.memory_bytes = std::max(s.memory_bytes, ranks(device).total(sample.memory())),
       s.seconds += estimate_seconds(plan, sample);
       add_scan(s, sample.figures(), scans.size() > 1);
     } catch (const InputError& error) {

@@ -314,10 +314,4 @@ Graph aggregate(const Device& device, const Source& source, const Part& part, co
   return g;
 }
 
-template <class Source>
-Graph aggregate(const Device& device, const Source& source, const GroupingRules& rules) {
-  const Halo none;
-  return aggregate(device.alone(), source, {{}, source.size(), as_index(source.node_limit()), &none}, rules);
-}
-
 }  // namespace tailrace::poisson
