@@ -47,7 +47,8 @@ def test_a_file_that_one_rank_cannot_see_ends_all():
     words = [PROGRAM, "poisson", "--source", "f.npy", "--boundary", "all=fixed:0"]
     done = side_by_side(*(["--wdir", Path(folder).resolve(), *words] for folder in ["here", "here", "there"]))
     assert done.returncode == 2
-    assert errors(done) == ["tailrace: f.npy: no such file; check the name and the folder"]
+    [message] = errors(done)
+    assert '"f.npy" is neither a plain number nor a file' in message
 
 
 def test_a_bad_value_in_the_last_slab_is_named_as_on_one_rank(solve):
@@ -61,11 +62,11 @@ def test_a_bad_value_in_the_last_slab_is_named_as_on_one_rank(solve):
 
 @pytest.mark.parametrize("rank", [0, 2])
 def test_a_failed_write_on_one_rank_ends_all(solve, rank):
-    Path(f"on3/pieces/fields.{rank}.vti.tailrace-part/in the way").mkdir(parents=True)
+    Path(f"on3/pieces/solution.{rank}.vti.tailrace-part/in the way").mkdir(parents=True)
     run = solve(3, *BOX, "--overwrite", status=1)
     [message] = errors(run.output)
-    assert f"fields.{rank}.vti: cannot write it" in message
-    assert not (run.folder / "fields.pvti").exists()
+    assert f"solution.{rank}.vti: cannot write it" in message
+    assert not (run.folder / "solution.pvti").exists()
 
 
 def test_earlier_results_are_kept_or_wholly_replaced(solve):

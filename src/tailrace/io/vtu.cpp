@@ -93,6 +93,24 @@ class VtuFile {
   std::uint64_t offset_ = 0;
 };
 
+std::string declared(std::string_view type, const std::string& name, int components = 1) {
+  return fmt::format("<PDataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n", type, escaped(name),
+                     components);
+}
+
+std::string index_text(const std::string& name, int ranks, const std::string& data) {
+  std::string text = fmt::format(R"(<?xml version="1.0"?>
+<VTKFile type="PUnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64">
+<PUnstructuredGrid GhostLevel="0">
+<PPoints>
+{}</PPoints>
+{})",
+                                 declared("Float64", "points", 3), data);
+  for (int rank = 0; rank < ranks; ++rank)
+    text += fmt::format("<Piece Source=\"{}\"/>\n", escaped(piece_name(std::filesystem::path(name).filename(), rank)));
+  return text + "</PUnstructuredGrid>\n</VTKFile>\n";
+}
+
 }  // namespace
 
 void write_vtu(const std::filesystem::path& path, const mesh::Mesh& mesh, std::span<const CellArray> arrays) {
@@ -108,21 +126,15 @@ void write_vtu(const std::filesystem::path& path, const mesh::Mesh& mesh, std::s
 }
 
 std::string pvtu_text(const std::string& name, int ranks, std::span<const CellArray> arrays) {
-  std::string text = fmt::format(R"(<?xml version="1.0"?>
-<VTKFile type="PUnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64">
-<PUnstructuredGrid GhostLevel="0">
-<PPoints>
-<PDataArray type="Float64" Name="points" NumberOfComponents="3"/>
-</PPoints>
-<PCellData Scalars="{}">
-)",
-                                 escaped(arrays.empty() ? "" : arrays[0].name));
-  for (const CellArray& array : arrays)
-    text += fmt::format("<PDataArray type=\"Float64\" Name=\"{}\" NumberOfComponents=\"1\"/>\n", escaped(array.name));
-  text += "</PCellData>\n";
-  for (int rank = 0; rank < ranks; ++rank)
-    text += fmt::format("<Piece Source=\"{}\"/>\n", escaped(piece_name(std::filesystem::path(name).filename(), rank)));
-  return text + "</PUnstructuredGrid>\n</VTKFile>\n";
+  std::string data = fmt::format("<PCellData Scalars=\"{}\">\n", escaped(arrays.empty() ? "" : arrays[0].name));
+  for (const CellArray& array : arrays) data += declared("Float64", array.name);
+  return index_text(name, ranks, data + "</PCellData>\n");
+}
+
+std::string cloud_pvtu_text(const std::string& name, int ranks) {
+  return index_text(name, ranks,
+                    "<PPointData Scalars=\"species\">\n" + declared("UInt8", "species") + declared("UInt64", "id") +
+                        declared("Float32", "age") + "</PPointData>\n");
 }
 
 void write_vtu(const std::filesystem::path& path, const PointCloud& cloud) {

@@ -29,5 +29,6 @@ struct PointCloud {
 
 /// Each point is a cell of its own, so that ParaView draws it.
 void write_vtu(const std::filesystem::path& path, const PointCloud& cloud);
+[[nodiscard]] std::string cloud_pvtu_text(const std::string& name, int ranks);
 
 }  // namespace tailrace::io

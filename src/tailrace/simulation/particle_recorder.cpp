@@ -20,25 +20,6 @@ using report::Film;
 
 std::string positions_name(std::size_t index) { return fmt::format("particles/{:05}.vtu", index); }
 
-/// The index of each rank's piece of `name`.
-std::string pvtu_text(const std::string& name, int pieces) {
-  std::string text = R"(<?xml version="1.0"?>
-<VTKFile type="PUnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64">
-<PUnstructuredGrid GhostLevel="0">
-<PPoints>
-<PDataArray type="Float64" Name="points" NumberOfComponents="3"/>
-</PPoints>
-<PPointData Scalars="species">
-<PDataArray type="UInt8" Name="species" NumberOfComponents="1"/>
-<PDataArray type="UInt64" Name="id" NumberOfComponents="1"/>
-<PDataArray type="Float32" Name="age" NumberOfComponents="1"/>
-</PPointData>
-)";
-  for (int rank = 0; rank < pieces; ++rank)
-    text += fmt::format("<Piece Source=\"{}\"/>\n", io::piece_name(std::filesystem::path(name).filename(), rank));
-  return text + "</PUnstructuredGrid>\n</VTKFile>\n";
-}
-
 /// Whether a file is one of the first `count` of positions, or part of one.
 bool holds_positions(const std::string& file, std::size_t count) {
   const std::size_t index = std::strtoull(std::filesystem::path(file).filename().c_str(), nullptr, 10);
@@ -131,7 +112,7 @@ bool ParticleRecorder::write_positions(const std::string& name) {
   if (all.several()) {
     output_.write_pieces(
         name, [&](const std::filesystem::path& path) { io::write_vtu(path, points); },
-        [&] { return pvtu_text(name, all.size()); });
+        [&] { return io::cloud_pvtu_text(name, all.size()); });
   } else if (output_.folder() != nullptr) {
     io::write_vtu(output_.folder()->claim(name), points);
   }
