@@ -50,6 +50,7 @@ bench: all python
 	$(VENV)/bin/python bench/smoldyn_particles.py $(BUILD)/tailrace
 	$(VENV)/bin/python bench/curand_fills.py $(BUILD)/tailrace
 	.venv/bin/python -W ignore bench/python_calls.py $(BUILD)/tailrace
+	$(VENV)/bin/python bench/scaling.py $(BUILD)/tailrace
 	$(BUILD)/tailrace bench poisson species random pores --device cpu
 
 configure:
