@@ -1,9 +1,11 @@
 #include <cmath>
 #include <limits>
+#include <string>
 #include <utility>
 
 #include "tailrace/compute/launch.hpp"
 #include "tailrace/compute/prefix_sum.hpp"
+#include "tailrace/error.hpp"
 #include "tailrace/pores/space.hpp"
 
 namespace tailrace::pores {
@@ -95,6 +97,11 @@ int first_face(const Slabs& slabs) { return slabs.neighbor(0, true) > slabs.neig
 
 HeldRows rows_of(const Slabs& slabs) {
   HeldRows rows{slabs.origin(), slabs.size(), slabs.axis(), {-1, -1}};
+  const int held = rows.own[rows.axis] + (slabs.ranks().several() ? 2 : 0);
+  if (const std::int64_t cells = slabs.layers(held).count(); cells > std::numeric_limits<int>::max()) {
+    throw InputError("a rank would hold " + std::to_string(cells) +
+                     " cells, and the most is 2147483647; use more ranks, or larger cells");
+  }
   if (!slabs.ranks().several()) return rows;
   const int layers = slabs.whole()[slabs.axis()];
   rows.ghost_layers[first_face(slabs)] = (slabs.begin() + layers - 1) % layers;

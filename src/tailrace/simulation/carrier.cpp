@@ -32,7 +32,8 @@ void require_room_and_step(const Case& c, const Device& device, double bytes_per
   const Vec3 cells = as_vector(c.grid.cells);
   const Communicator& all = ranks(device);
   const double needed = bytes_per_cell * cells.x * cells.y * cells.z / all.size();
-  if (needed <= static_cast<double>(std::min(free_memory(device), free_memory(cpu_device())))) return;
+  if (needed <= static_cast<double>(std::min(free_memory(device), free_memory({.communicator = device.communicator}))))
+    return;
   throw InputError(fmt::format(
       "a grid of {} cells needs {} of memory{}, which is more than is free; choose a larger cell, and check the units",
       report::format_cells(cells, c.grid.dimensions), format_bytes(needed),
