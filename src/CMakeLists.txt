@@ -84,8 +84,8 @@ tailrace_module(case
   LINKS muparser::muparser OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus)
 tailrace_module(pores
   SOURCES bridges.cpp crossings.cpp dispersion.cpp
-  KERNELS cluster_kernels.cpp current_kernels.cpp cycle_kernels.cpp darcy_kernels.cpp diffusion_kernels.cpp
-          distance_kernels.cpp face_network_kernels.cpp lattice_kernels.cpp rank_link_kernels.cpp
+  KERNELS cluster_kernels.cpp current_kernels.cpp cycle_kernels.cpp darcy_kernels.cpp diameter_kernels.cpp
+          diffusion_kernels.cpp distance_kernels.cpp face_network_kernels.cpp lattice_kernels.cpp rank_link_kernels.cpp
           resolution_kernels.cpp space_kernels.cpp stokes_kernels.cpp structure_kernels.cpp swarm_kernels.cpp
   SIMD cpu/step.cpp cpu/travel.cpp
   USES flow particles poisson)

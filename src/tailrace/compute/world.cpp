@@ -13,7 +13,7 @@ std::optional<int> launched_rank() {
   constexpr std::array launchers{Names{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, Names{"PMI_RANK", "PMI_SIZE"},
                                  Names{"PMIX_RANK", "SLURM_STEP_NUM_TASKS"}};
   const auto number = [](const char* name) {
-    const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing here sets the environment
+    const char* text = std::getenv(name);
     return text != nullptr ? static_cast<int>(std::strtol(text, nullptr, 10)) : -1;
   };
   for (const Names& names : launchers) {

@@ -38,17 +38,23 @@ class Planner {
   int largest_ = 12;
 };
 
+/// Each rank then holds all its blocks too. Once those are one, groups that stay within their ranks could merge no
+/// more.
+bool is_to_be_gathered(const Device& device, const Graph& graph) {
+  const std::int64_t most = most_gathered(device), blocks = graph.blocks.whole.count();
+  return graph.spread() && ((graph.total <= most && blocks <= 64 * most) || blocks == 1);
+}
+
 std::vector<Graph> graphs_from(const Device& device, Graph first, Planner planner) {
   std::vector<Graph> graphs;
   graphs.push_back(std::move(first));
   while (graphs.back().ranks->any(graphs.back().links.size() > 0)) {
     Graph& fine = graphs.back();
-    // Groups that stay within their ranks could never end as one.
-    const bool gathers = fine.spread() && (fine.total <= most_gathered(device) || fine.blocks.whole.count() == 1);
-    Graph coarse = gathers ? gathered(device, fine)
-                           : aggregate(fine.spread() ? device : device.alone(), GraphSource(fine),
-                                       {fine.blocks.origin, fine.blocks.size, fine.nodes, &fine.halo},
-                                       planner.next(fine.blocks.whole));
+    Graph coarse = is_to_be_gathered(device, fine)
+                       ? gathered(device, fine)
+                       : aggregate(fine.spread() ? device : device.alone(), GraphSource(fine),
+                                   {fine.blocks.origin, fine.blocks.size, fine.nodes, &fine.halo},
+                                   planner.next(fine.blocks.whole));
     fine.first_in_block = {}, fine.block_of = {};
     graphs.push_back(std::move(coarse));
   }

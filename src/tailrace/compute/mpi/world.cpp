@@ -7,6 +7,7 @@
 
 #include <array>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <set>
 #include <thread>
@@ -25,7 +26,9 @@ constexpr std::size_t piece_bytes = std::size_t{4} << 20;
 constexpr int tags = 32767;
 
 /// It asks the library that is loaded, which need not be the one that the program was built with.
+/// Some say yes although their transport cannot do it, so the user has the last word.
 bool is_cuda_aware() {
+  if (std::getenv("TAILRACE_PINNED_HALOS") != nullptr) return false;
   const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
   return query != nullptr && query() == 1;
 }
