@@ -17,7 +17,7 @@ class Halo {
   struct Ghost {
     int rank;
     std::uint32_t index;
-    friend auto operator<=>(const Ghost&, const Ghost&) = default;
+    auto operator<=>(const Ghost&) const = default;
   };
 
   /// Without ghosts, as on one rank.

@@ -18,7 +18,7 @@ using Label = std::int64_t;
 
 struct LabelPair {
   Label one, other;
-  friend auto operator<=>(const LabelPair&, const LabelPair&) = default;
+  auto operator<=>(const LabelPair&) const = default;
 };
 
 /// Those of all ranks, on each. A rank's own come once.
