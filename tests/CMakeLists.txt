@@ -30,6 +30,7 @@ if(TAILRACE_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)
   add_test(NAME Python COMMAND Python::Interpreter -m pytest tests/python WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME Ranks COMMAND Python::Interpreter -m pytest tests/ranks WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(Python Ranks PROPERTIES
+  add_test(NAME Command COMMAND Python::Interpreter -m pytest tests/command WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(Python Ranks Command PROPERTIES
     ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;TAILRACE_PROGRAM=${PROJECT_BINARY_DIR}/tailrace")
 endif()
