@@ -5,7 +5,7 @@ VENV := build/tools
 # pip would call the compiler by another name than CMake does, and ccache would not know its objects.
 FOR_PIP := CXX="$${CXX:-c++}" CMAKE_ARGS="$(if $(filter default,$(PRESET)),,-DTAILRACE_CUDA=OFF) $(CMAKE_OPTIONS)"
 
-.PHONY: all run test python wheel package-test lint format validate bench configure
+.PHONY: all run test python wheel package-test lint format fuzz validate bench configure
 
 all: configure
 	cmake --build --preset $(PRESET) --target tailrace tailrace_library
@@ -36,6 +36,14 @@ package-test: all wheel
 lint format:
 	@scripts/install-tools.sh $(VENV) lint
 	PATH="$(CURDIR)/$(VENV)/bin:$$PATH" scripts/lint.sh $(if $(filter format,$@),--fix)
+
+SECONDS ?= 300
+fuzz:
+	@scripts/install-tools.sh $(VENV) test
+	@scripts/install-packages.sh clang-22 libclang-rt-22-dev libomp-22-dev
+	cmake --preset fuzz --log-level=WARNING
+	cmake --build build-fuzz --target tailrace_fuzz
+	$(VENV)/bin/python tests/fuzz/run.py build-fuzz/tests/fuzz/tailrace_fuzz $(SECONDS) $(PARSERS)
 
 validate: all
 	@scripts/install-tools.sh $(VENV) validate

@@ -1,9 +1,14 @@
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer")
+  add_subdirectory(fuzz)
+  return()
+endif()
+
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/package/")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(fuzz|package)/")
 add_executable(tailrace_tests ${test_sources})
 add_dependencies(tailrace_tests gray_scott tailrace)
 if(TAILRACE_HAS_CUDA)
