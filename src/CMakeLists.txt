@@ -66,13 +66,13 @@ tailrace_module(particles
   CUDA cuda/move.cu
   USES geometry random)
 tailrace_module(io
-  SOURCES airfoil.cpp byte_stream.cpp checkpoint.cpp csv.cpp file.cpp gif.cpp held.cpp jpeg.cpp mp4.cpp npy.cpp
-          npy_picture.cpp output.cpp picture.cpp png.cpp result_folder.cpp stl.cpp vtk.cpp vtk_pieces.cpp vtu.cpp
-          volume/numpy.cpp volume/raw.cpp volume/read.cpp
+  SOURCES airfoil.cpp byte_stream.cpp checkpoint.cpp csv.cpp escape.cpp file.cpp gif.cpp held.cpp jpeg.cpp mp4.cpp
+          npy.cpp npy_picture.cpp output.cpp picture.cpp png.cpp result_folder.cpp stl.cpp vtk.cpp vtk_pieces.cpp
+          vtu.cpp volume/numpy.cpp volume/raw.cpp volume/read.cpp
           volume/slices.cpp volume/tiff.cpp volume/tiff_file.cpp volume/volume.cpp foam/dictionary.cpp
           foam/field_file.cpp foam/parser.cpp foam/poly_mesh.cpp foam/time_writer.cpp foam/token.cpp foam/writer.cpp
   USES grid mesh
-  LINKS GIF::GIF JPEG::JPEG PNG::PNG Threads::Threads TIFF::TIFF zip ZLIB::ZLIB)
+  LINKS GIF::GIF JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG Threads::Threads TIFF::TIFF zip ZLIB::ZLIB)
 
 tailrace_module(case
   SOURCES equation.cpp expression.cpp mixer_file.cpp mixer_options.cpp poisson_file.cpp poisson_rules.cpp
@@ -127,7 +127,7 @@ tailrace_module(jobs
           tunnel_layout.cpp tunnel_options.cpp
   USES simulation)
 
-tailrace_module(commands SOURCES arguments.cpp carry_out.cpp values.cpp USES jobs LINKS CLI11::CLI11)
+tailrace_module(commands SOURCES arguments.cpp carry_out.cpp replacement.cpp values.cpp USES jobs LINKS CLI11::CLI11)
 tailrace_module(api SOURCES correlate.cpp run.cpp simulation.cpp USES commands)
 
 # The command is a library too, since the Python package also offers it.

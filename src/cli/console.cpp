@@ -12,6 +12,13 @@ namespace {
 /// A closed standard error is no reason to lose a run.
 void say(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), stderr)); }
 
+/// A name may hold a line's end, or a sequence that a terminal would obey.
+std::string one_line(std::string_view text) {
+  std::string line(text);
+  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
+  return line;
+}
+
 }  // namespace
 
 Console::Console(bool quiet) : quiet_(quiet), terminal_(isatty(STDERR_FILENO) != 0) {}
@@ -20,12 +27,12 @@ Console::~Console() { clear_bar(); }
 
 void Console::note(const std::string& text) {
   clear_bar();
-  if (!quiet_) say(text + '\n');
+  if (!quiet_) say(one_line(text) + '\n');
 }
 
 void Console::warn(const std::string& text) {
   clear_bar();
-  say("warning: " + text + '\n');
+  say("warning: " + one_line(text) + '\n');
 }
 
 void Console::show(const std::string& figures, std::optional<double> done) {
@@ -44,16 +51,12 @@ void Console::clear_bar() {
   bar_shown_ = false;
 }
 
-void print_error(std::string_view text) {
-  std::string line(text);
-  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
-  say("tailrace: " + line + '\n');
-}
+void print_error(std::string_view text) { say("tailrace: " + one_line(text) + '\n'); }
 
 void print_table(const Table& rows) {
   std::size_t width = 0;
   for (const auto& [label, value] : rows) width = std::max(width, label.size());
-  for (const auto& [label, value] : rows) fmt::print("{:<{}}  {}\n", label, width, value);
+  for (const auto& [label, value] : rows) fmt::print("{:<{}}  {}\n", one_line(label), width, one_line(value));
 }
 
 }  // namespace tailrace::cli

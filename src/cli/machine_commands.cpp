@@ -51,7 +51,13 @@ void bench(std::vector<std::string> names, const commands::Shared& shared, const
     throw InputError(fmt::format("bench: \"{}\" is unknown{}; choose {}", name,
                                  all.several() ? " on several ranks" : "", fmt::join(known, ", ")));
   }
-  if (names.empty()) names = known;
+  const auto named = [](const std::string& name) {
+    return *std::ranges::find(jobs::benchmarks, name, &jobs::Benchmark::name);
+  };
+  const auto lacks_precision = [&](const std::string& name) { return shared.precision && !named(name).any_precision; };
+  if (const auto fixed = std::ranges::find_if(names, lacks_precision); fixed != names.end())
+    throw InputError(fmt::format("--precision: the benchmark {} has only one; leave the option out", *fixed));
+  if (names.empty()) names = known, std::erase_if(names, lacks_precision);
 
   Console console(shared.quiet || !all.first());
   std::vector<report::Measurement> results;
@@ -62,8 +68,7 @@ void bench(std::vector<std::string> names, const commands::Shared& shared, const
                                            shared.json || !all.first() ? results.push_back(m) : print_measurement(m);
                                          },
                                      .note = [&](const std::string& text) { console.note(text); }};
-  for (const std::string& name : names)
-    std::ranges::find(jobs::benchmarks, name, &jobs::Benchmark::name)->run(settings);
+  for (const std::string& name : names) named(name).run(settings);
   if (shared.json && all.first()) fmt::print("{}", report::to_json(results));
 }
 

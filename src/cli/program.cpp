@@ -1,5 +1,8 @@
 #include "cli/program.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
 #include <cstdio>
@@ -32,6 +35,15 @@ void catch_interruptions() {
   sigaction(SIGHUP, nullptr, &hangup);
   if (hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // under nohup the run goes on
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // as it does when whoever read its progress has gone
+}
+
+/// Writing must fail with a message, and not end the process or go astray: the first file to be opened would take the
+/// place of a closed standard stream, and get what is printed there.
+void guard_writing() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) static_cast<void>(open("/dev/null", O_RDONLY));
+  }
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 }
 
 int solve(const commands::Request& request, const Communicator& all) {
@@ -80,6 +92,7 @@ void require_same(const std::vector<std::string>& arguments, const Communicator&
 }
 
 World::Ending attempt(const std::vector<std::string>& arguments, const World* world) {
+  guard_writing();
   try {
     if (world != nullptr) require_same(arguments, *world);
     const int status = dispatch(commands::parse_arguments(arguments), world);

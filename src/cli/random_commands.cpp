@@ -1,8 +1,11 @@
 #include "cli/random_commands.hpp"
 
+#include <dirent.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "cli/console.hpp"
 #include "tailrace/case/case_file.hpp"
@@ -41,16 +44,29 @@ void interleave(std::vector<Generator> generators, std::optional<std::int64_t> c
   }
 }
 
+/// Calls `write` with the new file. Runs that make the same table take turns here.
+template <class Write>
+void with_table_file(const std::filesystem::path& path, bool overwrite, Write write) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(std::filesystem::absolute(path).parent_path().c_str()),
+                                                   closedir);
+  if (folder) flock(dirfd(folder.get()), LOCK_EX);
+  std::error_code ignored;
+  const std::filesystem::file_status earlier = std::filesystem::symlink_status(path, ignored);
+  if (exists(earlier) && !is_regular_file(earlier))
+    throw InputError(path.string() + " is not a plain file; choose another name");
+  if (exists(earlier) && !overwrite)
+    throw InputError(path.string() + " exists; add --overwrite to replace it, or choose another name");
+  io::OutputFile file(path);
+  write(file);
+}
+
 void make_table(const RandomOptions& options, const Shared& shared) {
   jobs::require_within(options.streams, "--streams", 1, random::most_sets);
-  std::error_code ignored;
-  if (!shared.overwrite && std::filesystem::exists(options.table, ignored))
-    throw InputError(options.table.string() + " exists; add --overwrite to replace it, or choose another name");
-  io::OutputFile file(options.table);
+  with_table_file(options.table, shared.overwrite, [](io::OutputFile&) {});  // fails before the search, if it must
   const std::vector<random::Parameters> table = random::search_parameters(
       static_cast<int>(options.streams.value_or(random::Source::default_streams)), cpu_device(shared.threads).threads);
-  file.write(random::encode_table(table));
-  file.commit();
+  with_table_file(options.table, shared.overwrite,
+                  [&](io::OutputFile& file) { file.write(random::encode_table(table)), file.commit(); });
   print_rating(table);
 }
 

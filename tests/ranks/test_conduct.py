@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from launching import MPIRUN, PROGRAM, errors, launch
+from launching import MPIRUN, PROGRAM, SOURCE, errors, launch
 
 BOX = ["poisson", "--shape", "12x10x16", "--source", 1, "--boundary", "all=fixed:0"]
 
@@ -67,6 +67,24 @@ def test_a_failed_write_on_one_rank_ends_all(solve, rank):
     [message] = errors(run.output)
     assert f"solution.{rank}.vti: cannot write it" in message
     assert not (run.folder / "solution.pvti").exists()
+
+
+@pytest.mark.parametrize(
+    "option, piece",
+    [("--overwrite", "new.tailrace-part/pieces/fields.1.vti"), ("--resume", "pieces/fields.1.vti.tailrace-part")],
+)
+def test_a_full_disk_on_one_rank_leaves_the_earlier_pieces(option, piece):
+    words = ["run", SOURCE / "examples/couette.toml", "--out", "out", "--frames", 0, "--steps"]
+    launch(2, *words, 10)
+    earlier = {path: path.read_bytes() for path in [*Path("out/pieces").iterdir(), Path("out/fields.pvti")]}
+    full = ["strace", "-qo", os.devnull, "--inject=/^open:error=ENOSPC", "-P", f"out/{piece}.tailrace-part"]
+    done = side_by_side([PROGRAM, *words, 20, option], [*full, PROGRAM, *words, 20, option])
+    [message] = errors(done)
+    assert done.returncode == 1 and "No space left" in message
+    assert {path: path.read_bytes() for path in earlier} == earlier
+    launch(2, *words, 20, "--resume")
+    assert all(path.read_bytes() != earlier[path] for path in Path("out/pieces").iterdir())
+    assert not list(Path("out").rglob("*.tailrace-part"))
 
 
 def test_earlier_results_are_kept_or_wholly_replaced(solve):

@@ -4,24 +4,12 @@
 #include <algorithm>
 
 #include "tailrace/case/toml_writer.hpp"
+#include "tailrace/io/escape.hpp"
 #include "tailrace/io/picture.hpp"
 #include "tailrace/io/stl.hpp"
 
 namespace tailrace {
 namespace {
-
-/// A file's name need not be UTF-8, but TOML must be.
-std::size_t sequence_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t length = lead < 0x80   ? 1
-                             : lead < 0xc2 ? 0
-                             : lead < 0xe0 ? 2
-                             : lead < 0xf0 ? 3
-                             : lead < 0xf5 ? 4
-                                           : 0;
-  const auto follows = [](char c) { return (c & 0xc0) == 0x80; };
-  return length > 0 && length <= text.size() && std::ranges::all_of(text.substr(1, length - 1), follows) ? length : 0;
-}
 
 std::string absorption_toml(const TomlWriter& out, const Absorption& absorption) {
   std::vector<std::string> entries;
@@ -140,12 +128,9 @@ std::string setting_name(const std::optional<std::filesystem::path>& file, std::
 
 std::string toml_string(std::string_view text) {
   std::string out = "\"";
-  while (!text.empty()) {
-    const std::size_t length = sequence_length(text);
-    const auto c = static_cast<unsigned char>(text[0]);
-    const bool plain = length > 0 && c >= ' ' && c != '"' && c != '\\' && c != 0x7f;
-    out += plain ? std::string(text.substr(0, length)) : fmt::format("\\u{:04x}", c);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
+  for (const char c : io::as_utf8(text)) {
+    const bool plain = static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\' && c != 0x7f;
+    out += plain ? std::string(1, c) : fmt::format("\\u{:04x}", int{c});
   }
   return out + '"';
 }

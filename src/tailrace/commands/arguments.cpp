@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "tailrace/base/units.hpp"
 #include "tailrace/base/version.hpp"
@@ -211,6 +212,13 @@ void add_random_options(CLI::App& app, RandomOptions& o, Shared& s) {
   add_value(*words, "--count", "N", o.count, parse_count, "How many words (default: until the reader stops)");
 }
 
+/// The parser would take "-disc.png" for short options, of which there is only -h, and "[a]" for a list.
+std::string shielded(const std::string& word) {
+  const bool odd = word.starts_with('[') || (word.starts_with('-') && !word.starts_with("--") && word != "-h");
+  std::error_code ignored;
+  return odd && !parse_number(word) && std::filesystem::exists(word, ignored) ? "./" + word : word;
+}
+
 }  // namespace
 
 Request parse_arguments(const std::vector<std::string>& arguments, io::Held held) {
@@ -265,12 +273,14 @@ Request parse_arguments(const std::vector<std::string>& arguments, io::Held held
           "names", r.benchmarks,
           "Which to measure: flow2d, flow3d, stencil, poisson, species, random, particles, pores, mixer (default: all)")
       ->type_name("NAME");
-  add_machine_options(bench, shared);
+  add_machine_options(bench, shared, "For flow2d, flow3d and stencil: half, single (default) or double");
 
   add_command("info", "Show the version and the devices", Command::info);
 
+  std::vector<std::string> words(arguments.size());
+  std::transform(arguments.rbegin(), arguments.rend(), words.begin(), shielded);
   try {
-    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+    app.parse(std::move(words));
   } catch (const CLI::CallForHelp&) {
     r.command = Command::help, r.help = app.help();
     return r;

@@ -5,6 +5,7 @@
 #include "tailrace/base/units.hpp"
 #include "tailrace/case/case_file.hpp"
 #include "tailrace/case/table.hpp"
+#include "tailrace/commands/replacement.hpp"
 #include "tailrace/compute/arrays.hpp"
 #include "tailrace/jobs/mixer_job.hpp"
 #include "tailrace/jobs/particle_job.hpp"
@@ -31,7 +32,10 @@ Monitor heard_once(const Monitor& own, const Communicator& all) {
 
 class Executor {
  public:
-  Executor(Shared shared, const Caller& caller) : shared_(std::move(shared)), caller_(caller) {}
+  Executor(Shared shared, const Caller& caller) : shared_(std::move(shared)), caller_(caller) {
+    if (shared_.resume && shared_.overwrite)
+      throw InputError("--resume goes on from earlier results, and --overwrite removes them; give one");
+  }
 
   Result tunnel(const jobs::TunnelOptions& options) {
     const Device device = open();
@@ -66,7 +70,7 @@ class Executor {
   Result transport_species(jobs::SpeciesOptions options) {
     require_double("species are");
     require_folder(options.terms, "--terms"), require_folder(options.vtu, "--vtu");
-    options.any_device = shared_.device == "auto", options.from_latest = shared_.resume;
+    options.any_device = shared_.device == "auto", options.from_latest = std::exchange(shared_.resume, false);
     // A case is often run on from its latest time, so the reports of its runs are numbered instead of refused.
     for (int number = 1; !shared_.out && !caller_.keeps; ++number) {
       const std::string folder = jobs::case_name(options) + (number > 1 ? fmt::format(".{}.out", number) : ".out");
@@ -128,22 +132,24 @@ class Executor {
 
   template <class Job>
   Result execute(const Job& job, const Device& device, const fs::path& input) {
-    if (shared_.resume && shared_.overwrite)
-      throw InputError("--resume goes on from earlier results, and --overwrite removes them; give one");
     Result result;
     const fs::path folder = shared_.out.value_or(caller_.keeps ? "" : input.stem().string() + ".out");
     const simulation::Observer observer = observer_for(heard_once(caller_.monitor, *caller_.ranks));
-    const io::Destination destination{.folder = folder,
-                                      .overwrite = shared_.overwrite,
-                                      .resume = shared_.resume,
-                                      .kept = caller_.keeps ? &result : nullptr,
-                                      .warn = observer.warn,
-                                      .ranks = caller_.ranks};
+    io::Destination destination{.folder = folder,
+                                .overwrite = shared_.overwrite,
+                                .resume = shared_.resume,
+                                .kept = caller_.keeps ? &result : nullptr,
+                                .warn = observer.warn,
+                                .ranks = caller_.ranks};
     restart_tally();
-    if (!shared_.dry_run) caller_.starting();
-    summarize(shared_.dry_run ? jobs::preview_job(job, device, destination, observer)
-                              : jobs::run_job(job, device, destination, observer),
-              result);
+    if (shared_.dry_run) {
+      summarize(jobs::preview_job(job, device, destination, observer), result);
+    } else {
+      caller_.starting();
+      Replacement replacement(destination);
+      summarize(jobs::run_job(job, device, destination, observer), result);
+      replacement.finish();
+    }
     if (!folder.empty()) {
       result.table.emplace_back(shared_.dry_run ? "Picture" : "Report",
                                 folder / (shared_.dry_run ? io::ResultFolder::preview : simulation::file::report));

@@ -1,4 +1,5 @@
 #include <memory>
+#include <new>
 #include <stdexcept>
 #include <string>
 
@@ -10,6 +11,10 @@ namespace tailrace {
 namespace cuda {
 
 void check(cudaError_t status) {
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw std::bad_alloc();
+  }
   if (status != cudaSuccess) throw std::runtime_error(std::string("the GPU failed: ") + cudaGetErrorString(status));
 }
 

@@ -20,6 +20,8 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view signature = "Tailrace checkpoint\n";
 constexpr std::uint32_t format = 1;
 constexpr const char *traits_name = "traits", *end_name = "end";
+/// Real checkpoints have under a hundred parts, and under a kilobyte of traits.
+constexpr std::size_t most_parts = 4096, most_trait_bytes = 1 << 16;
 
 struct Heading {
   std::array<char, 44> name{};
@@ -145,14 +147,16 @@ void write_checkpoint(const std::filesystem::path& path, const Traits& traits, s
   if (all.first()) file->commit();
 }
 
-Checkpoint::Checkpoint(std::filesystem::path path, const Communicator& all)
-    : path_(std::move(path)), ranks_(&all), file_(path_, std::ios::binary) {
+Checkpoint::Checkpoint(std::filesystem::path path, const Communicator& all) : path_(std::move(path)), ranks_(&all) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path_, error);
-  if (!file_ || error) {
+  if (error) {
     throw InputError(fmt::format(
         "--resume: there is no checkpoint at {}; name the earlier run's --out, or drop --resume", path_.string()));
   }
+  file_.open(path_, std::ios::binary);
+  if (!file_)
+    throw InputError(fmt::format("{}: cannot open it: {}", path_.string(), std::generic_category().message(errno)));
   std::string start(signature.size(), 0);
   read(start.data(), start.size(), "first line");
   if (start != signature) refuse_as_damaged("first line");
@@ -167,6 +171,7 @@ Checkpoint::Checkpoint(std::filesystem::path path, const Communicator& all)
     read(&heading, sizeof(heading), "list of parts");
     if (heading.checksum != checksum_of(heading) || heading.record_bytes == 0) refuse_as_damaged("list of parts");
     const std::string name(heading.name.begin(), std::ranges::find(heading.name, 0));
+    if (sections_.contains(name) || sections_.size() == most_parts) refuse_as_damaged("list of parts");
     const std::streamoff offset = file_.tellg();
     if (size < offset + sizeof(std::uint32_t) ||
         heading.records > (size - offset - sizeof(std::uint32_t)) / heading.record_bytes) {
@@ -175,6 +180,7 @@ Checkpoint::Checkpoint(std::filesystem::path path, const Communicator& all)
     sections_[name] = {heading.records, heading.record_bytes, offset};
     file_.seekg(static_cast<std::streamoff>(offset + heading.records * heading.record_bytes + sizeof(std::uint32_t)));
   }
+  if (records(end_name) > 0 || records(traits_name) > most_trait_bytes) refuse_as_damaged("list of parts");
   std::vector<char> text;
   load(named_state(end_name, text));
   load(named_state(traits_name, text));
@@ -193,6 +199,11 @@ void Checkpoint::require(const Traits& wanted) const {
                     "again with --overwrite",
                     path_.string(), name, readable ? fmt::format(" ({} there, {} here)", value, other->second) : ""));
   }
+}
+
+std::uint64_t Checkpoint::records(const std::string& name) const {
+  const auto found = sections_.find(name);
+  return found == sections_.end() ? 0 : found->second.records;
 }
 
 void Checkpoint::load(const NamedState& state) {

@@ -29,8 +29,11 @@ class Checkpoint {
   [[nodiscard]] const Traits& traits() const { return traits_; }
   /// Refuses unless each of its own traits has the same value in `wanted`.
   void require(const Traits& wanted) const;
+  /// In a part, or 0 if there is none of that name.
+  [[nodiscard]] std::uint64_t records(const std::string& name) const;
   /// All ranks call it. The state is spoilt if this throws.
   void load(const NamedState& state);
+  [[noreturn]] void refuse_as_damaged(const std::string& where) const;
 
  private:
   struct Section {
@@ -38,7 +41,6 @@ class Checkpoint {
     std::streamoff offset;
   };
 
-  [[noreturn]] void refuse_as_damaged(const std::string& where) const;
   void read(void* to, std::size_t bytes, const std::string& where);
 
   std::filesystem::path path_;

@@ -46,10 +46,17 @@ std::uint32_t joined_checksum(std::uint32_t first, std::uint32_t second, std::ui
   return crc32_combine(first, second, static_cast<z_off_t>(second_bytes));
 }
 
+std::runtime_error write_failure(const std::filesystem::path& path, int error) {
+  return std::runtime_error(
+      fmt::format("{}: cannot write it: {}", path.string(), std::generic_category().message(error)));
+}
+
 std::filesystem::path unfinished(const std::filesystem::path& path) { return path.string() + ".tailrace-part"; }
 
-OutputFile::OutputFile(std::filesystem::path path)
-    : path_(std::move(path)), stream_(std::fopen(unfinished(path_).c_str(), "wbe")) {
+// What has the name already may be a link, which must not be followed.
+OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
+  unlink(unfinished(path_).c_str());
+  stream_ = std::fopen(unfinished(path_).c_str(), "wbxe");
   require(stream_ != nullptr);
 }
 
@@ -84,7 +91,7 @@ void OutputFile::commit() {
 }
 
 void OutputFile::require(bool success) const {
-  if (!success) throw std::runtime_error(fmt::format("{}: cannot write it: {}", path_.string(), last_error()));
+  if (!success) throw write_failure(path_, errno);
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,9 @@ namespace tailrace::io {
 
 /// The CRC-32 of two stretches end to end, from that of each.
 [[nodiscard]] std::uint32_t joined_checksum(std::uint32_t first, std::uint32_t second, std::uint64_t second_bytes);
+
+/// What to throw for that `errno`.
+[[nodiscard]] std::runtime_error write_failure(const std::filesystem::path& path, int error);
 
 /// The name that a file has until it is complete.
 [[nodiscard]] std::filesystem::path unfinished(const std::filesystem::path& path);
@@ -44,7 +48,7 @@ class OutputFile {
   void require(bool success) const;
 
   std::filesystem::path path_;
-  std::FILE* stream_;
+  std::FILE* stream_ = nullptr;
   std::int64_t size_ = 0;
   bool guest_ = false;
 };

@@ -1,9 +1,12 @@
 #include "tailrace/io/held.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "tailrace/compute/arrays.hpp"
+#include "tailrace/io/escape.hpp"
 #include "tailrace/io/file.hpp"
 #include "tailrace/io/npy.hpp"
 
@@ -75,7 +78,13 @@ std::string Held::read(const std::filesystem::path& path) const {
 }
 
 std::string Held::lasting_name(const std::filesystem::path& path) const {
-  return has(path) ? std::string(inputs_folder) + path.filename().string() : std::filesystem::absolute(path).string();
+  if (has(path)) return std::string(inputs_folder) + path.filename().string();
+  std::string full = std::filesystem::absolute(path).string();
+  if (as_utf8(full) == full) return full;
+  // The last part of the name may give a scan's shape and type.
+  std::string last = as_utf8((std::filesystem::path(full) / "").lexically_normal().parent_path().filename().string());
+  std::ranges::replace_if(last, [](unsigned char c) { return c < ' '; }, '_');
+  return fmt::format("{}{:08x}/{}", inputs_folder, checksum(full), last);
 }
 
 std::unique_ptr<ByteStream> open_as_npy(const Array& array, const std::string& name) {

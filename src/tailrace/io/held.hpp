@@ -22,7 +22,8 @@ struct Held {
   [[nodiscard]] const Array* array(const std::filesystem::path& path) const;
   /// As read_file. An array gives the bytes of its .npy file.
   [[nodiscard]] std::string read(const std::filesystem::path& path) const;
-  /// How the case in a result folder names the file: by its copy, or else by its full path.
+  /// How the case in a result folder names the file: by its copy, by its full path, or if TOML cannot hold that, by a
+  /// link.
   [[nodiscard]] std::string lasting_name(const std::filesystem::path& path) const;
 };
 

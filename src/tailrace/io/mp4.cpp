@@ -45,12 +45,15 @@ class Mp4 final : public Movie {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
     std::vector<std::string> words{ffmpeg.string()};
-    std::istringstream options(fmt::format(
-        "-y -f rawvideo -pixel_format rgb24 -video_size {}x{} -framerate {} -i pipe:0 -c:v libx264 -preset veryfast "
-        "-crf 18 -pix_fmt yuv420p -colorspace smpte170m -movflags +faststart -f mp4",
-        size.x, size.y, frames_per_second));
+    // Without -xerror, ffmpeg ends with status 0 if the disk fills as it finishes the file.
+    std::istringstream options(
+        fmt::format("-xerror -n -f rawvideo -pixel_format rgb24 -video_size {}x{} -framerate {} -i pipe:0 -c:v libx264 "
+                    "-preset veryfast "
+                    "-crf 18 -pix_fmt yuv420p -colorspace smpte170m -movflags +faststart -f mp4",
+                    size.x, size.y, frames_per_second));
     for (std::string word; options >> word;) words.push_back(word);
     words.push_back("file:" + unfinished(path_).string());
+    unlink(unfinished(path_).c_str());
     child_ = spawn(std::move(words), ends[0]);
     close(ends[0]);
     stream_ = ends[1];

@@ -44,18 +44,21 @@ void Destination::check(bool may_replace, bool could_resume) const {
 }
 
 Output::Output(const Destination& destination) : destination_(destination) {
-  if (on_disk() && destination.ranks->first()) folder_.emplace(destination.folder);
+  if (!on_disk() || !destination.ranks->first()) return;
+  ResultFolder& folder = destination.opened != nullptr ? folder_.emplace(*destination.opened) : folder_.emplace(path());
+  if (destination.resume || destination.opened != nullptr) return;
+  ResultFolder::check(path(), destination.overwrite, false);  // another run may have come and gone during the set-up
+  folder.remove_earlier_results();
 }
 
 void Output::require_free(const std::string& name) const {
-  if (folder_) folder_->require_free(name.ends_with(".vti") ? opened_as(name) : name);
+  const std::string file = name.ends_with(".vti") ? opened_as(name) : name;
+  if (folder_) folder_->require_free(file);
+  if (destination_.replaced != nullptr) destination_.replaced->require_free(destination_.prefix + file);
 }
 
-// The case that is being run may name the inputs that an earlier run left.
-void Output::remove_earlier_results(const std::function<bool(const std::string&)>& keep) {
-  if (!folder_) return;
-  folder_->remove_earlier_results(
-      [&](const std::string& name) { return name.starts_with(inputs_folder) || (keep && keep(name)); });
+void Output::remove_earlier_results(const ResultFolder::Choice& keep) {
+  if (folder_) folder_->remove_earlier_results(keep);
 }
 
 void Output::write_text(const std::string& name, const std::function<std::string()>& text) {
@@ -67,8 +70,15 @@ void Output::write_text(const std::string& name, std::string_view text) {
 }
 
 void Output::write_input(Held held, const std::filesystem::path& path, const Device& device) {
-  if (!folder_ || !held.has(path)) return;
+  if (!folder_) return;
   const std::string name = held.lasting_name(path);
+  if (!held.has(path)) {
+    if (destination_.replaced != nullptr) destination_.replaced->spare(path);
+    if (!name.starts_with(inputs_folder)) return;
+    const std::filesystem::path link = folder_->claim(name);
+    std::filesystem::remove(link);
+    return std::filesystem::create_symlink(std::filesystem::weakly_canonical(std::filesystem::absolute(path)), link);
+  }
   if (held.array(path) == nullptr) return write_text(name, held.read(path));
   const Array& array = *held.array(path);
   const Array on_host =
@@ -133,10 +143,20 @@ void Output::write_pieces(const std::string& name, const std::function<void(cons
                           const std::function<std::string()>& index) {
   if (!on_disk()) return;
   const Communicator& all = *destination_.ranks;
-  for (int rank = 0; rank < all.size() && folder_; ++rank) static_cast<void>(folder_->claim(piece_name(name, rank)));
+  // Earlier pieces stay until all the new ones are written, and no index ever names some of each.
+  const bool replaces = all.any(folder_ && std::filesystem::exists(path() / index_name(name)));
+  const auto draft = [&](int rank) {
+    return replaces ? unfinished(piece_name(name, rank)).string() : piece_name(name, rank);
+  };
+  for (int rank = 0; rank < all.size() && folder_; ++rank) static_cast<void>(folder_->claim(draft(rank)));
   all.meet();
-  piece(path() / piece_name(name, all.rank()));
+  piece(path() / draft(all.rank()));
   all.meet();
+  if (folder_ && replaces) {
+    std::filesystem::remove(folder_->claim(index_name(name)));
+    for (int rank = 0; rank < all.size(); ++rank)
+      std::filesystem::rename(path() / draft(rank), folder_->claim(piece_name(name, rank)));
+  }
   write_text(index_name(name), index);
 }
 
@@ -172,8 +192,10 @@ void Output::feature(const std::string& name) {
 std::string Output::key(const std::string& name) const { return destination_.prefix + name.substr(0, name.rfind('.')); }
 
 void write_preview(const Destination& destination, Image picture) {
+  Destination beside_results = destination;
+  beside_results.resume = true;
   const std::string name(ResultFolder::preview);
-  Output output(destination);
+  Output output(beside_results);
   output.write(name, std::move(picture));
   output.feature(name);
 }

@@ -22,6 +22,8 @@ struct Destination {
   std::function<void(const std::string&)> warn = {};
   std::string prefix = {};                     ///< of the names that are kept
   const Communicator* ranks = &single_rank();  ///< that write there together
+  /// On the first rank: the folder, if it is open already; and the one that these results will be moved to.
+  ResultFolder *opened = nullptr, *replaced = nullptr;
 
   /// As ResultFolder::check. All ranks call it.
   void check(bool may_replace, bool could_resume = true) const;
@@ -31,6 +33,7 @@ struct Destination {
 /// Each rank makes an Output. The first one's takes everything, and the others' only their pieces of fields.
 class Output {
  public:
+  /// Unless the run is resumed or the folder was open, this removes what Tailrace wrote there before.
   explicit Output(const Destination& destination);
 
   /// Null if nothing is written, and on any rank but the first.
@@ -43,12 +46,12 @@ class Output {
 
   /// These two are the folder's, if there is one.
   void require_free(const std::string& name) const;
-  void remove_earlier_results(const std::function<bool(const std::string&)>& keep = {});
+  void remove_earlier_results(const ResultFolder::Choice& keep);
 
   /// Only the folder takes these, and the first is not made without one.
   void write_text(const std::string& name, const std::function<std::string()>& text);
   void write_text(const std::string& name, std::string_view text);
-  /// Copies an input that was never on disk, and ignores any other. An array may lie on `device`.
+  /// Sees to it that an input is found by its lasting name. An array may lie on `device`.
   void write_input(Held held, const std::filesystem::path& path, const Device& device);
 
   void write(const std::string& name, Image picture);

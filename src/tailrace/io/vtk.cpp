@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <memory>
 #include <new>
 #include <vector>
 
+#include "tailrace/io/escape.hpp"
 #include "tailrace/io/file.hpp"
 
 namespace tailrace::io {
@@ -17,17 +19,26 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 /// Empty if memory ran out. A search for repeats is wasted on floating-point data, so only runs are coded.
-std::string deflated(std::span<float> values) {
+std::string deflated(std::vector<float> values) {
   z_stream stream{};
   if (deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS, 8, Z_RLE) != Z_OK) return {};
-  std::string packed(deflateBound(&stream, values.size_bytes()), 0);
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, deflateEnd);
+  std::string packed(deflateBound(&stream, values.size() * sizeof(float)), 0);
   stream.next_in = reinterpret_cast<Bytef*>(values.data());
-  stream.avail_in = values.size_bytes();
+  stream.avail_in = values.size() * sizeof(float);
   stream.next_out = reinterpret_cast<Bytef*>(packed.data());
   stream.avail_out = packed.size();
   packed.resize(deflate(&stream, Z_FINISH) == Z_STREAM_END ? stream.total_out : 0);
-  deflateEnd(&stream);
   return packed;
+}
+
+std::vector<float> interleaved(std::span<const std::vector<float>> components, std::size_t first, std::size_t count,
+                               std::size_t width) {
+  std::vector<float> values(count * width);
+  for (std::size_t c = 0; c < components.size(); ++c) {
+    for (std::size_t i = 0; i < count; ++i) values[i * width + c] = components[c][first + i];
+  }
+  return values;
 }
 
 /// A table of block sizes, then the blocks. A few are fetched at a time, so the host never holds a whole field.
@@ -50,11 +61,12 @@ void append_array(OutputFile& file, int threads, const FieldSource& field, std::
     std::vector<std::string> packed((count + block_cells - 1) / block_cells);
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
     for (std::int64_t begin = 0; begin < count; begin += block_cells) {
-      std::vector<float> values(std::min(block_cells, count - begin) * width);
-      for (std::size_t c = 0; c < fetched.size(); ++c) {
-        for (std::size_t i = 0; i * width < values.size(); ++i) values[i * width + c] = fetched[c][begin + i];
+      try {
+        packed[begin / block_cells] =
+            deflated(interleaved(fetched, begin, std::min(block_cells, count - begin), width));
+      } catch (const std::bad_alloc&) {  // no exception may leave this loop
+        packed[begin / block_cells].clear();
       }
-      packed[begin / block_cells] = deflated(values);
     }
     for (const std::string& block : packed) {
       if (block.empty()) throw std::bad_alloc();
@@ -78,7 +90,7 @@ std::string vti_heading(const Grid& grid, Vec3 stretch, const Piece& piece, std:
   for (std::size_t i = 0; i < fields.size(); ++i) {
     text +=
         fmt::format(R"(<DataArray type="Float32" Name="{}" NumberOfComponents="{}" format="appended" offset={:<22}/>)",
-                    fields[i].name, fields[i].width(), fmt::format("\"{}\"", offsets[i]));
+                    markup_text(fields[i].name), fields[i].width(), fmt::format("\"{}\"", offsets[i]));
     text += '\n';
   }
   return text + "</PointData>\n</Piece>\n</ImageData>\n<AppendedData encoding=\"raw\">\n_";
@@ -102,7 +114,7 @@ std::string active_text(std::span<const FieldSource> fields) {
   std::string active;
   for (const auto& [role, width] : {std::pair{"Scalars", 1}, {"Vectors", 3}}) {
     const auto field = std::ranges::find(fields, width, &FieldSource::width);
-    if (field != fields.end()) active += fmt::format(R"( {}="{}")", role, field->name);
+    if (field != fields.end()) active += fmt::format(R"( {}="{}")", role, markup_text(field->name));
   }
   return active;
 }
@@ -142,7 +154,7 @@ void write_vti(const std::filesystem::path& path, int threads, const Grid& grid,
 void write_pvd(const std::filesystem::path& path, std::span<const TimedFile> files) {
   std::string text = "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
   for (const TimedFile& file : files) {
-    text += fmt::format("<DataSet timestep=\"{:.12g}\" file=\"{}\"/>\n", file.time, file.name);
+    text += fmt::format("<DataSet timestep=\"{:.12g}\" file=\"{}\"/>\n", file.time, markup_text(file.name));
   }
   write_file(path, text + "</Collection>\n</VTKFile>\n");
 }

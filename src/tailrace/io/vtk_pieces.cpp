@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "tailrace/io/escape.hpp"
+
 namespace tailrace::io {
 namespace {
 
@@ -50,11 +52,6 @@ std::string piece_name(const std::string& name, int rank) {
   return path.parent_path() / "pieces" / fmt::format("{}.{}{}", path.stem().string(), rank, path.extension().string());
 }
 
-bool belongs_to(const std::string& file, const std::string& name) {
-  const std::string piece = piece_name(name, 0);
-  return file == name || file == index_name(name) || file.starts_with(piece.substr(0, piece.rfind("0.")));
-}
-
 void write_vti_piece(const fs::path& path, int threads, const Grid& grid, const Slabs& slabs,
                      std::span<const FieldSource> fields, Vec3 stretch) {
   std::vector<FieldSource> extended;
@@ -71,8 +68,8 @@ std::string pvti_text(const std::string& name, const Grid& grid, const Slabs& sl
 )",
                                  extent_text({{}, grid.cells}), placement_text(grid, stretch), active_text(fields));
   for (const FieldSource& field : fields) {
-    text += fmt::format("<PDataArray type=\"Float32\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n", field.name,
-                        field.width());
+    text += fmt::format("<PDataArray type=\"Float32\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n",
+                        markup_text(field.name), field.width());
   }
   text += "</PPointData>\n";
   for (int rank = 0; rank < slabs.ranks().size(); ++rank) {

@@ -13,8 +13,6 @@ namespace tailrace::io {
 /// "fields/00001.vti" has the index "fields/00001.pvti", and pieces such as "fields/pieces/00001.3.vti".
 [[nodiscard]] std::string index_name(const std::string& name);
 [[nodiscard]] std::string piece_name(const std::string& name, int rank);
-/// Whether `file` is `name`, or its index, or a piece of it.
-[[nodiscard]] bool belongs_to(const std::string& file, const std::string& name);
 
 /// All ranks call it, with the `fields` of their own slabs. A piece ends with a copy of the next one's first layer, as
 /// readers of point data need.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <numeric>
 
+#include "tailrace/io/escape.hpp"
 #include "tailrace/io/file.hpp"
 #include "tailrace/io/vtk_pieces.hpp"
 
@@ -38,13 +39,6 @@ struct Polyhedra {
   }
 };
 
-std::string escaped(std::string_view name) {
-  std::string text;
-  for (const char c : name)
-    text += c == '&' || c == '<' || c == '>' || c == '"' ? fmt::format("&#{};", int{c}) : std::string(1, c);
-  return text;
-}
-
 /// One piece, whose arrays follow the XML as raw bytes. They must last until it is written.
 class VtuFile {
  public:
@@ -63,7 +57,7 @@ class VtuFile {
   template <class Values>
   void add(const char* type, std::string_view name, const Values& values, int components = 1) {
     text_ += fmt::format(R"(<DataArray type="{}" Name="{}" NumberOfComponents="{}" format="appended" offset="{}"/>)",
-                         type, escaped(name), components, offset_) +
+                         type, markup_text(name), components, offset_) +
              '\n';
     blocks_.emplace_back(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(values[0]));
     offset_ += sizeof(offset_) + blocks_.back().size();
@@ -72,7 +66,7 @@ class VtuFile {
   /// Ends the cells, and begins "CellData" or "PointData".
   void begin_data(std::string_view kind, std::string_view first) {
     kind_ = kind;
-    text_ += fmt::format("</Cells>\n<{} Scalars=\"{}\">\n", kind, escaped(first));
+    text_ += fmt::format("</Cells>\n<{} Scalars=\"{}\">\n", kind, markup_text(first));
   }
 
   void write(const std::filesystem::path& path) const {
@@ -94,7 +88,7 @@ class VtuFile {
 };
 
 std::string declared(std::string_view type, const std::string& name, int components = 1) {
-  return fmt::format("<PDataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n", type, escaped(name),
+  return fmt::format("<PDataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n", type, markup_text(name),
                      components);
 }
 
@@ -107,7 +101,8 @@ std::string index_text(const std::string& name, int ranks, const std::string& da
 {})",
                                  declared("Float64", "points", 3), data);
   for (int rank = 0; rank < ranks; ++rank)
-    text += fmt::format("<Piece Source=\"{}\"/>\n", escaped(piece_name(std::filesystem::path(name).filename(), rank)));
+    text +=
+        fmt::format("<Piece Source=\"{}\"/>\n", markup_text(piece_name(std::filesystem::path(name).filename(), rank)));
   return text + "</PUnstructuredGrid>\n</VTKFile>\n";
 }
 
@@ -126,7 +121,7 @@ void write_vtu(const std::filesystem::path& path, const mesh::Mesh& mesh, std::s
 }
 
 std::string pvtu_text(const std::string& name, int ranks, std::span<const CellArray> arrays) {
-  std::string data = fmt::format("<PCellData Scalars=\"{}\">\n", escaped(arrays.empty() ? "" : arrays[0].name));
+  std::string data = fmt::format("<PCellData Scalars=\"{}\">\n", markup_text(arrays.empty() ? "" : arrays[0].name));
   for (const CellArray& array : arrays) data += declared("Float64", array.name);
   return index_text(name, ranks, data + "</PCellData>\n");
 }

@@ -40,6 +40,7 @@ struct Benchmark {
   std::string_view name;
   void (*run)(const BenchSettings&);
   bool spreads = false;  ///< over several ranks
+  bool any_precision = false;
 };
 
 void bench_flow2d(const BenchSettings& settings);
@@ -52,9 +53,9 @@ void bench_particles(const BenchSettings& settings);
 void bench_pores(const BenchSettings& settings);
 void bench_mixer(const BenchSettings& settings);
 
-inline constexpr std::array benchmarks{Benchmark{"flow2d", bench_flow2d, true},
-                                       Benchmark{"flow3d", bench_flow3d, true},
-                                       Benchmark{"stencil", bench_stencil, true},
+inline constexpr std::array benchmarks{Benchmark{"flow2d", bench_flow2d, true, true},
+                                       Benchmark{"flow3d", bench_flow3d, true, true},
+                                       Benchmark{"stencil", bench_stencil, true, true},
                                        Benchmark{"poisson", bench_poisson},
                                        Benchmark{"species", bench_species, true},
                                        Benchmark{"random", bench_random},

@@ -35,20 +35,15 @@ std::optional<io::Checkpoint> take_up(Case& c, const Destination& destination) {
 }
 
 report::Summary run_frozen_flow(const Job& job, const Device& device, const Destination& destination,
-                                const simulation::Observer& observer,
+                                io::Output& output, const simulation::Observer& observer,
                                 const std::function<void(simulation::Simulation&)>& afterwards) {
-  const bool resume = destination.resume && has_flow_checkpoint(destination);
-  const fs::path folder = destination.folder.empty() ? fs::path() : destination.folder / flow_folder;
-  return run_job(
-      flow_job(job), device,
-      {folder, !resume, resume, destination.kept, destination.warn, fmt::format("{}/", flow_folder), destination.ranks},
-      observer, afterwards);
-}
-
-void remove_frozen_flow(const Destination& destination) {
-  const fs::path path = destination.folder / flow_folder;
-  if (destination.folder.empty() || destination.resume || !destination.ranks->first()) return;
-  if (fs::is_directory(path) && fs::exists(path / file::description)) io::ResultFolder(path).remove_earlier_results();
+  Destination inner = destination;
+  inner.resume = destination.resume && has_flow_checkpoint(destination), inner.overwrite = !inner.resume;
+  inner.prefix = fmt::format("{}/", flow_folder);
+  if (output.on_disk()) inner.folder /= flow_folder;
+  std::optional<io::ResultFolder> part;
+  if (output.folder() != nullptr) inner.opened = &part.emplace(output.folder()->part(flow_folder));
+  return run_job(flow_job(job), device, inner, observer, afterwards);
 }
 
 std::string explain_flow(const report::Summary& flow, std::string_view nothing, std::string_view table) {

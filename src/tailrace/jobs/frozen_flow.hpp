@@ -14,13 +14,10 @@ inline constexpr const char* flow_folder = "flow";
 /// The checkpoint to go on from, whose choices `c` takes over; or none. All ranks call it. Throws InputError.
 [[nodiscard]] std::optional<io::Checkpoint> take_up(Case& c, const Destination& destination);
 
-/// As run_job.
+/// As run_job, into a subfolder of the `output` that was made for `destination`.
 [[nodiscard]] report::Summary run_frozen_flow(const Job& job, const Device& device, const Destination& destination,
-                                              const simulation::Observer& observer,
+                                              io::Output& output, const simulation::Observer& observer,
                                               const std::function<void(simulation::Simulation&)>& afterwards);
-
-/// That of an earlier run, unless this one goes on from it.
-void remove_frozen_flow(const Destination& destination);
 
 /// Why a flow that has not ended well leaves `nothing` done. `table` is where the case could call it unsteady.
 [[nodiscard]] std::string explain_flow(const report::Summary& flow, std::string_view nothing, std::string_view table);

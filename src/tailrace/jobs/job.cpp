@@ -6,6 +6,7 @@
 
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/error.hpp"
+#include "tailrace/jobs/frozen_flow.hpp"
 #include "tailrace/jobs/job_page.hpp"
 #include "tailrace/simulation/figures.hpp"
 #include "tailrace/simulation/restart.hpp"
@@ -103,6 +104,15 @@ void resume(io::Checkpoint& checkpoint, Simulation& simulation, simulation::Reco
 
 }  // namespace
 
+void write_summary(io::Output& output, std::string_view json) {
+  output.write_text(simulation::file::summary, json);
+  output.remove_earlier_results([](const std::string& name) {
+    const std::string first = name.substr(0, name.find('/'));
+    return first == simulation::file::checkpoint || first == flow_folder || first == "frames" || first == "fields" ||
+           first == "particles";
+  });
+}
+
 Summary describe(const Job& job, const Simulation& simulation) {
   const Case& c = simulation.description();
   const simulation::Choices& choices = simulation.choices();
@@ -196,7 +206,7 @@ Summary run_job(const Job& job, const Device& device, const Destination& destina
     return job_page(
         {job, summary, simulation, record.history, averages, recorder.stills(), lines, output.path(), movie});
   });
-  output.write_text(simulation::file::summary, to_json(summary));
+  write_summary(output, to_json(summary));
   if (afterwards && summary.status == Status::ok) afterwards(simulation);
   return summary;
 }

@@ -45,6 +45,10 @@ using io::Destination;
                                       const simulation::Observer& observer = {},
                                       const std::function<void(simulation::Simulation&)>& afterwards = {});
 
+/// The last that a run in time writes. If it was resumed, the earlier results that it has neither renewed nor goes on
+/// from are then removed.
+void write_summary(io::Output& output, std::string_view json);
+
 /// All that is known before the run. All ranks call it.
 [[nodiscard]] report::Summary describe(const Job& job, const simulation::Simulation& simulation);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <future>
 
 #include "tailrace/base/stopwatch.hpp"
@@ -89,15 +90,15 @@ class Run {
 
   void begin() {
     MixerCase repeat = plan_.given;
-    repeat.chip = "chip" + plan_.given.chip.extension().string();
+    std::string extension = plan_.given.chip.extension().string();
+    std::erase_if(extension, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; });
+    repeat.chip = "chip" + extension;
     for (const char* name : {file::summary, file::report, file::description, file::fields, file::species,
                              mixer_file::mixing, mixer_file::residence, mixer_file::ports, mixer_file::speed,
                              mixer_file::pressure, mixer_file::shear, repeat.chip.c_str()})
       output_.require_free(name);
     for (const std::string& name : plan_.solutes.names())
       output_.require_free(file::concentration(name)), output_.require_free(mixer_file::sections(name));
-    output_.remove_earlier_results(
-        [&](const std::string& name) { return name == repeat.chip || name == file::description; });
     output_.write_text(repeat.chip, subject_.chip.bytes());
     output_.write_text(file::description, to_toml(repeat));
     aside([this] { output_.write(mixer_file::ports, draw_ports(flow_, subject_.title)); });

@@ -51,28 +51,29 @@ class Run {
   ParticleSummary carry_out() {
     destination_.check(destination_.overwrite || destination_.resume);
     checkpoint_ = take_up(case_, destination_);
-    // Before a flow is solved or anything is removed, this finds the faults in the case and in the checkpoint.
+    // Before a flow is solved or anything is written, this finds the faults in the case and in the checkpoint.
     prepare(nullptr);
     io::Output output(destination_);
-    if (has_steady_flow(case_)) {
-      solve_flow(output);
-    } else {
-      remove_frozen_flow(destination_);
-    }
+    if (has_steady_flow(case_)) solve_flow(output);
     checkpoint_.reset();
-    const std::string movie = summary_.status == Status::ok ? move_molecules(output) : "";
+    const bool flows = summary_.status == Status::ok;
+    const std::string movie = flows ? move_molecules(output) : "";
     if (!summary_.failure.empty()) summary_.warnings.insert(summary_.warnings.begin(), summary_.failure);
     summary_.seconds = watch_.seconds();
     output.write_text(file::report,
                       [&] { return particle_page(case_.name, summary_, history_, ages_, output.path(), movie); });
-    output.write_text(file::summary, to_json(summary_));
+    flows ? write_summary(output, to_json(summary_)) : output.write_text(file::summary, to_json(summary_));
     return summary_;
   }
 
  private:
   void prepare(const FaceVelocities* flow) {
     simulation_ = start(case_, device_, flow);
-    if (checkpoint_) load_checkpoint(*checkpoint_, *simulation_, history_);
+    try {
+      if (checkpoint_) load_checkpoint(*checkpoint_, *simulation_, history_);
+    } catch (const particles::Overcrowded& error) {
+      throw InputError(fmt::format("--resume: {}; raise limit in [particles]", error.what()));
+    }
     summary_ = describe_particles(*simulation_);
     if (checkpoint_) summary_.resumed_from = simulation_->cloud().steps();
   }
@@ -81,12 +82,11 @@ class Run {
     simulation_.reset();
     std::optional<FaceVelocities> faces;
     const report::Summary flow = run_frozen_flow(
-        job_, device_, destination_, observer_,
+        job_, device_, destination_, output, observer_,
         [&](simulation::Simulation& steady) { faces = simulation::FaceFlow(steady.domain()).project(steady); });
     if (faces) prepare(&*faces);
     summary_.flow = flow, summary_.status = flow.status;
     if (faces) return;
-    if (!destination_.resume) output.remove_earlier_results();
     summary_.failure = explain_flow(flow, "no molecule has moved", "[particles]");
   }
 

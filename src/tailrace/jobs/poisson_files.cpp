@@ -58,7 +58,6 @@ void PoissonFiles::write_solution(Buffer<double> values, std::span<const poisson
     return home.is_gpu() || array.bits != 64 ? handed_over(home, converted<double>(home, array), array.shape, false)
                                              : array;
   };
-  output_.remove_earlier_results();
   output_.write(history_name, columns_of(history));
   if (output_.on_disk()) write_folder(on_host(solution).values<double>());
   if (!output_.keeps()) return;

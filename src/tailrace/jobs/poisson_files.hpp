@@ -11,7 +11,7 @@ namespace tailrace::jobs {
 /// All ranks call each function, with the values of their own slabs.
 class PoissonFiles {
  public:
-  /// Throws InputError if a result could not be written there. Earlier results stay until `write_solution`.
+  /// Throws InputError if a result could not be written there.
   PoissonFiles(const PoissonCase& c, const PoissonInput& input, const Device& device,
                const io::Destination& destination);
 

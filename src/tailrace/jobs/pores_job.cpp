@@ -5,6 +5,7 @@
 #include <set>
 
 #include "tailrace/base/stopwatch.hpp"
+#include "tailrace/io/escape.hpp"
 #include "tailrace/jobs/pores_files.hpp"
 
 namespace tailrace::jobs {
@@ -27,7 +28,8 @@ PoresSummary introduce(const PoresPlan& plan, const Device& device, const simula
 }
 
 void check_folder(const PoresPlan& plan, const Destination& destination, bool overwrite) {
-  const std::filesystem::path& folder = destination.folder;
+  const std::filesystem::path& folder =
+      destination.replaced != nullptr ? destination.replaced->path() : destination.folder;
   for (const std::filesystem::path& scan : plan.given.scans) {
     if (std::error_code absent; std::filesystem::equivalent(scan, folder, absent))
       throw InputError(
@@ -52,7 +54,7 @@ std::vector<std::string> folder_names(const std::vector<std::filesystem::path>& 
   std::set<std::string> taken;
   std::vector<std::string> names;
   for (const std::filesystem::path& scan : scans) {
-    std::string stem = scan_name(scan);
+    std::string stem = io::as_utf8(scan_name(scan));
     std::ranges::replace_if(stem, [](unsigned char c) { return c < ' ' || c == '.' || c == '#'; }, '_');
     if (stem.empty()) stem = "scan";
     names.push_back(stem);
@@ -91,17 +93,15 @@ class Batch {
       write_overview();
     }
     if (!output_) throw InputError(all_.failure);
-    if (scans.size() == 1) output_->write_text(table_name, to_csv(all_));
     return all_;
   }
 
  private:
-  /// Earlier results stay until a scan has been read.
+  /// Nothing is written until a scan has been read.
   io::Output& output() {
     if (output_) return *output_;
     io::Output& made = output_.emplace(destination_);
     for (const char* name : {file::summary, file::report, file::description, table_name}) made.require_free(name);
-    made.remove_earlier_results();
     made.write_text(file::description, to_toml(plan_.given));
     for (const std::filesystem::path& scan : plan_.given.scans)
       made.write_input(plan_.given.reading.held, scan, device_);
@@ -140,6 +140,7 @@ class Batch {
     add_scan(s, sample.figures(), false);
     s.scans[0].seconds = scan.seconds, s.seconds = scan.whole.seconds();
     s.memory_bytes = static_cast<double>(ranks(device_).total(peak_buffer_bytes()));
+    if (subfolder.empty()) output().write_text(table_name, to_csv(s));
     files.write_summary(s);
     return s;
   }

@@ -53,29 +53,24 @@ class Run {
         records_{destination.folder} {}
 
   SoluteSummary carry_out() {
-    // Before a flow is solved or anything is removed, this finds the faults in the checkpoint.
+    // Before a flow is solved or anything is written, this finds the faults in the checkpoint.
     if (checkpoint_) load(*checkpoint_);
     io::Output output(destination_);
     require_free_names(output);
     if (case_.carrier == Case::Carrier::steady) {
       const report::Summary flow =
-          run_frozen_flow(job_, device_, destination_, observer_,
+          run_frozen_flow(job_, device_, destination_, output, observer_,
                           [&](simulation::Simulation& steady) { simulation_.take_flow(steady, 0); });
       summary_.flow = flow, summary_.status = flow.status;
       if (flow.status != Status::ok) summary_.failure = explain_flow(flow, "no species has moved", "[transport]");
-    } else {
-      remove_frozen_flow(destination_);
     }
     introduce(job_, simulation_, device_, summary_, observer_);
-    if (summary_.status == Status::ok) {
-      transport(output);
-    } else if (!destination_.resume) {
-      output.remove_earlier_results();
-    }
+    const bool flows = summary_.status == Status::ok;
+    if (flows) transport(output);
     if (!summary_.failure.empty()) summary_.warnings.insert(summary_.warnings.begin(), summary_.failure);
     summary_.seconds = watch_.seconds(), summary_.memory_bytes = peak_memory(device_);
     output.write_text(file::report, [&] { return solute_page(case_.name, summary_, records_); });
-    output.write_text(file::summary, to_json(summary_));
+    flows ? write_summary(output, to_json(summary_)) : output.write_text(file::summary, to_json(summary_));
     return summary_;
   }
 
@@ -103,16 +98,10 @@ class Run {
     for (const auto& [name, bytes] : copies_of(case_)) output.require_free(name);
   }
 
-  /// Removes the earlier results that this run does not go on from, and writes the case.
   void begin(io::Output& output) {
-    const std::map<std::string, std::string> copies = copies_of(case_);
-    std::set<std::string> kept{file::checkpoint, file::description};
-    for (const auto& [name, bytes] : copies) kept.insert(name);
-    for (int i = 0; i < std::ssize(history_.frame_times); ++i) kept.insert(Film::frame_name(i));
-    output.remove_earlier_results([&](const std::string& name) {
-      return checkpoint_ && (kept.contains(name) || file::among_numbered_fields(name, history_.field_times.size()));
-    });
-    for (const auto& [name, bytes] : copies) output.write_text(name, bytes);
+    simulation::cut_series(output, "frames/", history_.frame_times.size());
+    simulation::cut_series(output, "fields/", history_.field_times.size());
+    for (const auto& [name, bytes] : copies_of(case_)) output.write_text(name, bytes);
     output.write_text(file::description, to_toml(simulation_.description()));
   }
 

@@ -27,7 +27,6 @@ SpeciesFiles::SpeciesFiles(const foam::Case& c, SpeciesInput& input, const io::D
     : case_(c), input_(input), output_(destination), title_(std::move(title)), history_{{"time", {}}} {
   for (const char* name : {history_name, index_name, file::summary, file::report}) output_.require_free(name);
   for (int i = 0; i < most_pictures; ++i) output_.require_free(picture_name(i));
-  output_.remove_earlier_results();
   for (int lane = 0; lane < c.settings.solved(); ++lane)
     history_.push_back({"residual_" + c.names[c.settings.species_in(lane)], {}});
 }

@@ -11,7 +11,7 @@ namespace tailrace::jobs {
 
 class SpeciesFiles {
  public:
-  /// Removes the results of an earlier run.
+  /// Throws InputError if a result could not be written there.
   SpeciesFiles(const foam::Case& c, SpeciesInput& input, const io::Destination& destination, std::string title);
 
   /// Notes the first solve of the step that ended at the clock's time.

@@ -53,7 +53,9 @@ std::string Film::finish(std::vector<std::string>& warnings) {
   if (!movie_ || movie_->finish()) return movie_name_;
   warnings.emplace_back("ffmpeg could not encode H.264, so the movie is a GIF");
   start_movie(false);
-  return movie_->finish() ? movie_name_ : "";
+  if (!movie_->finish()) return "";
+  std::filesystem::remove(folder_.path() / mp4_name);  // of the run that this one goes on from
+  return movie_name_;
 }
 
 void Film::start_movie(bool try_ffmpeg) {

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "tailrace/base/units.hpp"
+#include "tailrace/io/escape.hpp"
 
 namespace tailrace::report {
 namespace {
@@ -100,16 +101,9 @@ void add_principal(std::vector<Row>& rows, const char* name, const std::optional
   }
 }
 
-/// Quoted, and never taken for a formula by a spreadsheet.
-std::string csv_text(const std::string& text) {
-  std::string quoted =
-      !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string_view::npos ? "\"'" : "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
 std::vector<Row> csv_cells(const ScanFigures& s) {
-  std::vector<Row> cells{{"scan", csv_text(s.file)}, {"status", status_name(s.status)}, {"pore", csv_text(s.choice)}};
+  std::vector<Row> cells{
+      {"scan", io::csv_text(s.file)}, {"status", status_name(s.status)}, {"pore", io::csv_text(s.choice)}};
   using Number = std::optional<double>;
   const auto add = [&](const std::string& name, Number value) {
     cells.push_back({name, value && s.refusal.empty() ? fmt::format("{:.8g}", *value) : ""});

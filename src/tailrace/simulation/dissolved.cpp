@@ -253,7 +253,8 @@ bool Dissolved::settle(const Observer& observer) {
     return !observer.should_stop();
   });
   for (int i = 0; i < count(); ++i) keep_bounds(i);
-  return !observer.should_stop();
+  interrupted_ = observer.should_stop();
+  return !interrupted_;
 }
 
 double Dissolved::usual_step(double duration) const {

@@ -90,6 +90,7 @@ class Dissolved {
   bool rims_vary_ = false;
   double longest_step_ = infinity;
   std::vector<species::Settling> settled_;  ///< empty in time
+  bool interrupted_ = false;                ///< as they settled, so that a large change is no sign of divergence
   int lost_steps_ = 0;                      ///< in which a reaction could not be followed
 };
 

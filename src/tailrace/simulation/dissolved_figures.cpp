@@ -65,7 +65,8 @@ report::SoluteFigures Dissolved::figures(int species) {
     f.surfaces.push_back({basin_.surfaces[i].name, volume * p.net, {}});
     if (p.volume > 0) f.surfaces.back().concentration = p.carried / p.volume;
   }
-  if (settled_.empty() || !settled_[species].diverged()) add_ends(f, outflows_, ends, !settled_.empty(), ranks());
+  if (settled_.empty() || interrupted_ || !settled_[species].diverged())
+    add_ends(f, outflows_, ends, !settled_.empty(), ranks());
   f.converged = lost_steps_ == 0;
   if (settled_.empty()) return f;
 
@@ -85,7 +86,7 @@ std::string Dissolved::failure() const {
         lost_steps_);
   }
   const auto s = std::ranges::find(settled_, false, &species::Settling::converged);
-  if (s == settled_.end()) return {};
+  if (s == settled_.end() || interrupted_) return {};
   const std::string& name = case_.species[s - settled_.begin()].name;
   if (s->diverged())
     return fmt::format("no steady state of {} was found, and its values mean nothing; follow it in time", name);

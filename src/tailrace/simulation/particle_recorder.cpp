@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <filesystem>
-#include <set>
+#include <utility>
 
 #include "tailrace/case/case_file.hpp"
 #include "tailrace/compute/arrays.hpp"
@@ -20,12 +19,6 @@ using report::Film;
 
 std::string positions_name(std::size_t index) { return fmt::format("particles/{:05}.vtu", index); }
 
-/// Whether a file is one of the first `count` of positions, or part of one.
-bool holds_positions(const std::string& file, std::size_t count) {
-  const std::size_t index = std::strtoull(std::filesystem::path(file).filename().c_str(), nullptr, 10);
-  return index < count && io::belongs_to(file, positions_name(index));
-}
-
 void keep_points(io::PointCloud points, int dimensions, io::Output& output) {
   if (!output.keeps()) return;
   const std::int64_t count = std::ssize(points.ids);
@@ -39,8 +32,18 @@ void keep_points(io::PointCloud points, int dimensions, io::Output& output) {
 
 void load_checkpoint(io::Checkpoint& checkpoint, ParticleSimulation& simulation, ParticleHistory& history) {
   checkpoint.require(case_traits(simulation.description()));
-  const auto load = [&](const NamedState& state) { checkpoint.load(state); };
+  const auto load = [&](const NamedState& state) {
+    checkpoint.load(state);
+    if (state.name != "particles.count") return;
+    // Room is about to be made for so many.
+    int count = 0;
+    state.save(0, std::as_writable_bytes(std::span(&count, 1)));
+    if (std::cmp_not_equal(count, checkpoint.records("particles.ids")))
+      checkpoint.refuse_as_damaged("part " + state.name);
+  };
   history.visit_state(load);
+  if (history.censuses.size() != history.times.size() * simulation.cloud().settings().species.size())
+    checkpoint.refuse_as_damaged("part run.censuses");
   simulation.visit_state(load);
   require_before_end(simulation.cloud().steps(), simulation.cloud().time(), simulation.schedule());
 }
@@ -51,20 +54,16 @@ ParticleRecorder::ParticleRecorder(ParticleSimulation& simulation, ParticleHisto
   film_.emplace(pictures_.painter(), *output.folder(), simulation.device().threads,
                 static_cast<int>(history.frame_times.size()));
   const std::map<std::string, std::string> copies = copies_of(simulation.description());
-  std::set<std::string> kept{file::checkpoint, file::description};
-  for (const auto& [name, bytes] : copies) kept.insert(name);
-  for (int i = 0; i < std::ssize(history.frame_times); ++i) kept.insert(Film::frame_name(i));
-
-  for (const std::string& name : kept) output.require_free(name);
+  for (const auto& [name, bytes] : copies) output.require_free(name);
   for (std::size_t i = 0; i < history.position_times.size(); ++i) output.require_free(positions_name(i));
   output.require_free(output.opened_as(file::positions));
-  for (const char* name : {file::summary, file::report, file::counts, file::displacement, file::ages,
-                           file::positions_index, file::still, file::fields, Film::mp4_name, Film::gif_name})
+  for (const char* name :
+       {file::summary, file::report, file::checkpoint, file::description, file::counts, file::displacement, file::ages,
+        file::positions_index, file::still, file::fields, Film::mp4_name, Film::gif_name})
     output.require_free(name);
   for (int i = 0; i < simulation.schedule().frames; ++i) output.require_free(Film::frame_name(i));
-  output.remove_earlier_results([&](const std::string& name) {
-    return !history.times.empty() && (kept.contains(name) || holds_positions(name, history.position_times.size()));
-  });
+  cut_series(output, "frames/", history.frame_times.size());
+  cut_series(output, "particles/", history.position_times.size());
   for (const auto& [name, bytes] : copies) output.write_text(name, bytes);
   output.write_text(file::description, to_toml(simulation.description()));
 }

@@ -18,7 +18,7 @@ void load_checkpoint(io::Checkpoint& checkpoint, ParticleSimulation& simulation,
 
 class ParticleRecorder {
  public:
-  /// Removes from `folder` the results that `history` does not go on from, and writes the case.
+  /// Makes sure that the results can be written, and writes the case.
   ParticleRecorder(ParticleSimulation& simulation, ParticleHistory& history, io::Output& output);
 
   /// From where the simulation is to its end. Throws particles::Overcrowded.

@@ -22,11 +22,13 @@ using report::Film;
 
 std::string file::numbered_fields(std::size_t number) { return fmt::format("fields/{:05}.vti", number); }
 
-bool file::among_numbered_fields(const std::string& name, std::size_t count) {
-  const std::string_view last = std::string_view(name).substr(name.rfind('/') + 1);
-  std::size_t number = count;
-  std::from_chars(last.data(), last.data() + last.size(), number);
-  return number < count && io::belongs_to(name, numbered_fields(number));
+void cut_series(io::Output& output, std::string_view folder, std::size_t count) {
+  output.remove_earlier_results([&](const std::string& name) {
+    const std::string_view last = std::string_view(name).substr(name.rfind('/') + 1);
+    std::size_t number = count;
+    std::from_chars(last.data(), last.data() + last.size(), number);
+    return !name.starts_with(folder) || number < count;
+  });
 }
 
 Recorder::Recorder(Simulation& simulation, Record& record, io::Output& output)
@@ -45,18 +47,12 @@ Recorder::Recorder(Simulation& simulation, Record& record, io::Output& output)
   for (const auto& [name, bytes] : shapes) names.insert(name);
   for (const Picture& still : stills_) names.insert(still.file);
   for (const Table& table : tables_) names.insert(table.file);
-  for (int i = 0; i < std::ssize(record.frame_times); ++i) names.insert(Film::frame_name(i));
-  // Earlier last fields stay only where the new ones will take their place.
-  if (!ranks(simulation.device()).several()) names.insert(file::fields);
 
   for (const std::string& name : names) output.require_free(name);
   for (std::size_t i = 0; i < record.field_times.size(); ++i) output.require_free(file::numbered_fields(i));
   for (const char* name : {file::fields, Film::mp4_name, Film::gif_name}) output.require_free(name);
   for (int i = 0; i < simulation.choices().schedule.frames; ++i) output.require_free(Film::frame_name(i));
-  const bool resumed = record.history.size() > 0;
-  output.remove_earlier_results([&](const std::string& name) {
-    return resumed && (names.contains(name) || file::among_numbered_fields(name, record.field_times.size()));
-  });
+  cut_series(output, "frames/", record.frame_times.size()), cut_series(output, "fields/", record.field_times.size());
   for (const auto& [name, bytes] : shapes) output.write_text(name, bytes);
   output.write_text(file::description, to_toml(c));
 }

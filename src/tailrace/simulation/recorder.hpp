@@ -13,18 +13,19 @@ namespace tailrace::simulation {
 
 /// The names of the files that every result folder has.
 namespace file {
-inline constexpr const char *summary = "summary.json", *report = "report.html", *description = "case.toml",
+inline constexpr const char *summary = io::ResultFolder::summary, *report = "report.html", *description = "case.toml",
                             *fields = "fields.vti", *index = "fields.pvd", *checkpoint = "checkpoint.bin";
 [[nodiscard]] std::string numbered_fields(std::size_t number);
-/// Whether `name` is one of the first `count` of those, as any number of ranks writes them.
-[[nodiscard]] bool among_numbered_fields(const std::string& name, std::size_t count);
 }  // namespace file
+
+/// Of the numbered files in a subfolder, removes those past the first `count`: a run wrote them after the checkpoint
+/// that this one goes on from.
+void cut_series(io::Output& output, std::string_view folder, std::size_t count);
 
 /// Writes a simulation's case, frames, fields, tables and checkpoints. All ranks make one, and call it together.
 class Recorder {
  public:
-  /// Once it is sure that the new results can be written, it removes from `folder` those that `record` does not go on
-  /// from, and writes the case.
+  /// Makes sure that the results can be written, and writes the case.
   Recorder(Simulation& simulation, Record& record, io::Output& output);
 
   void take_frame();

@@ -88,9 +88,13 @@ void save_checkpoint(const std::filesystem::path& path, Simulation& simulation, 
 
 void adopt_choices(const io::Checkpoint& checkpoint, Case& c) {
   io::Traits traits = checkpoint.traits();
-  if (!c.time.step) c.time.step = parse_number(traits[step_trait]);
-  if (!c.output.sample_every) c.output.sample_every = parse_number(traits[sampling_trait]);
-  if (c.carries() && !c.lattice_step) c.lattice_step = parse_number(traits[lattice_step_trait]);
+  const auto interval = [&](const char* name) {
+    const std::optional<double> seconds = parse_number(traits[name]);
+    return seconds > 0 ? seconds : std::nullopt;
+  };
+  if (!c.time.step) c.time.step = interval(step_trait);
+  if (!c.output.sample_every) c.output.sample_every = interval(sampling_trait);
+  if (c.carries() && !c.lattice_step) c.lattice_step = interval(lattice_step_trait);
   const std::string collision = c.flow.collision.value_or(traits[collision_trait]);
   const std::string lattice = c.flow.lattice.value_or(traits[lattice_trait]);
   if (!flow::works_on(collision, lattice) || std::ranges::count(flow::lattice_names(c.grid.dimensions), lattice) == 0)

@@ -19,7 +19,7 @@ class TimeWriter {
   TimeWriter& operator=(const TimeWriter&) = delete;
 
   /// `fill` writes the files into the folder that it is given. If `name` exists, only files of the same names are
-  /// replaced, with or without ".gz".
+  /// replaced, with or without ".gz"; if that is cut short, the next writer finishes it.
   void write(const std::string& name, const std::function<void(const std::filesystem::path&)>& fill);
 
   /// Of the folders that it has written and kept.
