@@ -1,7 +1,7 @@
 # All in this folder is internal, and may change: the public headers are in ../include.
 # Each module uses only modules on the rows above its own; docs/architecture.md has the table.
 
-tailrace_module(base SOURCES spelling.cpp units.cpp version.cpp)
+tailrace_module(base SOURCES lists.cpp spelling.cpp text.cpp units.cpp version.cpp)
 set_source_files_properties(tailrace/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS TAILRACE_VERSION="${PROJECT_VERSION}")
 
@@ -70,15 +70,16 @@ tailrace_module(io
           npy.cpp npy_picture.cpp output.cpp picture.cpp png.cpp result_folder.cpp stl.cpp vtk.cpp vtk_pieces.cpp
           vtu.cpp volume/numpy.cpp volume/raw.cpp volume/read.cpp
           volume/slices.cpp volume/tiff.cpp volume/tiff_file.cpp volume/volume.cpp foam/dictionary.cpp
-          foam/field_file.cpp foam/parser.cpp foam/poly_mesh.cpp foam/time_writer.cpp foam/token.cpp foam/writer.cpp
+          foam/field_file.cpp foam/parser.cpp foam/pattern.cpp foam/poly_mesh.cpp foam/time_writer.cpp foam/token.cpp
+          foam/whole_file.cpp foam/writer.cpp
   USES grid mesh
-  LINKS GIF::GIF JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG Threads::Threads TIFF::TIFF zip ZLIB::ZLIB)
+  LINKS GIF::GIF JPEG::JPEG nlohmann_json::nlohmann_json pcre2 PNG::PNG Threads::Threads TIFF::TIFF zip ZLIB::ZLIB)
 
 tailrace_module(case
   SOURCES equation.cpp expression.cpp mixer_file.cpp mixer_options.cpp poisson_file.cpp poisson_rules.cpp
           pores_file.cpp read_case.cpp read_geometry.cpp read_particles.cpp read_species.cpp scan.cpp scan_blur.cpp
           scan_choice.cpp scan_options.cpp scan_slabs.cpp scan_values.cpp solid.cpp solutes_case.cpp solutes_file.cpp
-          table.cpp write_case.cpp write_particles.cpp foam/case.cpp foam/clock.cpp foam/conditions.cpp
+          table.cpp toml_syntax.cpp write_case.cpp write_particles.cpp foam/case.cpp foam/clock.cpp foam/conditions.cpp
           foam/reactions.cpp foam/schemes.cpp
   USES flow io particles poisson species stencil
   LINKS muparser::muparser OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus)

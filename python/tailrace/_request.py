@@ -29,6 +29,8 @@ _REPEATED = {
 _FLAGS = {"classic", "dry_run", "invert", "overwrite", "periodic", "quiet", "resume", "terms", "vtu"}
 # The keys of a case that name a file.
 _FILE_KEYS = {"conductivity", "file", "fixed", "scans", "source"}
+# With this first line, messages cite keys in place of lines, which the caller has never seen.
+_GENERATED = "# Generated: places are keys.\n"
 
 
 def is_path(value: object) -> TypeGuard[str | os.PathLike[str]]:
@@ -57,7 +59,7 @@ def _is_list(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
 
 
-def _text(value: ArrayLike, separator: str = ",") -> str:
+def _text(value: ArrayLike, separator: str = ", ") -> str:
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if _is_list(value):
@@ -69,7 +71,7 @@ def _text(value: ArrayLike, separator: str = ",") -> str:
 
 def _repetitions(name: str, value: ArrayLike) -> list[str]:
     if name not in _REPEATED or not _is_list(value):
-        return [_text(value, "x" if name == "shape" else "" if name == "axes" else ",")]
+        return [_text(value, "x" if name == "shape" else "" if name == "axes" else ", ")]
     if isinstance(value, Mapping):
         if any(isinstance(each, Mapping) for each in value.values()):
             raise InputError(f"{name}: a value is a dict; give it as the command's text, with : between its parts")
@@ -137,7 +139,7 @@ class Request:
         return self.name_of(case, "case")
 
     def toml(self, tables: Mapping[str, Any]) -> str:
-        return "\n".join(self._entries(tables)) + "\n"
+        return _GENERATED + "\n".join(self._entries(tables)) + "\n"
 
     def _entries(self, table: Mapping[str, Any]) -> list[str]:
         quote = self._toml_value

@@ -57,6 +57,26 @@ TEST(Units, ReadBackAnyPrintedLength) {
   });
 }
 
+TEST(Units, GiveOneValueInEverySpelling) {
+  check_property(300, [] {
+    const auto any = [](const std::vector<std::string>& choices) { return *rc::gen::elementOf(choices); };
+    const int digits = pick(1, 99999);
+    const std::string text =
+        fmt::format("{}{}{}{}m{}{}", any({"-", "\u2212", "\u2013"}), digits, any({"", " ", "\t", "\u00a0", "\u202f"}),
+                    any({"u", "\u00b5", "\u03bc"}), any({"2", "^2", "**2", "\u00b2"}),
+                    any({"/s", " / sec", " s-1", "\u00b7s\u207b\u00b9", "/(s) "}));
+    RC_ASSERT(std::abs(parse_quantity(text, quantity::diffusivity, "x") / (-1e-12 * digits) - 1) < 1e-15);
+  });
+}
+
+TEST(Units, NeverTakeACommaOrAPowerForPartOfANumber) {
+  check_property(200, [] {
+    const auto sign = *rc::gen::element<std::string>(",", " ", "^", "\u00b2", "\u00b3", "\u00b7", "'");
+    const std::string text = fmt::format("{}{}{} m", pick(0, 999), sign, pick(0, 999));
+    RC_ASSERT(refusal([&] { static_cast<void>(parse_quantity(text, quantity::length, "x")); }).starts_with("x: "));
+  });
+}
+
 TEST(Units, FormatSizesAndDurations) {
   EXPECT_EQ(format_bytes(2.64e9), "2.6 GB");
   EXPECT_EQ(format_duration(119.7), "2 min 0 s");

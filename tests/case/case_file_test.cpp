@@ -10,9 +10,11 @@ using testing::HasSubstr;
 
 class CaseFile : public testing::Test {
  protected:
+  Case load(const fs::path& file) { return read_case(open_case_file(file), file, remarks); }
+
   Case read(const std::string& text) {
     io::write_file(path, text);
-    return read_case(path, remarks);
+    return load(path);
   }
 
   /// What reading it, or setting it up, is refused with.
@@ -141,7 +143,7 @@ TEST_F(CaseFile, EveryExampleIsWrittenAsItIsRead) {
   int examples = 0;
   for (const fs::directory_entry& entry : fs::directory_iterator(source_path("examples"))) {
     if (entry.path().extension() != ".toml") continue;
-    const Case c = read_case(entry.path(), remarks);
+    const Case c = load(entry.path());
     fs::create_directories(scratch.path() / "shapes");
     for (const Solid& solid : c.solids) {
       if (const auto* file = std::get_if<Solid::File>(&solid.form))
@@ -156,7 +158,7 @@ TEST_F(CaseFile, EveryExampleIsWrittenAsItIsRead) {
 
 TEST_F(CaseFile, Format1StillOpensWhole) {
   const fs::path stored = source_path("tests/formats/run-1/case.toml");
-  const std::vector<std::string> now = lines(to_toml(read_case(stored, remarks)));
+  const std::vector<std::string> now = lines(to_toml(load(stored)));
   EXPECT_THAT(now, testing::IsSupersetOf(lines(io::read_file(stored))));
 }
 

@@ -208,7 +208,7 @@ TEST_F(PoresCommand, BadInputIsNamedAndLeavesEarlierResults) {
 TEST_F(PoresCommand, ItsCaseRepeatsIt) {
   save_npy(here / "a.npy", make_volume({14, 12, 5}, [](Cell c) { return c.y % 6 < 4 ? 0 : c.y % 6; }));
   const Json first = figures(
-      "a.npy --voxel 3um --pore :0 --phase 4=0.5 --crop 2:,:11 --smooth 0.3 --axes zx --periodic --peclet 20,5 "
+      "a.npy --voxel 3um --pore :0 --phase 4=0.5 --crop 2:,:11 --smooth 0.3 --axes zx --periodic --peclet 20.0,5 "
       "--particles 200 --seed 3 --tolerance 0.5% --max-steps 50000 --diffusivity 2e-9 --no-fields");
   ASSERT_EQ(run("run a.out/case.toml --out again").status, 0);
   EXPECT_EQ(without_run(Json::parse(text("again/summary.json"))["pores"]), first);

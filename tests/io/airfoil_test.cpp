@@ -1,8 +1,12 @@
 #include "tailrace/io/airfoil.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 #include "support/files.hpp"
+#include "support/property.hpp"
 
 namespace tailrace::test {
 namespace {
@@ -26,6 +30,9 @@ TEST(Airfoils, BothFormsAndEverydaySpellingsGiveOneShape) {
            "Diamond\n 3. 3.\n\n0 0\n0.5 0.1\n1 0\n\n0 0\n.5 -.05\n1 0\n",
            "\ufeff1,0\r\n0.5,0.1\r\n0,0\r\n0.5,-5e-2\r\n1,0",
            "1 0 0\n0.5 0.1 0\n0 0 0\n0.5 -0.05 0.0\n1 0 0\n",
+           "1,0,0\n0.5,0.1,0\n0,0,0\n0.5,-0.05,0\n1,0,0\n",
+           "x,y\n1,0\n\"0,5\",\"0,1\"\n\"0\",0\n\"0,5\",\"-0,05\"\n1, 0\n",
+           "1 0\n,5 ,1\n0 0\n,5 -,05\n1 0\n",
            "NACA 0012\nx\ty\n1\t0\r0,5\t0,1\r0\t0\r0,5\t-0,05\r1\t0\rfrom a tunnel test\n",
            "# note\n1;0\n0,5;0,1 # top\n;\n0;0\n0,5;\u22120,05\n1;0\n",
        }) {
@@ -43,7 +50,32 @@ TEST(Airfoils, FaultsAreNamed) {
   EXPECT_THAT(refused("name\n1 0\n0.5 0.1\n0 0\n0.3 -0.05\n"), HasSubstr("truncated"));
   EXPECT_THAT(refused("name\n3 3\n0 0\n0.5 0.1\n1 0\n0 0\n"), HasSubstr("promises 3 + 3 points, but 4"));
   EXPECT_THAT(refused("name\n1 0\n0 0\n1 0\n"), HasSubstr("no area"));
+  EXPECT_THAT(refused("name\n1,0,0,0\n0,5,0,1\n"), HasSubstr("foil.dat:2: expected two numbers, x and y; if commas"));
   EXPECT_THAT(refused("Dear reader,\n"), HasSubstr("neither"));
+}
+
+TEST(Airfoils, SurviveAnySpreadsheet) {
+  check_property(200, [] {
+    const bool comma = pick(0, 1) == 1;
+    const std::string quote = pick(0, 1) == 1 ? "\"" : "";
+    const auto between = *rc::gen::element<std::string>(" ", "\t", ";", ", ", comma && quote.empty() ? "\u00a0" : ",");
+    const auto line_end = *rc::gen::element<std::string>("\n", "\r\n", "\r", " \n\n");
+    const auto spelled = [&](double value) {
+      std::string number = fmt::format("{}", value);
+      if (comma) std::ranges::replace(number, '.', ',');
+      return fmt::format("{0}{1}{0}", quote, number);
+    };
+    const double chord = pick(1, 200);
+    std::vector<Vec2> points;
+    std::string text = "A name" + line_end;
+    for (int i = 0, count = pick(3, 40); i <= count; ++i) {
+      const double angle = 2 * M_PI * i / count;
+      points.push_back({chord * std::cos(angle), std::sin(angle) / 10});
+      text += fmt::format("{}{}{}{}", spelled(points.back().x), between, spelled(points.back().y), line_end);
+    }
+    RC_ASSERT(std::ranges::equal(io::parse_airfoil(text, "foil.dat"), points,
+                                 [](Vec2 a, Vec2 b) { return a.x == b.x && a.y == b.y; }));
+  });
 }
 
 TEST(Airfoils, PublishedFilesHaveTheirAreas) {

@@ -65,6 +65,37 @@ TEST_F(FoamFiles, ListsComeInEveryForm) {
   EXPECT_THAT(values_of(parse("v nonuniform List<vector> 2{(1 2 3)};").at("v"), 2, 3), ElementsAre(1, 2, 3, 1, 2, 3));
 }
 
+TEST_F(FoamFiles, ANameFindsItsOwnEntryOrElseTheLastPatternThatMatchesItWhole) {
+  const foam::Entry root = parse(R"foam(gone 0; ".*" 1; "in|inlet" 2; "(?i)WALL[0-9]+" 3; wall1 4; "out.*" 5;
+                                        #remove (gone "ou?t[.].")
+                                        ".*" 6;)foam");
+  std::string found;
+  for (const char* name : {"inlet", "inlet2", "wall22", "wall1", "outlet", "gone"}) found += root.at(name).text();
+  EXPECT_EQ(found, "263466");
+}
+
+TEST_F(FoamFiles, AnyDictionaryReadsBackAsItWasWritten) {
+  check_property(60, [&] {
+    std::vector<std::vector<double>> lists(pick(1, 6));
+    std::vector<foam::Entry> entries;
+    const int components = pick(0, 1) == 0 ? 1 : 3, depth = pick(0, 5);
+    for (std::vector<double>& values : lists) {
+      values.resize(static_cast<std::size_t>(components) * pick(0, 4));
+      for (double& value : values) value = std::ldexp(pick(-999, 999), pick(-1000, 1000));
+      entries.push_back(foam::values_entry(fmt::format("div(phi,Y{})", entries.size()), values, components));
+    }
+    for (int i = 0; i < depth; ++i) entries = {foam::dictionary_entry("inner", entries)};
+    write_object(here / "any", "dictionary", "0", entries, {.binary = pick(0, 1) == 1, .digits = 17});
+    const foam::Entry root = foam::File(here / "any", here).dictionary();
+    const foam::Entry* read = &root;
+    for (int i = 0; i < depth; ++i) read = &read->dictionary("inner");
+    for (std::size_t i = 0; i < lists.size(); ++i) {
+      const int count = static_cast<int>(lists[i].size()) / components;
+      RC_ASSERT(values_of(read->at(fmt::format("div(phi,Y{})", i)), count, components) == lists[i]);
+    }
+  });
+}
+
 TEST_F(FoamFiles, FaultsNameTheirLine) {
   io::write_file(here / "other", "#include \"file\"\n");
   std::string doubling = "a0 x;";
@@ -84,7 +115,7 @@ TEST_F(FoamFiles, FaultsNameTheirLine) {
       {"d { a 1 }", "a: found \"}\" before the entry's semicolon"},
       {"a 1; /* b", "comment never ends"},
       {"v List<scalar> 3(1\n2\nnan);", "file:3: expected a finite number"},
-      {"v List<scalar> 3(1 2,5 3);", "expected a finite number"},
+      {"v List<scalar> 3(1 2,5 3);", "this list has a comma"},
       {"v List<scalar> 3(1 2);", "holds 2 elements, but its length says 3"},
       {"v List<scalar> 3(1 2", "ends inside a list"},
       {"v List<vector> 2000000000((1 2 3));", "cannot hold a list of 2000000000"},

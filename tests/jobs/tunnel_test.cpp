@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "support/cases.hpp"
+#include "tailrace/case/table.hpp"
 #include "tailrace/jobs/bench.hpp"
 
 namespace tailrace::test {
@@ -254,7 +255,8 @@ TEST_P(Tunnel, ItsCaseFileRepeatsTheRunBitForBit) {
   const auto expect_repeat = [&] {
     static_cast<void>(run());
     const fs::path again = scratch.path() / "again";
-    static_cast<void>(run_job(jobs::plan_case(out / "case.toml"), device, {again, true}));
+    static_cast<void>(
+        run_job(jobs::plan_case(open_case_file(out / "case.toml"), out / "case.toml"), device, {again, true}));
     for (const char* name : {"forces.csv", "fields.vti", "case.toml"}) {
       EXPECT_TRUE(io::read_file(out / name) == io::read_file(again / name)) << options.input << ": " << name;
     }

@@ -58,6 +58,7 @@ def test_an_error_has_the_message_of_the_command(name, path, options):
         (lambda: tr.pores([[1, 2], [3]], voxel=1), "is no array"),
         (lambda: tr.poisson(np.ones((4, 4)), fixed=np.ones((4, 5))), "does not match"),
         (lambda: tr.run(channel(fluid={"viscosty": 1})), 'did you mean "viscosity"'),
+        (lambda: tr.run(channel(fluid={"density": -1})), "^fluid.density cannot be -1"),
         (lambda: tr.run({"time": {"end": object()}}), "end: a case cannot hold"),
         (lambda: tr.run(3), "give a path, a dict"),
     ],

@@ -6,6 +6,7 @@
 
 #include "support/backends.hpp"
 #include "support/files.hpp"
+#include "tailrace/case/table.hpp"
 #include "tailrace/jobs/job.hpp"
 
 namespace tailrace::test {
@@ -32,8 +33,9 @@ class CaseRunner : public OnBackend {
   }
 
   [[nodiscard]] jobs::Job plan(const std::string& text) const {
-    io::write_file(scratch.path() / "case.toml", text);
-    return plan_case(scratch.path() / "case.toml", options);
+    const fs::path file = scratch.path() / "case.toml";
+    io::write_file(file, text);
+    return plan_case(open_case_file(file), file, options);
   }
 
   report::Summary run(const std::string& text) {

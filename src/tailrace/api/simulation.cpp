@@ -20,10 +20,10 @@ using commands::Command;
 jobs::Job plan_flow(const commands::Request& request, const Device& device) {
   if (request.command == Command::tunnel) return plan_tunnel(request.tunnel, device);
   if (request.command != Command::run) throw InputError("a Simulation is a flow; begin with tunnel or run");
-  open_case_file(request.case_file, request.run.held)
-      .forbid({"poisson", "pores", "mixer", "species", "particles"},
+  const Value root = open_case_file(request.case_file, request.run.held);
+  root.forbid({"poisson", "pores", "mixer", "species", "particles"},
               "is for a whole run, and a Simulation steps a flow alone");
-  return plan_case(request.case_file, request.run);
+  return plan_case(root, request.case_file, request.run);
 }
 
 /// Nothing is sampled, so nothing is averaged, and no end is waited for.

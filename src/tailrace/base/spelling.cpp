@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -12,14 +11,16 @@
 namespace tailrace {
 namespace {
 
+char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
 /// Levenshtein's distance, whatever the case of the letters.
 std::size_t edits(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const unsigned char letter : a) {
+  for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(b[j - 1]));
+      const bool same = lower_case(letter) == lower_case(b[j - 1]);
       diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (same ? 0 : 1)}));
     }
   }
@@ -29,6 +30,7 @@ std::size_t edits(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string suggest(std::string_view word, std::span<const std::string_view> choices) {
+  word = word.substr(0, 200);
   const auto distance = [&](std::string_view choice) {
     const bool part = std::min(word.size(), choice.size()) >= 4 &&
                       (word.find(choice) != std::string_view::npos || choice.find(word) != std::string_view::npos);

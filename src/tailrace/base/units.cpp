@@ -9,6 +9,8 @@
 #include <numbers>
 #include <utility>
 
+#include "tailrace/base/text.hpp"
+#include "tailrace/base/words.hpp"
 #include "tailrace/error.hpp"
 
 namespace tailrace {
@@ -26,6 +28,7 @@ struct Symbol {
 };
 
 constexpr Dimension pascal = quantity::pressure.dimension;
+constexpr std::size_t longest_unit = 100;
 constexpr double turn = 2 * std::numbers::pi;
 
 constexpr std::array symbols{
@@ -42,17 +45,19 @@ constexpr std::array symbols{
     Symbol{"St", {1e-4, {2, 0, -1}}, true},  Symbol{"mol", {1, {0, 0, 0, 1}}, true},
     Symbol{"M", {1e3, {-3, 0, 0, 1}}, true}, Symbol{"rad", {1, {}}},
     Symbol{"deg", {turn / 360, {}}},         Symbol{"rev", {turn, {}}},
-    Symbol{"rpm", {turn / 60, {0, 0, -1}}},
+    Symbol{"rpm", {turn / 60, {0, 0, -1}}},  Symbol{"sec", {1, {0, 0, 1}}, true},
+    Symbol{"micron", {1e-6, {1, 0, 0}}},     Symbol{"microns", {1e-6, {1, 0, 0}}},
 };
 
 // The micro sign and the Greek letter mu look alike, and keyboards give either.
-constexpr std::array<std::pair<std::string_view, double>, 10> prefixes{{{"p", 1e-12},
+constexpr std::array<std::pair<std::string_view, double>, 11> prefixes{{{"p", 1e-12},
                                                                         {"n", 1e-9},
                                                                         {"u", 1e-6},
                                                                         {"\u00b5", 1e-6},
                                                                         {"\u03bc", 1e-6},
                                                                         {"m", 1e-3},
                                                                         {"c", 1e-2},
+                                                                        {"d", 1e-1},
                                                                         {"h", 1e2},
                                                                         {"k", 1e3},
                                                                         {"M", 1e6}}};
@@ -85,19 +90,24 @@ void skip(std::string_view& text, std::string_view characters) {
   text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
 }
 
-/// Superscripts and raised dots in plain letters.
-std::string plain(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, char>, 6> signs{
-      {{"\u00b9", '1'}, {"\u00b2", '2'}, {"\u00b3", '3'}, {"\u207b", '-'}, {"\u00b7", ' '}, {"\u00a0", ' '}}};
+/// Superscripts, raised dots and ** in plain letters. This is for a unit alone, or 10³ would become 103.
+std::string plain_powers(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> signs{{{"\u207b", "-"},
+                                                                                {"\u00b9", "1"},
+                                                                                {"\u00b2", "2"},
+                                                                                {"\u00b3", "3"},
+                                                                                {"\u00b7", " "},
+                                                                                {"\u22c5", " "},
+                                                                                {"**", "^"}}};
   std::string out(text);
   for (const auto& [sign, letter] : signs) {
-    for (std::size_t at = 0; (at = out.find(sign, at)) != std::string::npos;) out.replace(at, sign.size(), 1, letter);
+    for (std::size_t at = 0; (at = out.find(sign, at)) != std::string::npos;) out.replace(at, sign.size(), letter);
   }
   return out;
 }
 
 /// A product of units with optional powers; a slash divides by the one unit, or the bracket, that follows it.
-std::optional<Unit> parse_unit(std::string_view text) {
+std::optional<Unit> parse_product(std::string_view text) {
   Unit product;
   if (text.starts_with("1/")) text.remove_prefix(1);
   for (skip(text, " *."); !text.empty(); skip(text, " *.")) {
@@ -106,7 +116,7 @@ std::optional<Unit> parse_unit(std::string_view text) {
     const bool bracket = text.starts_with('(');
     const std::size_t end = bracket ? text.find_first_of("()", 1) : text.find_first_of(" */.^-0123456789");
     if (bracket && (end == std::string_view::npos || text[end] != ')')) return std::nullopt;
-    const std::optional<Unit> unit = bracket ? parse_unit(text.substr(1, end - 1)) : find_unit(text.substr(0, end));
+    const std::optional<Unit> unit = bracket ? parse_product(text.substr(1, end - 1)) : find_unit(text.substr(0, end));
     if (!unit) return std::nullopt;
     text.remove_prefix(std::min(bracket ? end + 1 : end, text.size()));
     skip(text, "^");
@@ -118,6 +128,18 @@ std::optional<Unit> parse_unit(std::string_view text) {
     product.dimension.amount += power * unit->dimension.amount;
   }
   return product;
+}
+
+/// What follows a number, which may be nothing.
+std::optional<Unit> parse_unit(std::string_view text) {
+  const bool signs_alone = !text.empty() && std::ranges::none_of(text, is_letter);
+  return text.size() > longest_unit || signs_alone ? std::nullopt : parse_product(plain_powers(text));
+}
+
+/// As after the first number of 2*10^3 or 10³. The last sign is how the superscripts from 4 on and their minus begin.
+bool begins_power(std::string_view text) {
+  return std::ranges::any_of(std::array{"*", "x", "^", "\u00b7", "\u00b2", "\u00b3", "\xe2\x81"},
+                             [&](std::string_view sign) { return text.starts_with(sign); });
 }
 
 /// 5 × 1e-6 misses 5e-6 by a bit, and "5 um" should equal that and be written as it.
@@ -134,9 +156,8 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 std::optional<Dimension> dimension_of(std::string_view text) {
-  const std::string spelled = plain(text);
-  text = spelled;
-  skip(text, " ");
+  const std::string spelled = plain_spelling(text);
+  text = trimmed(spelled);
   if (!take_number<double>(text)) return std::nullopt;
   skip(text, " ");
   const std::optional<Unit> unit = parse_unit(text);
@@ -145,18 +166,21 @@ std::optional<Dimension> dimension_of(std::string_view text) {
 
 double parse_quantity(std::string_view text, const QuantityKind& kind, std::string_view place) {
   const auto refuse = [&](std::string_view why) {
-    return InputError(fmt::format("{}: \"{}\" {}; give {}, such as {}", place, text, why, kind.name, kind.example));
+    return InputError(
+        fmt::format("{}: \"{}\" {}; give {}, such as {}", place, excerpt(text), why, kind.name, kind.example));
   };
-  const std::string spelled = plain(text);
-  std::string_view rest = spelled;
-  skip(rest, " ");
+  const std::string spelled = plain_spelling(text);
+  std::string_view rest = trimmed(spelled);
   const std::optional<double> value = take_number<double>(rest);
-  if (!value) throw refuse("does not start with a finite number");
   if (rest.starts_with(',')) throw refuse("has a comma, but decimals take a point and thousands take nothing");
+  if (!value) throw refuse("does not start with a finite number");
   skip(rest, " ");
   if (rest.empty()) return *value;
   const std::optional<Unit> unit = parse_unit(rest);
-  if (!unit) throw refuse(fmt::format("has the unknown unit \"{}\"", rest));
+  if (!unit && begins_power(rest)) throw refuse("is no plain number, which has its power of ten as in 1.5e-3");
+  if (!unit && is_digit(rest[0]) && !rest.starts_with("1/"))
+    throw refuse("has a second number, but thousands take no space, and values a comma between them");
+  if (!unit) throw refuse(fmt::format("has the unknown unit \"{}\"", excerpt(rest)));
   if (unit->dimension != kind.dimension) throw refuse("has the wrong dimension");
   if (!std::isfinite(*value * unit->factor)) throw refuse("is too large");
   return unit->factor == 1 ? *value : nearest_decimal(*value * unit->factor);
@@ -168,6 +192,7 @@ double parse_length_unit(const std::string& text, const std::string& place) {
 }
 
 double parse_share(std::string_view text, std::string_view place) {
+  text = trimmed(text);
   const bool percent = text.ends_with('%');
   const double value =
       parse_quantity(text.substr(0, text.size() - (percent ? 1 : 0)), {{}, "a share", "0.05 or 5%"}, place);

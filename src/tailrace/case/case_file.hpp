@@ -25,8 +25,9 @@ class Value;
 /// `text` in quotes, whatever it holds.
 [[nodiscard]] std::string toml_string(std::string_view text);
 
-/// Also reads the files that it names, relative to its own folder. Throws InputError with the file and the line.
-[[nodiscard]] Case read_case(const std::filesystem::path& path, Remarks& remarks, io::Held held = {});
+/// `root` is the whole of the file at `path`. Also reads the files that it names, relative to its own folder.
+/// Throws InputError with the file and the line.
+[[nodiscard]] Case read_case(const Value& root, const std::filesystem::path& path, Remarks& remarks);
 
 /// Takes over the fluid, the boundaries, the acceleration and the solids that `changes` names, as a case file would.
 /// Throws InputError.

@@ -4,15 +4,17 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "tailrace/base/spelling.hpp"
+#include "tailrace/base/text.hpp"
 #include "tailrace/base/units.hpp"
 #include "tailrace/base/words.hpp"
 #include "tailrace/error.hpp"
 
 namespace tailrace {
 namespace {
+
+constexpr std::size_t longest_equation = 1000, most_molecules = 100;
 
 struct Arrow {
   std::string_view text;
@@ -38,9 +40,11 @@ std::vector<int> parse_side(std::string_view text, std::span<const std::string> 
     const std::size_t digits = std::min(term.find_first_not_of("0123456789."), term.size());
     const std::string_view name = trimmed(term.substr(digits));
     const double count = digits == 0 ? 1 : parse_number(term.substr(0, digits)).value_or(0);
-    if (!is_species_name(name) || count < 1 || count > 100 || count != static_cast<int>(count))
+    if (count + static_cast<double>(molecules.size()) > most_molecules)
+      throw refuse(fmt::format("has more than {} molecules on a side; write it as several steps", most_molecules));
+    if (!is_species_name(name) || count < 1 || count != static_cast<int>(count))
       throw refuse(fmt::format(
-          R"(has the term "{}"; write each as a name, or a whole number and a name, as in "2 A + B")", term));
+          R"(has the term "{}"; write each as a name, or a whole number and a name, as in "2 A + B")", excerpt(term)));
     const auto found = std::ranges::find(names, name);
     if (found == names.end()) {
       throw refuse(fmt::format("has the unknown species \"{}\"; add it to [species], or {}", name,
@@ -54,16 +58,17 @@ std::vector<int> parse_side(std::string_view text, std::span<const std::string> 
 }  // namespace
 
 bool is_species_name(std::string_view name) {
-  const auto fit = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  return !name.empty() && name.size() <= 100 && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
-         std::ranges::all_of(name, fit);
+  const auto fit = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
+  return !name.empty() && name.size() <= 100 && is_letter(name[0]) && std::ranges::all_of(name, fit);
 }
 
 Equation parse_equation(std::string_view text, std::span<const std::string> names, std::string_view place) {
-  const auto refuse = [&](std::string_view why) { return InputError(fmt::format("{}: \"{}\" {}", place, text, why)); };
-  // Text that is pasted from a page often has no-break spaces.
-  std::string spaced(text);
-  for (std::size_t at = 0; (at = spaced.find("\u00a0", at)) != std::string::npos;) spaced.erase(at, 1)[at] = ' ';
+  const auto refuse = [&](std::string_view why) {
+    return InputError(fmt::format("{}: \"{}\" {}", place, excerpt(text), why));
+  };
+  if (text.size() > longest_equation)
+    throw refuse(fmt::format("is longer than {} characters; write it as several steps", longest_equation));
+  const std::string spaced = plain_spelling(text);
   const std::string_view plain = spaced;
   for (const Arrow& arrow : arrows) {
     const std::size_t at = plain.find(arrow.text);

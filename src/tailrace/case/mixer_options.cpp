@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include "tailrace/base/spelling.hpp"
+#include "tailrace/base/text.hpp"
 #include "tailrace/base/words.hpp"
 #include "tailrace/case/mixer_case.hpp"
+#include "tailrace/case/read_solutes.hpp"
 
 namespace tailrace {
 namespace {
@@ -13,7 +15,7 @@ using Names = std::vector<std::string>;
 double parse_amount(std::string_view text, const QuantityKind& kind, const std::string& place) {
   const double value = parse_quantity(text, kind, place);
   if (value == 0 || (value >= 1e-30 && value <= 1e30)) return value;
-  throw InputError(fmt::format("{}: \"{}\" is {}; give {}, such as {}", place, text,
+  throw InputError(fmt::format("{}: \"{}\" is {}; give {}, such as {}", place, excerpt(text),
                                value < 0 ? "negative" : "out of range", kind.name, kind.example));
 }
 
@@ -24,15 +26,22 @@ std::pair<std::string, std::string_view> parse_setting(std::string_view text, co
     return {std::string(halves[0]), halves[1]};
   throw InputError(fmt::format(
       R"({}: "{}" is not SPECIES=VALUE; name a species by a letter and then letters, digits and _, as in dye=1)", place,
-      text));
+      excerpt(text)));
+}
+
+void add_name(const std::string& name, const std::string& place, Names& names) {
+  if (std::ranges::count(names, name) > 0) return;
+  names.push_back(name);
+  require_species_count(names.size(), place);
 }
 
 MixerInlet parse_inlet(std::string_view text, const std::string& place, Names& names) {
-  const std::vector<std::string_view> parts = split(text, ':');
+  const std::string plain = plain_spelling(text);
+  const std::vector<std::string_view> parts = split(plain, ':');
   if (parts.size() < 2 || parts[0].empty() || parts[1].find('=') != std::string_view::npos) {
     throw InputError(fmt::format(
         R"({}: "{}" is not PORT:RATE[:SPECIES=VALUE]; give one such as left1:0.5uL/min:dye=1 or left1:20mbar)", place,
-        text));
+        excerpt(text)));
   }
   const bool by_pressure = dimension_of(parts[1]) == quantity::pressure.dimension;
   constexpr QuantityKind rate{quantity::flow_rate.dimension, "a flow rate or a pressure", "0.5uL/min or 20mbar"};
@@ -43,29 +52,30 @@ MixerInlet parse_inlet(std::string_view text, const std::string& place, Names& n
   for (const std::string_view part : std::span(parts).subspan(2)) {
     const auto [name, value] = parse_setting(part, place);
     if (!inlet.concentration.values.emplace(name, parse_amount(value, concentration_kind, place)).second)
-      throw InputError(fmt::format("{}: \"{}\" gives {} twice; leave one out", place, text, name));
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
+      throw InputError(fmt::format("{}: \"{}\" gives {} twice; leave one out", place, excerpt(text), name));
+    add_name(name, place, names);
   }
   return inlet;
 }
 
-void add_names(std::string_view equation, Names& names) {
+void add_names(std::string_view equation, const std::string& place, Names& names) {
   for (std::size_t at = 0, length = 1; at < equation.size(); at += length) {
     for (length = 1; at + length < equation.size() && is_species_name(equation.substr(at, length + 1));) ++length;
     const std::string word(equation.substr(at, length));
-    if (is_species_name(word) && word != "time" && std::ranges::count(names, word) == 0) names.push_back(word);
+    if (is_species_name(word) && word != "time") add_name(word, place, names);
   }
 }
 
 SolutesCase::Reaction parse_reaction(std::string_view text, bool on_wall, const std::string& place, Names& names) {
-  const std::vector<std::string_view> parts = split(text, ':');
-  add_names(parts[0], names);
+  const std::string plain = plain_spelling(text);
+  const std::vector<std::string_view> parts = split(plain, ':');
+  add_names(parts[0], place, names);
   SolutesCase::Reaction r{.equation = parse_equation(parts[0], names, place),
                           .place = fmt::format("{} \"{}\"", place, parts[0])};
   const QuantityKind kind = rate_kind(r.equation.left.size(), on_wall);
   if (parts.size() != (r.equation.reversible ? 3U : 2U)) {
-    throw InputError(fmt::format("{}: \"{}\" is not EQUATION:RATE{}; after a colon give {}, such as {}", place, text,
-                                 r.equation.reversible ? ":REVERSE_RATE" : "", kind.name, kind.example));
+    throw InputError(fmt::format("{}: \"{}\" is not EQUATION:RATE{}; after a colon give {}, such as {}", place,
+                                 excerpt(text), r.equation.reversible ? ":REVERSE_RATE" : "", kind.name, kind.example));
   }
   if (on_wall) r.wall.emplace();
   r.rate = parse_amount(parts[1], kind, place);
@@ -106,7 +116,8 @@ void set_diffusivities(const MixerCase& c, SolutesCase& s) {
   const Names names = s.names();
   for (const std::string& text : c.diffusivities) {
     if (text.find('=') == std::string::npos) continue;
-    const auto [name, value] = parse_setting(text, place);
+    const std::string plain = plain_spelling(text);
+    const auto [name, value] = parse_setting(plain, place);
     const auto species = std::ranges::find(s.species, name, &SolutesCase::Species::name);
     if (species == s.species.end()) {
       throw InputError(fmt::format("{}: no inlet or reaction has the species \"{}\"; {}", place, name,

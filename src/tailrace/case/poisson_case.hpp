@@ -42,12 +42,12 @@ struct PoissonCase {
   [[nodiscard]] std::string place(std::string key) const;
 };
 
-/// A number, "nan", or else the name of a file. Throws InputError, like the rest.
-[[nodiscard]] PoissonCase::Input parse_poisson_input(const std::string& text, const std::string& place, io::Held held);
+/// A number, "nan", or else the name of a file in `folder`. Throws InputError, like the rest.
+[[nodiscard]] PoissonCase::Input parse_poisson_input(const std::string& text, const std::string& place, io::Held held,
+                                                     const std::filesystem::path& folder = {});
 
-/// "left" with "fixed:1", "flux:0", "robin:1,2,3" or "periodic".
-[[nodiscard]] PoissonCase::Rule parse_poisson_rule(std::string_view side, std::string_view rule,
-                                                   const std::string& place);
+/// "left=fixed:1", "top=flux:0", "right=robin:1,2,3" or "all=periodic".
+[[nodiscard]] PoissonCase::Rule parse_poisson_rule(std::string_view text, const std::string& place);
 
 /// The rule of each side. A periodic side makes the opposite one periodic too.
 [[nodiscard]] PerSide<poisson::Side> sides_of(const PoissonCase& c, int dimensions);

@@ -11,19 +11,13 @@
 namespace tailrace {
 namespace {
 
-std::string place_of(const Value& value) { return value.place() + ": " + value.key(); }
-
 void read_input(const Value& table, std::string_view key, const std::filesystem::path& folder,
                 PoissonCase::Input& input) {
   input.place = fmt::format("{}: {}", table.place(), key);
   const std::optional<Value> value = table.find(key);
   if (!value) return;
-  if (!value->is_text()) {
-    input = {value->quantity(quantity::number), place_of(*value)};
-  } else {
-    const std::string text = value->text();
-    input = parse_poisson_input(parse_number(text) ? text : (folder / text).string(), place_of(*value), table.held());
-  }
+  input = value->is_text() ? parse_poisson_input(value->text(), value->name(), table.held(), folder)
+                           : PoissonCase::Input{value->quantity(quantity::number), value->name()};
 }
 
 std::string rule_text(const poisson::Side& side) {
@@ -56,7 +50,7 @@ std::optional<PoissonCase> read_poisson_case(const Value& root, const std::files
   }
   if (const auto boundary = table->find("boundary")) {
     for (const Value& rule : boundary->entries())
-      c.boundaries.push_back(parse_poisson_rule(rule.key(), rule.text(), rule.place()));
+      c.boundaries.push_back(parse_poisson_rule(rule.key() + '=' + rule.text(), rule.place()));
   }
   for (const auto& [key, target] :
        {std::pair{"smooth", &c.smooth}, {"threshold", &c.threshold}, {"tolerance", &c.tolerance}}) {

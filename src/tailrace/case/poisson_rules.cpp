@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "tailrace/base/lists.hpp"
 #include "tailrace/base/spelling.hpp"
+#include "tailrace/base/text.hpp"
 #include "tailrace/base/units.hpp"
 #include "tailrace/base/words.hpp"
 #include "tailrace/case/case_file.hpp"
@@ -15,16 +16,8 @@ namespace {
 
 using poisson::Side;
 
-std::vector<double> numbers_in(std::string_view list, const std::string& place) {
-  std::vector<double> numbers;
-  if (list.empty()) return numbers;
-  for (const std::string_view text : split(list, ',')) {
-    const std::optional<double> number = parse_number(text);
-    if (!number)
-      throw InputError(fmt::format(R"({}: "{}" is not a number; give one such as 0.5, without a unit)", place, text));
-    numbers.push_back(*number);
-  }
-  return numbers;
+double parse_coefficient(std::string_view text, const std::string& place) {
+  return parse_quantity(text, {{}, "a number without a unit", "0.5"}, place);
 }
 
 Side robin(double a, double b, double c, const std::string& place) {
@@ -42,24 +35,31 @@ Side robin(double a, double b, double c, const std::string& place) {
 
 std::string PoissonCase::place(std::string key) const { return setting_name(file, std::move(key)); }
 
-PoissonCase::Input parse_poisson_input(const std::string& text, const std::string& place, io::Held held) {
-  if (const std::optional<double> number = parse_number(text)) return {*number, place};
-  std::string lower = text;
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  if (lower == "nan") return {poisson::no_value, place};
+PoissonCase::Input parse_poisson_input(const std::string& text, const std::string& place, io::Held held,
+                                       const std::filesystem::path& folder) {
+  if (const std::optional<double> number = parse_number(trimmed(plain_spelling(text)))) return {*number, place};
+  if (text == "nan" || text == "NaN" || text == "NAN") return {poisson::no_value, place};
+  const std::filesystem::path file = folder / text;
   std::error_code ignored;
-  if (text.empty() || !(held.has(text) || std::filesystem::exists(text, ignored)))
-    throw InputError(
-        fmt::format(R"({}: "{}" is neither a plain number nor a file; check the name and the folder)", place, text));
-  return {0, place, text};
+  if (!text.empty() && (held.has(file) || std::filesystem::exists(file, ignored))) return {0, place, file};
+  throw InputError(fmt::format(R"({}: "{}" is neither a plain number nor a file; {})", place,
+                               has_decimal_comma(text) ? text : file.string(),
+                               has_decimal_comma(text) ? "decimals take a point" : "check the name and the folder"));
 }
 
-PoissonCase::Rule parse_poisson_rule(std::string_view side, std::string_view rule, const std::string& place) {
+PoissonCase::Rule parse_poisson_rule(std::string_view text, const std::string& place) {
+  const std::string plain = plain_spelling(text);
+  const std::vector<std::string_view> halves = split(plain, '=');
+  if (halves.size() != 2) {
+    throw InputError(fmt::format(R"({}: "{}" {})", place, excerpt(text),
+                                 halves.size() > 2 ? "holds a second rule; separate rules by spaces"
+                                                   : "is not SIDE=RULE; give one such as left=fixed:1"));
+  }
+  const std::string_view side = halves[0], rule = halves[1];
   std::vector<std::string_view> sides(side::names.begin(), side::names.end());
   sides.emplace_back("all");
-  side = trimmed(side);
   if (std::ranges::count(sides, side) == 0)
-    throw InputError(fmt::format(R"({}: the side "{}" is unknown; {})", place, side, suggest(side, sides)));
+    throw InputError(fmt::format(R"({}: the side "{}" is unknown; {})", place, excerpt(side), suggest(side, sides)));
 
   constexpr std::array<std::string_view, 4> kinds{"fixed", "flux", "robin", "periodic"},
       forms{"fixed:V, with one number", "flux:V, with one number", "robin:A,B,C, with three numbers",
@@ -70,13 +70,14 @@ PoissonCase::Rule parse_poisson_rule(std::string_view side, std::string_view rul
   const auto kind = static_cast<std::size_t>(std::ranges::find(kinds, word) - kinds.begin());
   if (kind == kinds.size())
     throw InputError(
-        fmt::format(R"({}: the rule "{}" is unknown; {})", place, word,
+        fmt::format(R"({}: the rule "{}" is unknown; {})", place, excerpt(word),
                     parse_number(word) ? fmt::format("give fixed:{0} or flux:{0}", word) : suggest(word, kinds)));
-  if (rule.find('=') != std::string_view::npos)
-    throw InputError(fmt::format(R"({}: "{}" holds a second rule; separate rules by spaces)", place, rule));
-  const std::vector<double> v = numbers_in(rule.substr(std::min(colon + 1, rule.size())), place);
-  if (v.size() != counts[kind])
-    throw InputError(fmt::format(R"({}: cannot read "{}"; write {})", place, rule, forms[kind]));
+  const std::string_view list = rule.substr(std::min(colon + 1, rule.size()));
+  const std::vector<double> v = list.empty() ? std::vector<double>{} : parse_list(list, place, parse_coefficient);
+  if (v.size() != counts[kind]) {
+    throw InputError(fmt::format(R"({}: cannot read "{}"; write {}{})", place, excerpt(rule), forms[kind],
+                                 v.size() > counts[kind] && has_decimal_comma(list) ? "; decimals take a point" : ""));
+  }
   if (v.empty()) return {std::string(side), {Side::Kind::periodic}, place};
   if (word == "robin") return {std::string(side), robin(v[0], v[1], v[2], place), place};
   return {std::string(side), word == "fixed" ? Side::fixed(v[0]) : Side::flux(v[0]), place};

@@ -9,8 +9,6 @@
 namespace tailrace {
 namespace {
 
-std::string place_of(const Value& value) { return value.place() + ": " + value.key(); }
-
 ScanOptions read_scan_options(const Value& table) {
   ScanOptions o;
   o.shape = each_of(table, "shape", [](const Value& size) {
@@ -21,9 +19,9 @@ ScanOptions read_scan_options(const Value& table) {
     const std::vector<std::string> parts = each_of(table, "pore", [](const Value& part) {
       return part.is_text() ? part.text() : fmt::format("{}", part.quantity(quantity::number));
     });
-    o.pore = parse_value_set(fmt::format("{}", fmt::join(parts, ",")), place_of(*pore));
+    o.pore = parse_value_set(fmt::format("{}", fmt::join(parts, ",")), pore->name());
   }
-  if (const auto crop = table.find("crop")) o.crop = parse_crop(crop->text(), place_of(*crop));
+  if (const auto crop = table.find("crop")) o.crop = parse_crop(crop->text(), crop->name());
   if (const auto smooth = table.find("smooth")) o.smooth = smooth->not_negative(quantity::number);
   return o;
 }
@@ -50,13 +48,13 @@ PoresCase read_pores_case(const Value& root, const std::filesystem::path& path) 
   static_cast<void>(table.need("scans", R"(["rock.tif"])"));
   c.scans = each_of(table, "scans", [&](const Value& name) { return path.parent_path() / name.text(); });
   c.reading = read_scan_options(table), c.reading.held = root.held();
-  c.phases = each_of(table, "phase", [](const Value& phase) { return parse_phase(phase.text(), place_of(phase)); });
+  c.phases = each_of(table, "phase", [](const Value& phase) { return parse_phase(phase.text(), phase.name()); });
   c.measure = each_of(table, "measure", [](const Value& name) { return name.text(); });
   c.peclet = each_of(table, "peclet", [](const Value& number) { return number.not_negative(quantity::number); });
   if (const auto value = table.find("voxel")) c.voxel = value->positive(quantity::length);
   if (const auto value = table.find("diffusivity")) c.diffusivity = value->positive(quantity::diffusivity);
   if (const auto value = table.find("tolerance"))
-    c.tolerance = value->is_text() ? parse_share(value->text(), place_of(*value)) : value->positive(quantity::number);
+    c.tolerance = value->is_text() ? parse_share(value->text(), value->name()) : value->positive(quantity::number);
   if (const auto value = table.find("axes")) c.axes = value->text();
   if (const auto value = table.find("periodic")) c.periodic = value->flag();
   if (const auto value = table.find("fields")) c.fields = value->flag();

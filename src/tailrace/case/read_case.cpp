@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "tailrace/base/spelling.hpp"
+#include "tailrace/base/text.hpp"
 #include "tailrace/case/case_file.hpp"
 #include "tailrace/case/read_geometry.hpp"
 #include "tailrace/case/read_particles.hpp"
 #include "tailrace/case/read_solutes.hpp"
+#include "tailrace/case/toml_syntax.hpp"
 #include "tailrace/flow/solver.hpp"
 
 namespace tailrace {
@@ -73,7 +75,7 @@ Case::Boundary read_boundary(const Value& entry, int dimensions) {
   }
   entry.allow({"type", "velocity", "pressure", "flow_rate", "absorb", "concentration"});
   const Value type = entry.need("type", entry.find("absorb") ? "\"wall\"" : "\"velocity\"");
-  const std::string reason = fmt::format("contradicts the type \"{}\"", type.text());
+  const std::string reason = fmt::format("contradicts the type \"{}\"", excerpt(type.text()));
   read_surface(entry, type, reason, b);
   if (!b.sets_pressure()) entry.forbid({"pressure"}, reason);
   if (b.type != Type::flow_rate) entry.forbid({"flow_rate"}, reason);
@@ -100,19 +102,19 @@ Case::Boundary read_boundary(const Value& entry, int dimensions) {
 }
 
 void require_pairs(const std::vector<Case::Boundary>& all) {
-  const auto periodic = [&](std::string_view name) {
-    return std::ranges::any_of(all,
-                               [&](const Case::Boundary& b) { return b.where == name && b.type == Type::periodic; });
-  };
+  std::set<std::string_view> joined;
+  for (const Case::Boundary& b : all) {
+    if (b.type == Type::periodic) joined.insert(b.where);
+  }
   for (const Case::Boundary& b : all) {
     const auto side =
         std::ranges::find_if(side::names, [&](std::string_view name) { return b.where.starts_with(name); });
     const std::string_view opposite = side::names[(side - side::names.begin()) ^ 1];
-    if (b.where != *side && (b.type == Type::periodic || periodic(*side))) {
+    if (b.where != *side && (b.type == Type::periodic || joined.contains(*side))) {
       throw InputError(fmt::format("{}: {} is a port, but a side is periodic as a whole or not at all; name {} alone",
                                    b.place, b.where, *side));
     }
-    if (b.type == Type::periodic && !periodic(opposite)) {
+    if (b.type == Type::periodic && !joined.contains(opposite)) {
       throw InputError(
           fmt::format("{}: {} is periodic, but {} is not; make both periodic, or neither", b.place, b.where, opposite));
     }
@@ -129,7 +131,7 @@ std::vector<Case::Boundary> read_boundaries(const Value& table, int dimensions) 
     const std::string stem = entry.key().substr(0, entry.key().find_last_not_of("0123456789") + 1);
     if (std::ranges::count(sides, stem) == 0) {
       const bool lacking = std::ranges::count(side::names, stem) > 0;
-      throw InputError(fmt::format("{}: unknown key \"{}\" in boundary; {}", entry.place(), entry.key(),
+      throw InputError(fmt::format("{}: unknown key \"{}\" in boundary; {}", entry.place(), excerpt(entry.key()),
                                    lacking ? "a 2D case has no such side" : suggest(entry.key(), names)));
     }
     all.push_back(read_boundary(entry, dimensions));
@@ -212,8 +214,7 @@ Case::Time read_time(const Value& table, bool species) {
     time.steps = steps->count(1, 1'000'000'000'000);
     time.end = End::fixed;
   } else if (const auto end = table.find("end")) {
-    const auto letter = [](unsigned char c) { return std::isalpha(c) != 0; };
-    if (end->is_text() && end->text() != "pi" && std::ranges::all_of(end->text(), letter)) {
+    if (end->is_text() && end->text() != "pi" && std::ranges::all_of(end->text(), is_letter)) {
       time.end = end->choice({"steady", "settled"}) == 0 ? End::steady : End::settled;
     } else {
       time.duration = end->positive(quantity::time);
@@ -229,10 +230,8 @@ Case::Time read_time(const Value& table, bool species) {
   return time;
 }
 
-Case::Line read_line(const Value& table, const Case& c) {
+Case::Line read_line(const Value& table, const Case& c, std::set<std::string>& taken) {
   table.allow({"name", "from", "to", "points"});
-  std::vector<std::string> taken(c.lines.size());
-  std::ranges::transform(c.lines, taken.begin(), &Case::Line::name);
   Case::Line line{.name = read_name(table, std::to_string(c.lines.size() + 1), taken),
                   .from = table.need("from", "[0, 0]").vector(quantity::length, c.grid.dimensions),
                   .to = table.need("to", "[1, 0]").vector(quantity::length, c.grid.dimensions),
@@ -276,6 +275,9 @@ Case::Output read_output(const Value& table, const Case& c) {
 }  // namespace
 
 Value open_case_file(const std::filesystem::path& path, io::Held held) {
+  std::error_code unknown;
+  if (const std::uintmax_t size = std::filesystem::file_size(path, unknown); !unknown && !held.has(path))
+    require_case_size(size, path.string());
   Value root = Value::parse(held.read(path), path.string(), held);
   if (const auto format = root.find("format"); format && format->count(1, 1'000'000) > case_format) {
     throw format->error(fmt::format("is newer than the {} that this Tailrace reads; use a newer one", case_format));
@@ -283,8 +285,7 @@ Value open_case_file(const std::filesystem::path& path, io::Held held) {
   return root;
 }
 
-Case read_case(const std::filesystem::path& path, Remarks& remarks, io::Held held) {
-  const Value root = open_case_file(path, held);
+Case read_case(const Value& root, const std::filesystem::path& path, Remarks& remarks) {
   if (const auto solid = root.find("solid")) throw solid->error("belongs to the geometry; write [[geometry.solid]]");
   root.allow({"format", "title", "geometry", "fluid", "boundary", "flow", "initial", "time", "probe", "line", "output",
               "species", "reaction", "release", "particles", "transport"});
@@ -323,7 +324,8 @@ Case read_case(const std::filesystem::path& path, Remarks& remarks, io::Held hel
     const Value at = table.need("at", "[0.15, 0.2]");
     c.probes.push_back({at.vector(quantity::length, c.grid.dimensions), at.place()});
   }
-  for (const Value& table : each("line")) c.lines.push_back(read_line(table, c));
+  std::set<std::string> line_names;
+  for (const Value& table : each("line")) c.lines.push_back(read_line(table, c, line_names));
   if (const auto table = root.find("output")) c.output = read_output(*table, c);
   read_solutes(root, c);
   read_particles(root, path.parent_path(), c);

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "tailrace/base/text.hpp"
 #include "tailrace/case/read_particles.hpp"
 #include "tailrace/case/read_solutes.hpp"
 #include "tailrace/io/picture.hpp"
@@ -199,14 +199,14 @@ Grid lay_out_grid(const Value& table, Box3 box, int dimensions, Remarks& remarks
 
 }  // namespace
 
-std::string read_name(const Value& table, const std::string& fallback, const std::vector<std::string>& taken) {
+std::string read_name(const Value& table, const std::string& fallback, std::set<std::string>& taken) {
   const std::optional<Value> given = table.find("name");
   std::string name = given ? given->text() : fallback;
-  const auto fit = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c >= 0x80; };
+  const auto fit = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-' || !is_ascii(c); };
   if (name.empty() || name.size() > 100 || !std::ranges::all_of(name, fit)) {
     throw given.value_or(table).error("becomes part of file names; use up to 100 letters, digits, _ and -");
   }
-  if (std::ranges::count(taken, name) > 0)
+  if (!taken.insert(name).second)
     throw given.value_or(table).error(fmt::format("\"{}\" is used twice; choose another name", name));
   return name;
 }
@@ -218,14 +218,14 @@ void read_geometry(const Value& table, const std::filesystem::path& folder, bool
   const std::optional<Value> size = table.find("size");
   int dimensions = size && size->is_list() ? static_cast<int>(size->items().size()) : 0;
   if (size && dimensions != 2 && dimensions != 3)
-    throw size->error(R"(must be two or three lengths, such as ["2 m", "40 cm"])");
+    throw size->error(R"(must be two or three lengths, such as ["2.5 m", "40 cm"], with a point before any decimals)");
 
   Box3 box;
-  std::vector<std::string> names;
+  std::set<std::string> names;
   if (table.find("file")) {
     c.solids.push_back(read_vessel(table, folder, dimensions));
     c.solids[0].build(dimensions, remarks);
-    names.push_back(c.solids[0].name);
+    names.insert(c.solids[0].name);
     box = c.solids[0].frame;
     if (dimensions == 2) box.low.z = box.high.z = 0;
   } else {
@@ -249,17 +249,17 @@ void read_geometry(const Value& table, const std::filesystem::path& folder, bool
   for (const Value& entry : solids ? solids->tables() : std::vector<Value>{}) {
     Solid& solid = c.solids.emplace_back(read_solid(entry, folder, dimensions));
     solid.name = read_name(entry, fmt::format("solid{}", c.solids.size()), names);
-    names.push_back(solid.name);
     solid.build(dimensions, remarks);
   }
 }
 
 void amend_solids(const Value& table, Case& c, Remarks& remarks) {
   table.allow({"solid"});
+  std::set<std::string> names;
   for (const Value& entry : table.need("solid", R"([{ name = "body", shape = "sphere", ... }])").tables()) {
     Solid solid = read_solid(entry, {}, c.grid.dimensions);
     static_cast<void>(entry.need("name", "\"body\", to say which solid it is"));
-    solid.name = read_name(entry, {}, {});
+    solid.name = read_name(entry, {}, names);
     solid.build(c.grid.dimensions, remarks);
     const auto earlier = std::ranges::find(c.solids, solid.name, &Solid::name);
     (earlier != c.solids.end() ? *earlier : c.solids.emplace_back()) = std::move(solid);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include <filesystem>
 
 #include "tailrace/case/case.hpp"
@@ -15,8 +17,7 @@ void read_geometry(const Value& table, const std::filesystem::path& folder, bool
 /// Each solid of [geometry] replaces the one of its name, or is added. Files are relative to the current folder.
 void amend_solids(const Value& table, Case& c, Remarks& remarks);
 
-/// The table's `name`, or else `fallback`. It is fit for a file's name, and none of `taken` has it.
-[[nodiscard]] std::string read_name(const Value& table, const std::string& fallback,
-                                    const std::vector<std::string>& taken);
+/// The table's `name`, or else `fallback`. It is fit for a file's name, and is new to `taken`, which gains it.
+[[nodiscard]] std::string read_name(const Value& table, const std::string& fallback, std::set<std::string>& taken);
 
 }  // namespace tailrace

@@ -15,4 +15,7 @@ namespace tailrace {
 /// Fills in `c.solutes`, if it is there, once the rest of `c` is read.
 void read_solutes(const Value& root, Case& c);
 
+/// Throws InputError for more species than can be fields.
+void require_species_count(std::size_t count, const std::string& place);
+
 }  // namespace tailrace

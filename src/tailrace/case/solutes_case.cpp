@@ -21,10 +21,7 @@ bool SolutesCase::reacts(int index) const {
 void SolutesCase::check() const {
   using species::Family;
   using species::Kinetics;
-  constexpr std::size_t most_species = 64, most_reactions = 100;
-  if (species.size() > most_species)
-    throw particles::fault(species.back().place,
-                           fmt::format("there are more than {} species; use fewer", most_species));
+  constexpr std::size_t most_reactions = 100;
   std::vector<species::MassAction> so_far;
   for (const auto& [equation, rate, reverse_rate, wall, place] : reactions) {
     if (std::max(equation.left.size(), equation.right.size()) > Kinetics::most_molecules) {
@@ -33,8 +30,8 @@ void SolutesCase::check() const {
     }
     so_far.push_back({equation.left, equation.right});
     const std::vector<int> families = species::families_of(static_cast<int>(species.size()), so_far);
-    const int member = (equation.left.empty() ? equation.right : equation.left).front();
-    if (so_far.size() > most_reactions || std::ranges::count(families, families[member]) > Family::most_members) {
+    const auto is_crowded = [&](int family) { return std::ranges::count(families, family) > Family::most_members; };
+    if (so_far.size() > most_reactions || std::ranges::any_of(families, is_crowded)) {
       throw particles::fault(place, fmt::format("up to {} reactions can tie up to {} species together; use fewer",
                                                 most_reactions, Family::most_members));
     }

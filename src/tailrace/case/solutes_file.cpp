@@ -104,6 +104,7 @@ void check_concentrations(const Concentrations& given, const Absorption& absorpt
 void read_fields(const Value& root, const Case& c, SolutesCase& s) {
   const Value table = root.need("species", "[species]");
   for (const Value& entry : table.entries()) s.species.push_back(read_species(entry));
+  require_species_count(s.species.size(), table.place());
   const Names names = s.names();
   if (const auto list = root.find("reaction")) {
     for (const Value& each : list->tables()) s.reactions.push_back(read_reaction(each, names));
@@ -119,6 +120,11 @@ void read_fields(const Value& root, const Case& c, SolutesCase& s) {
 }
 
 }  // namespace
+
+void require_species_count(std::size_t count, const std::string& place) {
+  constexpr std::size_t most = 64;
+  if (count > most) throw particles::fault(place, fmt::format("there are more than {} species; use fewer", most));
+}
 
 bool has_solutes(const Value& root) {
   const std::optional<Value> table = root.find("species");

@@ -4,10 +4,11 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "tailrace/base/spelling.hpp"
+#include "tailrace/base/text.hpp"
+#include "tailrace/case/toml_syntax.hpp"
 
 namespace tailrace {
 namespace {
@@ -19,17 +20,20 @@ bool has_unit(std::string_view text) {
   const std::size_t end = text.find_first_not_of("0123456789.+-eE "), digit = text.substr(0, end).find_last_not_of(' ');
   if (end == std::string_view::npos || digit == std::string_view::npos || !parse_number(text.substr(0, digit + 1)))
     return false;
-  const auto letter = static_cast<unsigned char>(text[end]);
-  return (std::isalpha(letter) != 0 || letter >= 0x80) &&
+  return (is_letter(text[end]) || !is_ascii(text[end])) &&
          std::string_view("xyzt").find(text[end]) == std::string_view::npos;
 }
 
-/// toml++ does not know what a unit is, and names the first character that it did not expect.
-std::string_view syntax_remedy(std::string_view text, std::size_t line) {
-  for (; line > 1; --line) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
-  text = text.substr(0, text.find_first_of("\n#"));
-  const bool unquoted = text.find('=') != std::string_view::npos && text.find('"') == std::string_view::npos;
-  return unquoted ? "words, formulas and numbers with a unit go in quotes" : "correct the TOML there";
+/// Whether commas without a space, as in [2,5, 1], stand beside commas with one.
+bool mixes_commas(const toml::array& list) {
+  bool tight = false, spaced = false;
+  for (std::size_t i = 1; i < list.size(); ++i) {
+    const toml::source_position end = list[i - 1].source().end, begin = list[i].source().begin;
+    if (end.line != begin.line) continue;
+    spaced = spaced || begin.column > end.column + 1;
+    tight = tight || (begin.column == end.column + 1 && list[i - 1].is_integer() && list[i].is_number());
+  }
+  return tight && spaced;
 }
 
 }  // namespace
@@ -38,32 +42,44 @@ struct Value::Document {
   std::string file;
   toml::table root;
   io::Held held;
+  bool is_generated;
 };
 
-Value::Value(std::shared_ptr<const Document> document, const void* node, std::string key)
-    : document_(std::move(document)), node_(node), key_(std::move(key)) {}
+Value::Value(std::shared_ptr<const Document> document, const void* node, std::string key, std::string path)
+    : document_(std::move(document)), node_(node), key_(std::move(key)), path_(std::move(path)) {}
 
-Value Value::parse(std::string_view text, const std::string& file, io::Held held) {
-  if (text.substr(0, 256).find('\0') != std::string_view::npos) {
-    throw InputError(file + ": this is not UTF-8 text; give a TOML case file, or use `tailrace tunnel` for a shape");
+Value Value::parse(std::string_view bytes, const std::string& file, io::Held held) {
+  require_case_size(bytes.size(), file);
+  const std::string text = with_plain_line_ends(as_utf8(std::string(bytes), file));
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(file +
+                     ": this is not UTF-8 text; save a case file as UTF-8, or use `tailrace tunnel` for a shape");
   }
+  require_shallow(text, file);
+  const bool is_generated = text.starts_with(generated);
   try {
-    const auto document = std::make_shared<const Document>(Document{file, toml::parse(text), held});
-    return {document, static_cast<const toml::node*>(&document->root), ""};
+    const auto document = std::make_shared<const Document>(Document{file, toml::parse(text), held, is_generated});
+    return {document, static_cast<const toml::node*>(&document->root), "", ""};
   } catch (const toml::parse_error& error) {
     const std::size_t line = error.source().begin.line;
-    throw InputError(fmt::format("{}:{}: {}; {}", file, line, error.description(), syntax_remedy(text, line)));
+    throw InputError(fmt::format("{}: {}", is_generated ? file : fmt::format("{}:{}", file, line),
+                                 explain_syntax(text, line, error.description())));
   }
 }
 
 io::Held Value::held() const { return document_->held; }
 
 std::string Value::place() const {
-  return key_.empty() ? document_->file : fmt::format("{}:{}", document_->file, as_node(node_).source().begin.line);
+  if (node_ == static_cast<const toml::node*>(&document_->root)) return document_->file;
+  return document_->is_generated ? path_ : fmt::format("{}:{}", document_->file, as_node(node_).source().begin.line);
+}
+
+std::string Value::name() const {
+  return path_.empty() ? fmt::format("{}: {}", place(), key_.empty() ? "the case" : excerpt(key_)) : path_;
 }
 
 InputError Value::error(std::string_view complaint) const {
-  InputError made(fmt::format("{}: {} {}", place(), key_.empty() ? "the case" : key_, complaint));
+  InputError made(fmt::format("{} {}", name(), complaint));
   return made;
 }
 
@@ -72,10 +88,19 @@ bool Value::is_flag() const { return as_node(node_).is_boolean(); }
 bool Value::is_list() const { return as_node(node_).is_array(); }
 bool Value::is_table() const { return as_node(node_).is_table(); }
 
+void Value::require_table() const {
+  if (!is_table()) throw error(fmt::format("must be a table; write [{0}], or {0} = {{ key = value }}", excerpt(key_)));
+}
+
+Value Value::child(std::string_view key, const void* node) const {
+  return {document_, node, std::string(key),
+          document_->is_generated ? fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", excerpt(key)) : ""};
+}
+
 std::vector<Value> Value::entries() const {
-  if (!is_table()) throw error(fmt::format("must be a table; write [{0}], or {0} = {{ key = value }}", key_));
+  require_table();
   std::vector<Value> all;
-  for (const auto& [key, node] : *as_node(node_).as_table()) all.push_back({document_, &node, std::string(key.str())});
+  for (const auto& [key, node] : *as_node(node_).as_table()) all.push_back(child(key.str(), &node));
   std::ranges::sort(all, {}, [](const Value& value) {
     const toml::source_position start = as_node(value.node_).source().begin;
     return std::pair(start.line, start.column);
@@ -86,7 +111,7 @@ std::vector<Value> Value::entries() const {
 void Value::allow(const Words& keys) const {
   for (const Value& entry : entries()) {
     if (std::ranges::count(keys, entry.key_) > 0) continue;
-    throw InputError(fmt::format("{}: unknown key \"{}\"{}; {}", entry.place(), entry.key_,
+    throw InputError(fmt::format("{}: unknown key \"{}\"{}; {}", entry.place(), excerpt(entry.key_),
                                  key_.empty() ? "" : " in " + key_, suggest(entry.key_, keys)));
   }
 }
@@ -98,10 +123,9 @@ void Value::forbid(const Words& keys, std::string_view reason) const {
 }
 
 std::optional<Value> Value::find(std::string_view key) const {
-  for (Value& entry : entries()) {
-    if (entry.key_ == key) return std::move(entry);
-  }
-  return std::nullopt;
+  require_table();
+  const toml::node* node = as_node(node_).as_table()->get(key);
+  return node != nullptr ? std::optional(child(key, node)) : std::nullopt;
 }
 
 Value Value::need(std::string_view key, std::string_view example) const {
@@ -111,8 +135,12 @@ Value Value::need(std::string_view key, std::string_view example) const {
 
 std::vector<Value> Value::items() const {
   if (!is_list()) throw error("must be a list; put its values in [ ]");
+  const toml::array& list = *as_node(node_).as_array();
+  if (mixes_commas(list))
+    throw error("may have a decimal comma; decimals take a point, and values a comma and a space");
   std::vector<Value> all;
-  for (const toml::node& node : *as_node(node_).as_array()) all.push_back({document_, &node, key_});
+  for (const toml::node& node : list)
+    all.push_back({document_, &node, key_, path_.empty() ? "" : fmt::format("{}[{}]", path_, all.size())});
   return all;
 }
 
@@ -131,7 +159,7 @@ bool Value::flag() const {
 std::size_t Value::choice(const Words& choices) const {
   const std::string word = text();
   const auto found = std::ranges::find(choices, word);
-  if (found == choices.end()) throw error(fmt::format("cannot be \"{}\"; {}", word, suggest(word, choices)));
+  if (found == choices.end()) throw error(fmt::format("cannot be \"{}\"; {}", excerpt(word), suggest(word, choices)));
   return found - choices.begin();
 }
 
@@ -144,10 +172,11 @@ std::int64_t Value::count(std::int64_t least, std::int64_t most) const {
 }
 
 Expression Value::expression(const QuantityKind& kind) const {
-  const std::string where = fmt::format("{}: {}", place(), key_);
-  if (is_text())
-    return dimension_of(text()) || has_unit(text()) ? Expression(parse_quantity(text(), kind, where))
-                                                    : Expression(text(), where);
+  if (is_text()) {
+    const std::string plain = plain_spelling(text());
+    return dimension_of(plain) || has_unit(plain) ? Expression(parse_quantity(plain, kind, name()))
+                                                  : Expression(plain, name());
+  }
   const toml::node& node = as_node(node_);
   const double number = node.is_integer() ? static_cast<double>(node.as_integer()->get()) : node.value_or<double>(NAN);
   if (!node.is_number() || !std::isfinite(number)) {
@@ -171,14 +200,14 @@ double Value::positive(const QuantityKind& kind) const {
 double Value::not_negative(const QuantityKind& kind) const { return quantity(kind) == 0 ? 0 : positive(kind); }
 
 double Value::unit() const {
-  return !is_text() || dimension_of(text()) ? positive(quantity::length)
-                                            : parse_length_unit(text(), place() + ": unit");
+  return !is_text() || dimension_of(text()) ? positive(quantity::length) : parse_length_unit(text(), name());
 }
 
 std::vector<Value> Value::components(int dimensions) const {
   if (is_list() && std::ssize(items()) == dimensions) return items();
-  throw error(
-      fmt::format("needs {0} values, as the case is {0}D; give [x, y{1}]", dimensions, dimensions == 3 ? ", z" : ""));
+  throw error(fmt::format("needs {0} values, as the case is {0}D; give [x, y{1}]{2}", dimensions,
+                          dimensions == 3 ? ", z" : "",
+                          is_list() && std::ssize(items()) > dimensions ? ", with a point before any decimals" : ""));
 }
 
 VectorExpression Value::vector_expression(const QuantityKind& kind, int dimensions) const {

@@ -19,13 +19,18 @@ using Words = std::vector<std::string_view>;
 
 class Value {
  public:
+  /// The first line of a text that a program has made for its user, who has never seen its lines.
+  static constexpr std::string_view generated = "# Generated: places are keys.\n";
+
   /// The whole of a file.
-  [[nodiscard]] static Value parse(std::string_view text, const std::string& file, io::Held held = {});
+  [[nodiscard]] static Value parse(std::string_view bytes, const std::string& file, io::Held held = {});
   /// What may stand in for the files that it names.
   [[nodiscard]] io::Held held() const;
 
-  /// "case.toml:3".
+  /// "case.toml:3", or in a generated text "geometry.solid[0].radius".
   [[nodiscard]] std::string place() const;
+  /// The place with the key: "case.toml:3: radius".
+  [[nodiscard]] std::string name() const;
   [[nodiscard]] const std::string& key() const { return key_; }
   /// An error that begins with the place and the key.
   [[nodiscard]] InputError error(std::string_view complaint) const;
@@ -65,12 +70,15 @@ class Value {
 
  private:
   struct Document;
-  Value(std::shared_ptr<const Document> document, const void* node, std::string key);
+  Value(std::shared_ptr<const Document> document, const void* node, std::string key, std::string path);
+  [[nodiscard]] Value child(std::string_view key, const void* node) const;
+  void require_table() const;
   [[nodiscard]] std::vector<Value> components(int dimensions) const;
 
   std::shared_ptr<const Document> document_;
   const void* node_;  ///< toml++ is slow to compile, so its type stays in one file
   std::string key_;
+  std::string path_;  ///< only in a generated text
 };
 
 /// A list, or one value that stands for a list of itself.

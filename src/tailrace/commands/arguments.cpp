@@ -92,10 +92,10 @@ void add_poisson_options(CLI::App& app, PoissonCase& c) {
   add_value(app, "--source", "FILE|VALUE", c.source, input, "f: an .npy file, a picture or a number (default: 0)");
   add_value(app, "--conductivity", "FILE|VALUE", c.conductivity, input, "k, likewise; 0 masks a cell (default: 1)");
   add_value(app, "--fixed", "FILE|VALUE", c.fixed, input, "u where it is given, and NaN in the free cells");
-  add_values(app, "--boundary", "SIDE=RULE", c.boundaries, parse_side_rule,
+  add_values(app, "--boundary", "SIDE=RULE", c.boundaries, parse_poisson_rule,
              "left, right, bottom, top, back, front or all = fixed:V, flux:V, robin:A,B,C or periodic; "
              "may be repeated (default: no flux)");
-  add_value(app, "--spacing", "H|X,Y[,Z]", c.spacing, parse_lengths, "The size of a cell, such as 5um (default: 1)");
+  add_value(app, "--spacing", "H|X,Y[,Z]", c.spacing, parse_spacing, "The size of a cell, such as 5um (default: 1)");
   add_value(app, "--shape", "XxY[xZ]", c.shape, parse_shape, "The cells, if no file gives them");
   add_value(app, "--smooth", "CELLS", c.smooth, number, "Blur the conductivity by a Gaussian of this deviation");
   add_value(app, "--threshold", "LEVEL", c.threshold, number, "Then make it 1 from this level up, and 0 below");
@@ -107,8 +107,8 @@ void add_poisson_options(CLI::App& app, PoissonCase& c) {
 
 void add_pores_options(CLI::App& app, PoresCase& c, Shared& s) {
   const auto number = quantity_of(quantity::number);
-  const auto list_of = [](auto parse) {
-    return [parse](const std::string& text, const std::string& option) { return parse_list(text, option, parse); };
+  const auto words = [](const std::string& text, const std::string& option) {
+    return parse_list(text, option, parse_word);
   };
   add_values(app, "scans", "SCAN", c.scans, parse_word,
              "A TIFF, a folder of slices, a raw, .npy or .npz file, or a picture; or several")
@@ -124,12 +124,12 @@ void add_pores_options(CLI::App& app, PoresCase& c, Shared& s) {
             "Keep the voxels from each first number to before the second");
   add_value(app, "--smooth", "VOXELS", c.reading.smooth, number, "First blur by a Gaussian of this deviation");
   add_value(app, "--axes", "LETTERS", c.axes, parse_word, "Along which to measure (default: xyz)");
-  add_value(app, "--measure", "NAME[,NAME]", c.measure, list_of(parse_word),
+  add_value(app, "--measure", "NAME[,NAME]", c.measure, words,
             "tortuosity, permeability, dispersion (default: the first two)");
   app.add_flag("--periodic", c.periodic, "Repeat the sample along every axis, and give the full tensors");
   add_value(app, "--diffusivity", "VALUE", c.diffusivity, quantity_of(quantity::diffusivity),
             "In the pore (default: 1e-9m^2/s)");
-  add_value(app, "--peclet", "PE[,PE]", c.peclet, list_of(number), "Of the dispersion (default: 1,10,100)");
+  add_value(app, "--peclet", "PE[,PE]", c.peclet, parse_peclet_numbers, "Of the dispersion (default: 1,10,100)");
   add_value(app, "--particles", "N", c.particles, parse_count, "For each of those (default: 10000)");
   add_value(app, "--seed", "N", c.seed, parse_count, "Of their random numbers (default: 0)");
   add_value(app, "--tolerance", "SHARE", c.tolerance, parse_share,
@@ -277,10 +277,10 @@ Request parse_arguments(const std::vector<std::string>& arguments, io::Held held
 
   add_command("info", "Show the version and the devices", Command::info);
 
-  std::vector<std::string> words(arguments.size());
-  std::transform(arguments.rbegin(), arguments.rend(), words.begin(), shielded);
   try {
-    app.parse(std::move(words));
+    std::vector<std::string> words = as_meant(arguments);
+    std::ranges::transform(words, words.begin(), shielded);
+    app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::CallForHelp&) {
     r.command = Command::help, r.help = app.help();
     return r;

@@ -111,7 +111,7 @@ class Executor {
       shared_.out = file.has_parent_path() ? file.parent_path() : ".";
     }
     const Device device = open();
-    const jobs::Job job = plan_case(file, options);
+    const jobs::Job job = plan_case(root, file, options);
     if (job.description.solutes) return execute(jobs::SoluteJob{job}, device, file);
     return job.description.particles ? execute(jobs::ParticleJob{job}, device, file) : execute(job, device, file);
   }

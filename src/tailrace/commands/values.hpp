@@ -4,10 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "tailrace/base/words.hpp"
-#include "tailrace/case/poisson_case.hpp"
+#include "tailrace/base/lists.hpp"
+#include "tailrace/base/vec.hpp"
+#include "tailrace/compute/device.hpp"
 
 namespace tailrace::commands {
+
+/// The words of a command as they were meant: a unit that the shell has parted from its number is joined to it again.
+/// Throws InputError for the dashes and quotes of a word processor, which no shell knows.
+[[nodiscard]] std::vector<std::string> as_meant(const std::vector<std::string>& words);
 
 [[nodiscard]] std::int64_t parse_count(const std::string& text, const std::string& option);
 /// "10", "10deg" or "10°".
@@ -16,15 +21,10 @@ namespace tailrace::commands {
 [[nodiscard]] Precision parse_precision(const std::string& text, const std::string& option);
 [[nodiscard]] int parse_threads(const std::string& text, const std::string& option);
 [[nodiscard]] std::vector<double> parse_lengths(const std::string& text, const std::string& option);
+/// These two take one value or several, so that "1,5" could mean either.
+[[nodiscard]] std::vector<double> parse_spacing(const std::string& text, const std::string& option);
+[[nodiscard]] std::vector<double> parse_peclet_numbers(const std::string& text, const std::string& option);
 [[nodiscard]] std::vector<std::int64_t> parse_shape(const std::string& text, const std::string& option);
-[[nodiscard]] PoissonCase::Rule parse_side_rule(std::string_view text, const std::string& option);
 [[nodiscard]] std::string parse_word(const std::string& text, const std::string& option);
-
-template <class Parse>
-auto parse_list(std::string_view text, const std::string& option, Parse parse, char separator = ',') {
-  std::vector<decltype(parse(option, option))> values;
-  for (const std::string_view part : split(text, separator)) values.push_back(parse(std::string(part), option));
-  return values;
-}
 
 }  // namespace tailrace::commands

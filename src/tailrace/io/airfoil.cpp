@@ -6,30 +6,14 @@
 #include <cmath>
 #include <optional>
 
+#include "tailrace/base/text.hpp"
 #include "tailrace/base/units.hpp"
 #include "tailrace/error.hpp"
 
 namespace tailrace::io {
 namespace {
 
-/// Drops a byte-order mark, narrows UTF-16, and ends every line with \n.
-std::string plain_text(std::string_view bytes) {
-  for (const std::string_view mark : {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}) {
-    if (bytes.starts_with(mark)) bytes.remove_prefix(mark.size());
-  }
-  std::string text;
-  char previous = 0;
-  for (const char c : bytes) {
-    if (c == 0) continue;
-    if (c != '\n' || previous != '\r') text += c == '\r' ? '\n' : c;
-    previous = c;
-  }
-  // A no-break space and a typographic minus, as they come from documents.
-  for (const auto& [from, to] : {std::pair{std::string_view("\u00a0"), " "}, {"\u2212", "-"}}) {
-    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos;) text.replace(at, from.size(), to);
-  }
-  return text;
-}
+constexpr std::size_t largest_file = 16'000'000, longest_line = 10'000, most_points = 100'000;
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> words;
@@ -40,41 +24,51 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return words;
 }
 
-std::optional<Vec2> pair_in(std::string_view line, std::string_view separators) {
+/// A comma marks decimals within quotes, and on a line that has no point and parts its numbers by other means.
+std::vector<std::string> fields_of(std::string line) {
+  bool quoted = false;
+  for (char& c : line) {
+    quoted = quoted != (c == '"');
+    if (quoted && c == ',') c = '.';
+  }
+  constexpr std::string_view separators = ", ;\"\x1a";
+  const bool decimal = line.find('.') == std::string::npos && split(line, separators.substr(1)).size() > 1;
+  for (std::size_t at = 0; decimal && at < line.size(); ++at) {
+    if (line[at] == ',' && is_digit(line[at + 1]) && (at == 0 || line[at - 1] != '"')) line[at] = '.';
+  }
   const std::vector<std::string_view> words = split(line, separators);
-  // CAD programs add a z of zero, which must not be mistaken for the half of a number with a decimal comma.
-  const bool flat = words.size() == 3 && parse_number(words[2]) == 0 &&
-                    (line.find('.') != std::string_view::npos || line.find(',') == std::string_view::npos);
-  if (words.size() != 2 && !flat) return std::nullopt;
-  const std::optional<double> x = parse_number(words[0]), y = parse_number(words[1]);
-  return x && y ? std::optional(Vec2{*x, *y}) : std::nullopt;
+  return {words.begin(), words.end()};
 }
 
-/// A comma either parts the two numbers or, if that leaves more than two, marks their decimals.
-std::optional<Vec2> point_in(std::string line) {
-  if (const auto point = pair_in(line, " \t;,\"")) return point;
-  if (line.find('.') != std::string::npos) return std::nullopt;
-  std::ranges::replace(line, ',', '.');
-  return pair_in(line, " \t;\"");
+/// CAD programs add a z of zero.
+std::optional<Vec2> point_in(const std::vector<std::string>& fields) {
+  if (fields.size() != 2 && (fields.size() != 3 || parse_number(fields[2]) != 0)) return std::nullopt;
+  const std::optional<double> x = parse_number(fields[0]), y = parse_number(fields[1]);
+  return x && y && std::max(std::abs(*x), std::abs(*y)) < 1e30 ? std::optional(Vec2{*x, *y}) : std::nullopt;
 }
 
-std::vector<Vec2> read_points(const std::string& text, const std::string& name) {
+std::vector<Vec2> read_points(std::string_view text, const std::string& name) {
   std::vector<Vec2> points;
   int number = 0, stray = 0;  // words may stand above and below the points, but not among them
-  const auto refuse = [&](int line) {
-    return InputError(fmt::format("{}:{}: expected two numbers, x and y; mend or remove this line", name, line));
+  const auto refuse = [&](int line, std::string_view remedy = "mend or remove this line") {
+    return InputError(fmt::format("{}:{}: expected two numbers, x and y; {}", name, line, remedy));
   };
   for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
     end = std::min(text.find('\n', begin), text.size());
     ++number;
-    std::string line = text.substr(begin, end - begin);
-    line.erase(std::min(line.find('#'), line.size()));
-    const std::vector<std::string_view> words = split(line, " \t;,\"\x1a");
-    if (const std::optional<Vec2> point = point_in(line)) {
+    std::string_view line = text.substr(begin, end - begin);
+    line = line.substr(0, line.find('#'));
+    if (line.size() > longest_line) throw refuse(number, fmt::format("keep a line under {} characters", longest_line));
+    const std::vector<std::string> fields = fields_of(std::string(line));
+    if (const std::optional<Vec2> point = point_in(fields)) {
       if (stray != 0) throw refuse(stray);
+      if (points.size() == most_points)
+        throw InputError(fmt::format("{}: there are more than {} points; give fewer", name, most_points));
       points.push_back(*point);
-    } else if (!words.empty() && !points.empty()) {
-      if (parse_number(words[0])) throw refuse(number);
+    } else if (fields.size() > 2 && has_decimal_comma(line) && std::ranges::none_of(line, is_letter)) {
+      throw refuse(number, "if commas mark decimals, put a semicolon or a space between the numbers");
+    } else if (!fields.empty() && !points.empty()) {
+      if (parse_number(fields[0])) throw refuse(number);
       if (stray == 0) stray = number;
     }
   }
@@ -100,13 +94,15 @@ void undo_lednicer(std::vector<Vec2>& points, const std::string& name) {
 
 }  // namespace
 
-std::vector<Vec2> parse_airfoil(std::string_view text, const std::string& name) {
-  std::vector<Vec2> points = read_points(plain_text(text), name);
+std::vector<Vec2> parse_airfoil(std::string_view bytes, const std::string& name) {
+  const std::string neither = name + ": this is neither a PNG or JPEG picture nor an airfoil";
+  if (bytes.size() > largest_file)
+    throw InputError(fmt::format("{}, which has up to {}; give one of those", neither, format_bytes(largest_file)));
+  const std::string text = plain_spelling(with_plain_line_ends(as_utf8(std::string(bytes), name)));
+  if (text.find('\0') != std::string::npos) throw InputError(neither + " in UTF-8; save it as one of those");
+  std::vector<Vec2> points = read_points(text, name);
   if (!points.empty()) undo_lednicer(points, name);
-  if (points.size() < 3) {
-    throw InputError(name +
-                     ": this is neither a PNG or JPEG picture nor an airfoil, with x and y on each of its lines");
-  }
+  if (points.size() < 3) throw InputError(neither + ", with x and y on each of its lines");
   Box2 box;
   double twice_area = 0;
   for (std::size_t i = 0; i < points.size(); ++i) {

@@ -35,10 +35,10 @@ void RunOptions::apply(Case& c) const {
   }
 }
 
-Job plan_case(const std::filesystem::path& file, const RunOptions& options) {
+Job plan_case(const Value& root, const std::filesystem::path& file, const RunOptions& options) {
   options.check();
   Job job;
-  job.description = read_case(file, job.remarks, options.held);
+  job.description = read_case(root, file, job.remarks);
   options.apply(job.description);
   job.sturdier = "use the collision";
   job.finer = "choose a smaller cell or step";

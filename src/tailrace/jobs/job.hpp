@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tailrace/io/held.hpp"
+#include "tailrace/case/case_file.hpp"
 #include "tailrace/simulation/run.hpp"
 
 namespace tailrace::jobs {
@@ -36,8 +36,8 @@ struct RunOptions {
 
 using io::Destination;
 
-/// Reads a case file. Throws InputError.
-[[nodiscard]] Job plan_case(const std::filesystem::path& file, const RunOptions& options = {});
+/// `root` is the whole of that case file. Throws InputError.
+[[nodiscard]] Job plan_case(const Value& root, const std::filesystem::path& file, const RunOptions& options = {});
 
 /// Writes all results, also of a run that is interrupted or diverges. Only one that has ended well is handed to
 /// `afterwards`.

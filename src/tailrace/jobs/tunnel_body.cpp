@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "tailrace/base/text.hpp"
 #include "tailrace/case/drawing.hpp"
 #include "tailrace/error.hpp"
 #include "tailrace/geometry/polyhedron.hpp"
@@ -109,10 +110,11 @@ void threshold_body(const io::Picture& picture, const TunnelOptions& options, Bo
                                            threshold));
 }
 
-/// Numbers and words have no control characters, apart from the zeros of UTF-16 and an old end-of-file mark.
+/// Numbers and words have no control characters, apart from zeros and an old end-of-file mark.
 bool is_text(std::string_view bytes) {
-  return std::ranges::none_of(bytes,
-                              [](unsigned char c) { return c > 0 && c < ' ' && std::isspace(c) == 0 && c != 0x1a; });
+  return is_utf16(bytes) || std::ranges::none_of(bytes, [](unsigned char c) {
+           return c > 0 && c < ' ' && std::isspace(c) == 0 && c != 0x1a;
+         });
 }
 
 }  // namespace

@@ -108,7 +108,7 @@ void complete(Job& tunnel, const Body& body, const TunnelOptions& options, const
   c.flow.reference.speed = stream.speed;
   for (const std::vector<double>& at : options.probes) {
     if (std::ssize(at) != c.grid.dimensions) {
-      throw InputError(fmt::format("--probe: the tunnel is {}D; give {}", c.grid.dimensions,
+      throw InputError(fmt::format("--probe: the tunnel is {}D, and decimals take a point; give {}", c.grid.dimensions,
                                    c.grid.dimensions == 2 ? "X,Y, such as 2,0.5" : "X,Y,Z, such as 2,0.5,0"));
     }
     c.probes.push_back({{at[0], at[1], at.size() == 3 ? at[2] : 0}});

@@ -55,6 +55,7 @@ int index_among(const Entry& entry, const std::vector<std::string>& names) {
 }  // namespace
 
 void require_dimensions(const Entry& entry, int mass, int length, int time) {
+  entry.forbid_commas();
   const std::span<const Token> powers = in_brackets(entry);
   const Dimension wanted{length, mass, time};
   bool fits = powers.size() < 5 || (powers[0].number == mass && powers[1].number == length && powers[2].number == time);

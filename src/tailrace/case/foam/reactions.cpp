@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include "tailrace/base/spelling.hpp"
+#include "tailrace/base/text.hpp"
 #include "tailrace/base/units.hpp"
+#include "tailrace/base/words.hpp"
 #include "tailrace/case/foam/case.hpp"
 
 namespace tailrace::foam {
@@ -22,6 +23,8 @@ Reaction::Term read_term(const Entry& equation, const std::string& text, const s
   while (split < digits && std::ranges::count(names, text.substr(split, caret - split)) == 0) ++split;
   const std::string name = text.substr(split, caret - split), before = text.substr(0, std::min(split, text.find(' ')));
   const auto found = std::ranges::find(names, name);
+  if (text.find(',', caret) != std::string::npos || (found == names.end() && has_decimal_comma(text)))
+    equation.fail(fmt::format("\"{}\" has a comma; decimals take a point", text));
   const std::vector<std::string_view> choices(names.begin(), names.end());
   if (found == names.end())
     equation.fail(fmt::format("\"{}\" is not among the species; {}", name, suggest(name, choices)));
@@ -36,12 +39,16 @@ Reaction::Term read_term(const Entry& equation, const std::string& text, const s
 Reaction read_equation(const Entry& equation, const std::vector<std::string>& names) {
   Reaction reaction;
   std::vector<Reaction::Term>* side = &reaction.reactants;
-  std::istringstream words(equation.word() + " +");
+  constexpr std::size_t longest = 1000;
+  if (equation.word().size() > longest)
+    equation.fail(fmt::format("it is longer than {} characters; write it as several steps", longest));
+  const std::string text = plain_spelling(equation.word()) + " +";
   std::string term;
-  for (std::string word; words >> word;) {
+  for (const std::string_view word : split(text, ' ')) {
+    if (word.empty()) continue;
     const bool arrow = word == "=" || word == "->" || word == "=>";
     if (!arrow && word != "+") {
-      term += (term.empty() ? "" : " ") + word;
+      term.append(term.empty() ? "" : " ").append(word);
       continue;
     }
     if (term.empty() || (arrow && side == &reaction.products))

@@ -14,7 +14,7 @@ using species::Convection;
 /// The words of a scheme, taken from the front.
 class Scheme {
  public:
-  explicit Scheme(const Entry& entry) : entry_(entry), rest_(entry.tokens) {}
+  explicit Scheme(const Entry& entry) : entry_(entry), rest_(entry.tokens) { entry.forbid_commas(); }
 
   bool take(std::string_view word) {
     const bool there = !rest_.empty() && rest_[0].is_word(word);

@@ -1,19 +1,21 @@
 #include "tailrace/io/foam/dictionary.hpp"
 
 #include <fmt/format.h>
-#include <regex.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 #include "tailrace/base/spelling.hpp"
+#include "tailrace/base/text.hpp"
 
 namespace tailrace::foam {
 namespace {
 
 /// What stands between the brackets of `(…)` or `N(…)`.
 std::span<const Token> elements(const Entry& entry, std::string_view example) {
+  entry.forbid_commas();
   std::span<const Token> tokens = entry.tokens;
   const Token* count = !tokens.empty() && tokens[0].kind == Token::Kind::number ? tokens.data() : nullptr;
   if (count != nullptr) tokens = tokens.subspan(1);
@@ -30,32 +32,31 @@ std::span<const Token> elements(const Entry& entry, std::string_view example) {
 }  // namespace
 
 void Entry::fail(const std::string& message) const {
-  place.fail(key.empty() ? message : fmt::format("{}: {}", key, message));
+  place.fail(key.empty() ? message : fmt::format("{}: {}", excerpt(key), message));
 }
 
-bool Entry::matches(std::string_view name) const {
-  if (key == name) return true;
-  if (!pattern) return false;
-  const bool any_case = key.starts_with("(?i)");
-  regex_t expression;
-  if (regcomp(&expression, key.c_str() + (any_case ? 4 : 0), REG_EXTENDED | (any_case ? REG_ICASE : 0)) != 0)
-    fail("this is not a regular expression; correct it, or leave out the quotes");
-  regmatch_t match{};
-  const bool whole = regexec(&expression, std::string(name).c_str(), 1, &match, 0) == 0 && match.rm_so == 0 &&
-                     match.rm_eo == std::ssize(name);
-  regfree(&expression);
-  return whole;
+void Entry::forbid_commas() const {
+  if (std::ranges::any_of(tokens, [](const Token& token) { return token.is(','); }))
+    fail(fmt::format("it has {}", stray_comma));
 }
+
+void Entry::put(Entry entry) {
+  const std::size_t at = index.keys.try_emplace(entry.key, entries.size()).first->second;
+  if (entry.expression) index.expressions.insert(at);
+  (at < entries.size() ? entries[at] : entries.emplace_back()) = std::move(entry);
+}
+
+bool Entry::matches(std::string_view name) const { return key == name || (expression && expression->matches(name)); }
 
 const Entry* Entry::find_exactly(std::string_view name) const {
-  const auto found = std::ranges::find(entries, name, &Entry::key);
-  return found == entries.end() ? nullptr : &*found;
+  const auto found = index.keys.find(name);
+  return found == index.keys.end() ? nullptr : &entries[found->second];
 }
 
 const Entry* Entry::find(std::string_view name) const {
   if (const Entry* exact = find_exactly(name)) return exact;
-  for (std::size_t i = entries.size(); i-- > 0;) {
-    if (entries[i].matches(name)) return &entries[i];
+  for (const std::size_t at : std::views::reverse(index.expressions)) {
+    if (entries[at].matches(name)) return &entries[at];
   }
   return nullptr;
 }
@@ -100,6 +101,7 @@ int Entry::choice(std::string_view name, std::initializer_list<std::string_view>
 
 double Entry::number() const {
   if (tokens.size() == 1 && tokens[0].kind == Token::Kind::number) return tokens[0].number;
+  forbid_commas();
   fail(fmt::format("expected one number and a semicolon, but found \"{}\"", text()));
 }
 

@@ -1,10 +1,12 @@
 // An OpenFOAM dictionary, with its includes and macros expanded. Every fault is an InputError that names file and line.
 #pragma once
 
+#include <map>
+#include <set>
 #include <span>
 #include <string_view>
 
-#include "tailrace/io/foam/token.hpp"
+#include "tailrace/io/foam/pattern.hpp"
 
 namespace tailrace::foam {
 
@@ -15,9 +17,17 @@ struct Entry {
   bool is_dictionary = false;
   std::vector<Token> tokens;
   std::vector<Entry> entries;
+  std::optional<Pattern> expression = {};  ///< of a pattern that is more than a name
+  /// Where among the entries each key stands, and each expression. `put` keeps it.
+  struct Index {
+    std::map<std::string, std::size_t, std::less<>> keys;
+    std::set<std::size_t> expressions;
+  } index = {};
 
   // Of a dictionary:
 
+  /// In the place of the entry with the same key, or else at the end.
+  void put(Entry entry);
   /// The entry of that name, or else the last pattern that matches it.
   [[nodiscard]] const Entry* find(std::string_view name) const;
   [[nodiscard]] const Entry* find_exactly(std::string_view name) const;
@@ -37,6 +47,7 @@ struct Entry {
   [[nodiscard]] const std::string& word() const;
   [[nodiscard]] std::vector<std::string> words() const;
   [[nodiscard]] std::vector<double> numbers(std::size_t count) const;
+  void forbid_commas() const;
   /// The tokens, with blanks between them.
   [[nodiscard]] std::string text() const;
 
@@ -54,8 +65,8 @@ class File {
   /// The rest of the file. What the entry called `ignored` holds is passed over, and it gets one token if it holds
   /// anything.
   [[nodiscard]] Entry dictionary(std::string_view ignored = {});
-  /// The rest of the file, where that is a list of named dictionaries.
-  [[nodiscard]] std::vector<Entry> dictionaries();
+  /// The rest of the file, where that is a list of dictionaries with different names, as the entries of one.
+  [[nodiscard]] Entry dictionaries();
 
   Lexer lexer;
   std::string type;  ///< the header's class

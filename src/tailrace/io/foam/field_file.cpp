@@ -36,6 +36,15 @@ bool keeps_its_value(std::string_view type) {
   return type.ends_with("WallFunction") || std::ranges::count(types, type) > 0;
 }
 
+const Entry* last_of_groups(const Entry& all, const mesh::Patch& patch) {
+  const Entry* last = nullptr;
+  for (const std::string& group : patch.groups) {
+    const Entry* entry = all.find_exactly(group);
+    if (entry != nullptr && entry->is_dictionary && (last == nullptr || entry > last)) last = entry;
+  }
+  return last;
+}
+
 /// Tokens such as `3 ( 1 2 3 )` or `3 { 1 }`, which no `List<scalar>` announced.
 std::vector<double> plain_list(const Entry& entry, std::span<const Token> tokens, int components) {
   std::string text;
@@ -118,9 +127,7 @@ FieldFile::FieldFile(const std::filesystem::path& path, const std::filesystem::p
 const Entry* FieldFile::patch_entry(const mesh::Patch& patch) const {
   const Entry& all = root.dictionary("boundaryField");
   const Entry* found = all.find_exactly(patch.name);
-  for (auto entry = all.entries.rbegin(); found == nullptr && entry != all.entries.rend(); ++entry) {
-    if (entry->is_dictionary && std::ranges::count(patch.groups, entry->key) > 0) found = &*entry;
-  }
+  if (found == nullptr) found = last_of_groups(all, patch);
   if (found == nullptr && patch.kind == Kind::empty) return nullptr;
   if (found == nullptr) found = all.find(patch.name);
   if (found == nullptr) all.fail(fmt::format("there is no entry for the patch {}; add one", patch.name));

@@ -2,8 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
+#include <utility>
 
+#include "tailrace/base/text.hpp"
 #include "tailrace/error.hpp"
 #include "tailrace/io/foam/dictionary.hpp"
 
@@ -12,7 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t deepest = 64, most_includes = 10000, most_copies = 2000000;
+constexpr std::size_t deepest = 64, most_includes = 10'000, most_words = 2'000'000, most_patterns = 1000;
+/// What an entry, and so many characters of a long word, take in memory beside a short word.
+constexpr std::size_t words_in_entry = 4, characters_in_word = 100;
 
 /// What OpenFOAM's own file of this name comes to, for the patch types that can be run.
 constexpr std::string_view constraint_types_name = "caseDicts/setConstraintTypes";
@@ -25,10 +30,8 @@ fs::path existing(const fs::path& path) {
   throw InputError(fmt::format("{}: no such file; the case needs it", path.string()));
 }
 
-std::size_t size_of(const Entry& entry) {
-  std::size_t size = 1 + entry.tokens.size();
-  for (const Entry& inner : entry.entries) size += size_of(inner);
-  return size;
+void require_depth(std::size_t depth, const Place& place) {
+  if (depth > deepest) place.fail(fmt::format("dictionaries are nested more than {} deep; flatten them", deepest));
 }
 
 class Parser {
@@ -37,8 +40,7 @@ class Parser {
 
   /// The entries up to the closing brace, or to the end of the file.
   void fill(Lexer& lexer, Entry& dictionary, bool braced) {
-    if (scopes_.size() > deepest)
-      dictionary.place.fail(fmt::format("dictionaries are nested more than {} deep; flatten them", deepest));
+    require_depth(scopes_.size(), dictionary.place);
     dictionary.is_dictionary = true;
     scopes_.push_back(&dictionary);
     read_entries(lexer, braced);
@@ -62,8 +64,37 @@ class Parser {
     return header;
   }
 
+  /// An entry that is still empty.
+  Entry named(const Token& key) {
+    Entry entry{
+        .key = key.text, .pattern = key.kind == Token::Kind::string, .place = key.place, .tokens = {}, .entries = {}};
+    count_copy(entry, 0, key.place);
+    if (!Pattern::is_needed(key)) return entry;
+    if (++patterns_ > most_patterns)
+      key.place.fail(fmt::format("more than {} keys are regular expressions; use fewer, or groups", most_patterns));
+    entry.expression.emplace(key);
+    return entry;
+  }
+
  private:
   enum class Mode : std::uint8_t { merge, overwrite, protect };
+
+  /// All that takes time or memory beyond a reading of the text is counted, in words.
+  void count(std::size_t words, const Place& place) {
+    if ((words_ += words) <= most_words) return;
+    place.fail(
+        fmt::format("entries and macros expand to more than {} words; use fewer, and put List<type> before a long list",
+                    most_words));
+  }
+
+  void count(const Token& token, const Place& place) { count(1 + token.text.size() / characters_in_word, place); }
+
+  void count_copy(const Entry& entry, std::size_t depth, const Place& place) {
+    if (entry.is_dictionary) require_depth(depth, place);
+    count(words_in_entry + entry.key.size() / characters_in_word, place);
+    for (const Token& token : entry.tokens) count(token, place);
+    for (const Entry& inner : entry.entries) count_copy(inner, depth + 1, place);
+  }
 
   void read_entries(Lexer& lexer, bool braced) {
     for (Token key = lexer.next();; key = lexer.next()) {
@@ -89,8 +120,7 @@ class Parser {
   }
 
   Entry read_entry(Lexer& lexer, const Token& key) {
-    Entry entry{
-        .key = key.text, .pattern = key.kind == Token::Kind::string, .place = key.place, .tokens = {}, .entries = {}};
+    Entry entry = named(key);
     if (is_macro(key)) entry.key = look_up(key).word();
     const bool ignored = scopes_.size() == 1 && key.text == ignored_;
     if (lexer.peek() == '{') {
@@ -98,7 +128,7 @@ class Parser {
       ignored ? skip(lexer, entry) : fill(lexer, entry, true);
       return entry;
     }
-    for (int depth = 0;;) {
+    for (std::int64_t depth = 0;;) {
       Token token = lexer.next();
       if (depth == 0 && token.is(';')) return entry;
       if (token.is('(') || token.is('{') || token.is('[')) ++depth;
@@ -107,6 +137,8 @@ class Parser {
         entry.fail(
             fmt::format("found {} before the entry's semicolon; add it and check the brackets, or copy the file again",
                         token.quoted()));
+      if (token.is_word("FoamFile") && lexer.peek() == '{')
+        key.place.fail("there is text before the FoamFile header; make it a comment with //");
       if (ignored) {
         if (token.kind != Token::Kind::punctuation) entry.tokens = {token};
       } else if (is_macro(token)) {
@@ -114,13 +146,14 @@ class Parser {
       } else if (token.kind == Token::Kind::word && token.text[0] == '#') {
         refuse(token);
       } else {
+        count(token, token.place);
         entry.tokens.push_back(std::move(token));
       }
     }
   }
 
   static void skip(Lexer& lexer, Entry& entry) {
-    for (int depth = 1; depth > 0;) {
+    for (std::int64_t depth = 1; depth > 0;) {
       const Token token = lexer.next();
       if (token.kind == Token::Kind::end) entry.fail("the file ends before its }; add it");
       depth += token.is('{') ? 1 : token.is('}') ? -1 : 0;
@@ -130,13 +163,21 @@ class Parser {
 
   /// A dictionary that is given again is merged into the first; any other entry replaces it.
   void add(Entry& to, Entry entry) const {
-    const auto same = std::ranges::find(to.entries, entry.key, &Entry::key);
-    if (same == to.entries.end()) return to.entries.push_back(std::move(entry));
-    if (mode_ == Mode::protect) return;
-    if (mode_ == Mode::merge && same->is_dictionary && entry.is_dictionary) {
+    const auto found = to.index.keys.find(entry.key);
+    Entry* same = found != to.index.keys.end() ? &to.entries[found->second] : nullptr;
+    if (same != nullptr && mode_ == Mode::merge && same->is_dictionary && entry.is_dictionary) {
       for (Entry& inner : entry.entries) add(*same, std::move(inner));
-    } else {
-      *same = std::move(entry);
+    } else if (same == nullptr || mode_ != Mode::protect) {
+      to.put(std::move(entry));
+    }
+  }
+
+  void remove(const Entry& filter) {
+    Entry& from = *scopes_.back();
+    count(words_in_entry * from.entries.size(), filter.place);
+    from.index = {};
+    for (Entry& entry : std::exchange(from.entries, {})) {
+      if (!filter.matches(entry.key)) from.put(std::move(entry));
     }
   }
 
@@ -146,38 +187,33 @@ class Parser {
       directive.place.fail(directive.text + " is code, which is never run; write out the values that it would give");
     directive.place.fail(
         fmt::format("the directive {} is not supported; write out what it stands for, or use foamDictionary -expand",
-                    directive.text));
+                    excerpt(directive.text)));
   }
 
   void obey(Lexer& lexer, const Token& directive) {
     const std::string& name = directive.text;
     if (name == "#include" || name == "#includeIfPresent" || name == "#sinclude" || name == "#includeEtc" ||
         name == "#sincludeEtc") {
-      include(directive, lexer.next());
+      include(lexer, directive);
     } else if (name == "#inputMode") {
-      const Entry holder{.key = "",
-                         .place = directive.place,
-                         .tokens = {},
-                         .entries = {{.key = name, .place = directive.place, .tokens = {lexer.next()}, .entries = {}}}};
+      Entry holder;
+      holder.put({.key = name, .place = directive.place, .tokens = {lexer.next()}, .entries = {}});
       mode_ = static_cast<Mode>(holder.choice(name, {"merge", "overwrite", "protect", "default"}) % 3);
     } else if (name == "#remove") {
       const bool several = lexer.peek() == '(';
       if (several) lexer.next();
-      for (Token which = lexer.next(); which.is_name(); which = several ? lexer.next() : Token{}) {
-        const Entry filter{.key = which.text,
-                           .pattern = which.kind == Token::Kind::string,
-                           .place = which.place,
-                           .tokens = {},
-                           .entries = {}};
-        std::erase_if(scopes_.back()->entries, [&](const Entry& entry) { return filter.matches(entry.key); });
-      }
+      for (Token which = lexer.next(); which.is_name(); which = several ? lexer.next() : Token{}) remove(named(which));
     } else {
       refuse(directive);
     }
   }
 
-  void include(const Token& directive, const Token& name) {
+  void include(Lexer& lexer, const Token& directive) {
+    const Token name = lexer.next();
     if (!name.is_name()) directive.place.fail(directive.text + " needs a file name in quotes");
+    if (including_.size() > deepest || ++includes_ > most_includes)
+      directive.place.fail(
+          fmt::format("includes go more than {} deep, or number more than {}; use fewer", deepest, most_includes));
     const bool from_installation = directive.text.ends_with("Etc"),
                optional = directive.text.starts_with("#s") || directive.text.ends_with("Present");
     if (from_installation && name.text == constraint_types_name) {
@@ -201,12 +237,12 @@ class Parser {
       directive.place.fail(
           fmt::format("{} {} makes a loop, as that file is already being read; remove one of the includes",
                       directive.text, name.quoted()));
-    if (including_.size() > deepest || ++includes_ > most_includes)
-      directive.place.fail(
-          fmt::format("includes go more than {} deep, or number more than {}; use fewer", deepest, most_includes));
     including_.push_back(identity);
     Lexer inner(path->lexically_normal());
+    if (!included_.insert(identity).second) count(inner.size() / characters_in_word, directive.place);
+    inner.repeated = lexer.repeated;
     read_entries(inner, false);
+    lexer.repeated = inner.repeated;
     including_.pop_back();
   }
 
@@ -222,7 +258,7 @@ class Parser {
       const bool braced = text[at + 1] == '{';
       const std::size_t begin = at + (braced ? 2 : 1);
       std::size_t end = begin;
-      while (std::isalnum(static_cast<unsigned char>(text[end])) != 0 || text[end] == '_') ++end;
+      while (is_letter(text[end]) || is_digit(text[end]) || text[end] == '_') ++end;
       const std::string variable = text.substr(begin, end - begin);
       const Entry* entry = find_upwards(variable);
       const char* outside = std::getenv(variable.c_str());
@@ -234,6 +270,7 @@ class Parser {
         name.place.fail(fmt::format("${} in {} is not defined; write the path out", variable, name.quoted()));
       text.replace(at, end - at + (braced ? 1 : 0), value);
       at += value.size();
+      if (text.size() > PATH_MAX) name.place.fail(fmt::format("the path {} is too long; shorten it", name.quoted()));
     }
     return text;
   }
@@ -288,18 +325,19 @@ class Parser {
     const std::string path =
         macro.text.starts_with("${") ? macro.text.substr(2, macro.text.size() - 3) : macro.text.substr(1);
     const Entry* entry = path.empty() ? nullptr : find_path(path);
-    for (std::size_t i = scopes_.size(); alone && entry == nullptr && i-- > 0;) entry = scopes_[i]->find(path);
+    for (std::size_t i = scopes_.size(); alone && entry == nullptr && i-- > 0;) {
+      count(scopes_[i]->index.expressions.size(), macro.place);
+      entry = scopes_[i]->find(path);
+    }
     if (entry == nullptr)
       macro.place.fail(fmt::format("the macro {} is not defined; define it before this line", macro.quoted()));
-    copies_ += size_of(*entry);
-    if (copies_ > most_copies)
-      macro.place.fail(fmt::format("macros expand to more than {} words; use fewer", most_copies));
+    count_copy(*entry, scopes_.size(), macro.place);
     return *entry;
   }
 
   void substitute(const Token& macro, Entry& into) {
     const Entry& source = look_up(macro);
-    if (source.is_dictionary) into.is_dictionary = true, into.entries = source.entries;
+    if (source.is_dictionary) into.is_dictionary = true, into.entries = source.entries, into.index = source.index;
     into.tokens.insert(into.tokens.end(), source.tokens.begin(), source.tokens.end());
   }
 
@@ -314,8 +352,9 @@ class Parser {
   std::string ignored_;
   std::vector<Entry*> scopes_;
   std::vector<fs::path> including_;
+  std::set<fs::path> included_;
   Mode mode_ = Mode::merge;
-  std::size_t includes_ = 0, copies_ = 0;
+  std::size_t includes_ = 0, words_ = 0, patterns_ = 0;
 };
 
 }  // namespace
@@ -334,22 +373,25 @@ Entry File::dictionary(std::string_view ignored) {
   return root;
 }
 
-std::vector<Entry> File::dictionaries() {
+Entry File::dictionaries() {
   const std::optional<std::size_t> count = lexer.length();
   const Place start = lexer.place();
   lexer.expect('(', "before the list");
-  std::vector<Entry> all;
+  Entry all;
+  Parser parser(case_folder_, {});
   for (Token name = lexer.next(); !name.is(')'); name = lexer.next()) {
     if (!name.is_name())
       name.place.fail(
           fmt::format("expected a name, but found {}; check the brackets, or copy the file again", name.quoted()));
     lexer.expect('{', "after a name");
-    all.push_back({.key = name.text, .place = name.place, .tokens = {}, .entries = {}});
-    Parser(case_folder_, {}).fill(lexer, all.back(), true);
+    Entry entry = parser.named({Token::Kind::word, name.text, 0, {}, name.place});
+    if (all.find_exactly(entry.key) != nullptr) entry.fail("two entries have this name; rename one");
+    parser.fill(lexer, entry, true);
+    all.put(std::move(entry));
   }
-  if (count && all.size() != *count)
-    start.fail(
-        fmt::format("this list holds {} entries, but its length says {}; correct one of them", all.size(), *count));
+  if (count && all.entries.size() != *count)
+    start.fail(fmt::format("this list holds {} entries, but its length says {}; correct one of them",
+                           all.entries.size(), *count));
   return all;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <utility>
 
 #include "tailrace/io/foam/dictionary.hpp"
@@ -41,6 +42,8 @@ void read_faces(File file, mesh::Mesh& mesh) {
     file.lexer.expect('(', "before the faces");
     while (file.lexer.peek() != ')') {
       file.lexer.labels(mesh.face_points);
+      if (std::cmp_greater(mesh.face_points.size(), std::numeric_limits<int>::max()))
+        whole(file).fail("the faces have more than 2^31 corners; use a coarser mesh");
       mesh.face_starts.push_back(static_cast<int>(mesh.face_points.size()));
     }
     if (count && *count + 1 != mesh.face_starts.size())
@@ -78,6 +81,9 @@ void read_cells(File owner, File neighbor, mesh::Mesh& mesh) {
   int sound = mesh.cells;
   while (sound > 0 && faces_of[sound - 1] < 4) --sound;
   for (const auto& [file, labels] : both) require_labels(*file, labels, sound, "cells");
+  for (int cell = 0; cell < mesh.cells; ++cell) {
+    if (faces_of[cell] < 4) whole(owner).fail(fmt::format("cell {} has {} faces; {}", cell, faces_of[cell], remedy));
+  }
   for (int face = 0; face < mesh.inner_faces(); ++face) {
     if (mesh.owner[face] == mesh.neighbor[face])
       whole(neighbor).fail(fmt::format("face {} has cell {} on both sides; {}", face, mesh.owner[face], remedy));
@@ -104,16 +110,16 @@ Vec3 vector_of(const Entry& entry) {
 }
 
 /// The two lines of OpenFOAM differ in the key that says "rotational".
-void pair_up(const Entry& entry, mesh::Patch& patch, const std::vector<Entry>& all) {
+void pair_up(const Entry& entry, mesh::Patch& patch, const Entry& all) {
   const Entry& partner = entry.at("neighbourPatch");
-  const auto found = std::ranges::find(all, partner.word(), &Entry::key);
-  if (found == all.end() || &*found == &entry || found->at("type").word() != "cyclic" ||
+  const Entry* found = all.find_exactly(partner.word());
+  if (found == nullptr || found == &entry || found->at("type").word() != "cyclic" ||
       found->at("neighbourPatch").word() != patch.name || found->at("nFaces").whole(0) != patch.size)
     partner.fail(fmt::format("\"{}\" is not a cyclic patch of {} faces that names {} in turn; correct the pair",
                              partner.word(), patch.size, patch.name));
-  patch.partner = static_cast<int>(found - all.begin());
+  patch.partner = static_cast<int>(found - all.entries.data());
   patch.match_tolerance = entry.number_or("matchTolerance", patch.match_tolerance);
-  for (const Entry* side : {&*found, &entry}) {
+  for (const Entry* side : {found, &entry}) {
     for (const char* key : {"transform", "transformType"}) {
       if (side->find(key) == nullptr || side->at(key).text() != "rotational") continue;
       patch.axis = vector_of(side->at("rotationAxis")), patch.pivot = vector_of(side->at("rotationCentre"));
@@ -123,9 +129,9 @@ void pair_up(const Entry& entry, mesh::Patch& patch, const std::vector<Entry>& a
 }
 
 void read_patches(File file, mesh::Mesh& mesh) {
-  const std::vector<Entry> entries = file.dictionaries();
+  const Entry all = file.dictionaries();
   std::int64_t next = mesh.inner_faces();
-  for (const Entry& entry : entries) {
+  for (const Entry& entry : all.entries) {
     mesh::Patch patch{.name = entry.key,
                       .kind = kind_of(entry.at("type")),
                       .start = entry.at("startFace").whole(0),
@@ -135,11 +141,10 @@ void read_patches(File file, mesh::Mesh& mesh) {
     if (patch.start != next)
       entry.at("startFace")
           .fail(fmt::format("{} should be {}, where the faces before it end; {}", patch.start, next, remedy));
-    if (std::ranges::count(entries, entry.key, &Entry::key) > 1) entry.fail("two patches have this name; rename one");
     next += patch.size;
     if (const Entry* groups = entry.find("inGroups")) patch.groups = groups->words();
     if (patch.kind != Kind::plain || patch.type == "wall") patch.groups.push_back(patch.type);
-    if (patch.kind == Kind::cyclic) pair_up(entry, patch, entries);
+    if (patch.kind == Kind::cyclic) pair_up(entry, patch, all);
     mesh.patches.push_back(std::move(patch));
   }
   if (next != mesh.faces())

@@ -1,7 +1,6 @@
 #include "tailrace/io/foam/token.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -12,43 +11,22 @@
 #include <limits>
 #include <span>
 
+#include "tailrace/base/text.hpp"
 #include "tailrace/error.hpp"
+#include "tailrace/io/foam/whole_file.hpp"
 
 namespace tailrace::foam {
 namespace {
 
 constexpr std::string_view truncated = "the file is cut short or damaged, so copy or write it again";
-/// Of a list that states one value for all, as `N{…}` does.
-constexpr std::size_t longest_repetition = std::size_t{1} << 29;
+constexpr std::size_t longest_word = 10'000, most_repeated = 20'000'000;
 
 bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_punctuation(char c) { return std::string_view(";(){}[],").find(c) != std::string_view::npos; }
-
-std::string read_whole(const std::filesystem::path& path) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rbe"), gzclose);
-  if (!file)
-    throw InputError(fmt::format("{}: cannot open it: {}", path.string(), std::generic_category().message(errno)));
-  std::error_code unknown;
-  const std::uintmax_t size = std::filesystem::file_size(path, unknown);
-  std::string bytes(unknown ? 1 : size + 1, 0);
-  std::size_t filled = 0;
-  for (int count = 1; count > 0; filled += std::max(count, 0)) {
-    if (filled == bytes.size()) bytes.resize(2 * filled);
-    count = gzread(file.get(), bytes.data() + filled,
-                   static_cast<unsigned>(std::min<std::size_t>(bytes.size() - filled, 1 << 30)));
-  }
-  int status = Z_OK;
-  gzerror(file.get(), &status);
-  if (status != Z_OK) throw InputError(fmt::format("{}: cannot read it to its end; {}", path.string(), truncated));
-  bytes.resize(filled);
-  if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
-  return bytes;
-}
 
 /// Numbers too small for a double are 0, as for OpenFOAM. Returns where the number ends, or null.
 const char* parse(const char* begin, const char* end, double& value) {
-  if (begin != end && *begin == '+') ++begin;
+  if (end - begin > 1 && *begin == '+' && begin[1] != '-') ++begin;
   const auto [stop, error] = std::from_chars(begin, end, value);
   if (error == std::errc::result_out_of_range && std::string_view(begin + 1, stop).find('-') != std::string_view::npos)
     return value = 0, stop;
@@ -78,7 +56,8 @@ bool decode(const char* bytes, bool swapped, std::span<T> to) {
 
 /// A word may hold brackets, as div(phi,T) does, unless it is `bare`, as a number is.
 std::size_t end_of_word(const std::string& text, std::size_t at, bool bare) {
-  for (int depth = 0; at < text.size(); ++at) {
+  const std::size_t end = std::min(text.size(), at + longest_word + 1);
+  for (int depth = 0; at < end; ++at) {
     const char c = text[at];
     if (is_blank(c) || c == '"' || c == 0 || (c == '/' && (text[at + 1] == '/' || text[at + 1] == '*'))) break;
     const bool inside = !bare && (c == '(' || (depth > 0 && (c == ')' || c == ',')));
@@ -124,14 +103,16 @@ char Lexer::peek() {
     const char c = text_[at_];
     if (c == '\n') ++line_;
     if (c == '/' && text_[at_ + 1] == '/') {
-      at_ = std::min(text_.find('\n', at_), text_.size()) - 1;
+      at_ = std::min(text_.find_first_of("\r\n", at_), text_.size()) - 1;
     } else if (c == '/' && text_[at_ + 1] == '*') {
       const std::size_t end = text_.find("*/", at_ + 2);
       if (end == std::string::npos) place().fail("this comment never ends; close it with */");
-      line_ += static_cast<int>(std::count(text_.data() + at_, text_.data() + end, '\n'));
+      line_ += std::count(text_.data() + at_, text_.data() + end, '\n');
       at_ = end + 1;
     } else if (c == 0) {
-      place().fail(R"(there is binary data here, where text should be; check "format" and "arch" in the header)");
+      place().fail(
+          "there is binary data here, where text should be; "
+          R"(save it as UTF-8, or check "format" and "arch" in the header)");
     } else if (!is_blank(c)) {
       return c;
     }
@@ -151,13 +132,22 @@ bool Lexer::take(std::string_view word) {
   return there;
 }
 
+Token Lexer::word_or_string() {
+  Token token = peek() == '"' ? string() : word();
+  if (token.text.size() > longest_word)
+    token.place.fail(fmt::format("{} goes on for more than {} characters; shorten it", token.quoted(), longest_word));
+  return token;
+}
+
 Token Lexer::next() {
-  if (peek() == '"') return string();
-  Token token = word();
-  if (token.kind != Token::Kind::word || !token.text.starts_with("List<") || !token.text.ends_with('>')) return token;
-  NumberList numbers{token.text.substr(5, token.text.size() - 6), 1, {}};
-  numbers.components = components_of(numbers.type);
-  if (numbers.components == 0) return next();  // a list of words, whose tokens follow
+  Token token;
+  NumberList numbers;
+  do {
+    token = word_or_string();
+    if (token.kind != Token::Kind::word || !token.text.starts_with("List<") || !token.text.ends_with('>')) return token;
+    numbers.type = token.text.substr(5, token.text.size() - 6);
+    numbers.components = components_of(numbers.type);
+  } while (numbers.components == 0);  // a list of words, whose tokens follow
   if (numbers.type == "label") {
     std::vector<int> whole;
     labels(whole);
@@ -172,15 +162,15 @@ Token Lexer::next() {
 Token Lexer::string() {
   Token token{Token::Kind::string, "", 0, {}, place()};
   for (++at_; at_ < text_.size() && text_[at_] != '\n'; ++at_) {
-    if (text_[at_] == '"') return ++at_, token;
+    if (text_[at_] == '"' || token.text.size() > longest_word) return ++at_, token;
     const char following = text_[at_ + 1];
-    if (text_[at_] == '\\' && following == '\n') {
-      ++at_, ++line_;
+    if (text_[at_] == '\\' && (following == '\n' || (following == '\r' && text_[at_ + 2] == '\n'))) {
+      at_ = text_.find('\n', at_), ++line_;
     } else {
       token.text += text_[at_] == '\\' && following == '"' ? text_[++at_] : text_[at_];
     }
   }
-  token.place.fail("this string never ends; close it with \"");
+  token.place.fail("this string " + typographic_fault(token.text).value_or("never ends; close it with \""));
 }
 
 Token Lexer::word() {
@@ -195,13 +185,14 @@ Token Lexer::word() {
     const std::size_t end = text_.find(verbatim ? "#}" : "}", at_ + 2);
     if (end == std::string::npos) token.place.fail(fmt::format("this {}{{ is never closed", first));
     at_ = end + (verbatim ? 2 : 1);
-    line_ += static_cast<int>(std::count(text_.data() + begin, text_.data() + at_, '\n'));
+    line_ += std::count(text_.data() + begin, text_.data() + at_, '\n');
     token.text = verbatim ? "#{" : text_.substr(begin, at_ - begin);
     return token;
   }
   const bool bare = is_digit(first) || first == '-' || first == '+' || first == '.' || first == '$' || first == '#';
   at_ = end_of_word(text_, at_, bare);
   token.text = text_.substr(begin, at_ - begin);
+  if (const std::optional<std::string> fault = typographic_fault(token.text)) token.place.fail("this line " + *fault);
   if (bare && parse(text_.data() + begin, text_.data() + at_, token.number) == text_.data() + at_)
     token.kind = Token::Kind::number;
   return token;
@@ -218,6 +209,7 @@ T Lexer::value() {
   }
   const Token found = word();
   if (peek() == 0) found.place.fail(fmt::format("the file ends inside a list; {}", truncated));
+  if (found.is(',') || peek() == ',') found.place.fail(fmt::format("this list has {}", stray_comma));
   found.place.fail(fmt::format("expected {} in this list, but found {}; correct it, or the list's length",
                                std::is_same_v<T, int> ? "a whole number below 2^31" : "a finite number",
                                found.quoted()));
@@ -253,7 +245,7 @@ std::optional<std::size_t> Lexer::length() {
   if (peek() == '(') return {};
   const int count = value<int>();
   if (count < 0) place().fail(fmt::format("a list cannot have the length {}", count));
-  if (static_cast<std::size_t>(count) > (peek() == '{' ? longest_repetition : text_.size() - at_))
+  if (peek() != '{' && static_cast<std::size_t>(count) > text_.size() - at_)
     place().fail(fmt::format("the file cannot hold a list of {}; {}", count, truncated));
   return count;
 }
@@ -264,6 +256,11 @@ void Lexer::list(std::vector<T>& to, int components) {
   const std::size_t before = to.size();
   if (count == 0U && encoding.binary && peek() != '(') return;
   if (count && peek() == '{') {
+    if (repeated += * count* components; repeated > most_repeated) {
+      place().fail(
+          fmt::format(R"(lists such as {}{{...}} stand for more than {} numbers; use "uniform", or write them out)",
+                      *count, most_repeated));
+    }
     ++at_, element(to, components), expect('}', "after a list's one value");
     to.resize(before + *count * components);
     for (std::size_t i = before + components; i < to.size(); ++i) to[i] = to[i - components];
@@ -272,7 +269,7 @@ void Lexer::list(std::vector<T>& to, int components) {
   const Place start = place();
   expect('(', "before a list");
   if (count && encoding.binary) return binary_values(to, *count * components);
-  if (before == 0) to.reserve(count.value_or(0) * components);
+  if (before == 0) to.reserve(std::min(count.value_or(0) * components, (text_.size() - at_) / 2));
   while (peek() != ')') element(to, components);
   ++at_;
   const std::size_t found = (to.size() - before) / components;

@@ -10,10 +10,12 @@
 
 namespace tailrace::foam {
 
+inline constexpr std::string_view stray_comma = "a comma; decimals take a point, and values only spaces between them";
+
 /// A line of a file.
 struct Place {
   std::shared_ptr<const std::string> file;
-  int line = 0;  ///< 0 for the file as a whole
+  std::int64_t line = 0;  ///< 0 for the file as a whole
 
   /// "0/T:12".
   [[nodiscard]] std::string text() const;
@@ -75,7 +77,12 @@ class Lexer {
   /// A list's length if it states one, checked against what the file can hold. Its opening bracket is not read.
   [[nodiscard]] std::optional<std::size_t> length();
 
+  /// Of its text.
+  [[nodiscard]] std::size_t size() const { return text_.size(); }
+
   Encoding encoding;
+  /// How many values the lists of the form `N{…}` have stood for. An included file goes on counting.
+  std::size_t repeated = 0;
 
  private:
   template <class T>
@@ -88,11 +95,12 @@ class Lexer {
   T value();
   [[nodiscard]] Token string();
   [[nodiscard]] Token word();
+  [[nodiscard]] Token word_or_string();
 
   std::shared_ptr<const std::string> file_;
   std::string text_;
   std::size_t at_ = 0;
-  int line_ = 1;
+  std::int64_t line_ = 1;
 };
 
 }  // namespace tailrace::foam

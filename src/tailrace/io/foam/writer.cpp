@@ -108,7 +108,9 @@ Entry text_entry(std::string key, std::string text) {
 }
 
 Entry dictionary_entry(std::string key, std::vector<Entry> entries) {
-  return {.key = std::move(key), .place = {}, .is_dictionary = true, .tokens = {}, .entries = std::move(entries)};
+  Entry dictionary{.key = std::move(key), .place = {}, .is_dictionary = true, .tokens = {}, .entries = {}};
+  for (Entry& entry : entries) dictionary.put(std::move(entry));
+  return dictionary;
 }
 
 Entry values_entry(std::string key, std::span<const double> values, int components) {
