@@ -29,8 +29,8 @@ set_source_files_properties(tailrace/random/table.cpp PROPERTIES
   COMPILE_DEFINITIONS TAILRACE_MT607_TABLE="${mt607_table}" OBJECT_DEPENDS ${mt607_table})
 
 tailrace_module(geometry
-  SOURCES developed_profile.cpp interpolation.cpp mending.cpp outline.cpp polyhedron.cpp ports.cpp primitives.cpp
-          prism.cpp regions.cpp shape.cpp silhouette.cpp voxels.cpp
+  SOURCES developed_profile.cpp interpolation.cpp lighting.cpp mending.cpp outline.cpp page.cpp polyhedron.cpp
+          ports.cpp primitives.cpp prism.cpp regions.cpp shape.cpp silhouette.cpp voxels.cpp
   USES grid)
 tailrace_module(stencil
   SOURCES seams.cpp shape.cpp weights.cpp cpu/tiles.cpp
@@ -66,21 +66,21 @@ tailrace_module(particles
   CUDA cuda/move.cu
   USES geometry random)
 tailrace_module(io
-  SOURCES airfoil.cpp byte_stream.cpp checkpoint.cpp csv.cpp escape.cpp file.cpp gif.cpp held.cpp jpeg.cpp mp4.cpp
-          npy.cpp npy_picture.cpp output.cpp picture.cpp png.cpp result_folder.cpp stl.cpp vtk.cpp vtk_pieces.cpp
-          vtu.cpp volume/numpy.cpp volume/raw.cpp volume/read.cpp
-          volume/slices.cpp volume/tiff.cpp volume/tiff_file.cpp volume/volume.cpp foam/dictionary.cpp
-          foam/field_file.cpp foam/parser.cpp foam/pattern.cpp foam/poly_mesh.cpp foam/time_writer.cpp foam/token.cpp
-          foam/whole_file.cpp foam/writer.cpp
+  SOURCES airfoil.cpp byte_stream.cpp checkpoint.cpp csv.cpp escape.cpp file.cpp foreign.cpp gif.cpp held.cpp jpeg.cpp
+          mp4.cpp npy.cpp npy_picture.cpp output.cpp picture.cpp png.cpp result_folder.cpp stl.cpp tiff_picture.cpp
+          vtk.cpp vtk_pieces.cpp vtu.cpp foam/dictionary.cpp foam/field_file.cpp foam/parser.cpp foam/pattern.cpp
+          foam/poly_mesh.cpp foam/time_writer.cpp foam/token.cpp foam/whole_file.cpp foam/writer.cpp volume/flat.cpp
+          volume/numpy.cpp volume/raw.cpp volume/read.cpp volume/slices.cpp volume/tiff.cpp volume/tiff_file.cpp
+          volume/volume.cpp
   USES grid mesh
   LINKS GIF::GIF JPEG::JPEG nlohmann_json::nlohmann_json pcre2 PNG::PNG Threads::Threads TIFF::TIFF zip ZLIB::ZLIB)
 
 tailrace_module(case
-  SOURCES equation.cpp expression.cpp mixer_file.cpp mixer_options.cpp poisson_file.cpp poisson_rules.cpp
+  SOURCES drawing.cpp equation.cpp expression.cpp mixer_file.cpp mixer_options.cpp poisson_file.cpp poisson_rules.cpp
           pores_file.cpp read_case.cpp read_geometry.cpp read_particles.cpp read_species.cpp scan.cpp scan_blur.cpp
-          scan_choice.cpp scan_options.cpp scan_slabs.cpp scan_values.cpp solid.cpp solutes_case.cpp solutes_file.cpp
-          table.cpp toml_syntax.cpp write_case.cpp write_particles.cpp foam/case.cpp foam/clock.cpp foam/conditions.cpp
-          foam/reactions.cpp foam/schemes.cpp
+          scan_choice.cpp scan_doubts.cpp scan_options.cpp scan_slabs.cpp scan_values.cpp solid.cpp solutes_case.cpp
+          solutes_file.cpp stl_solid.cpp table.cpp toml_syntax.cpp write_case.cpp write_particles.cpp foam/case.cpp
+          foam/clock.cpp foam/conditions.cpp foam/reactions.cpp foam/schemes.cpp
   USES flow io particles poisson species stencil
   LINKS muparser::muparser OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus)
 tailrace_module(pores
@@ -95,9 +95,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_options(tailrace_pores PRIVATE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-mpopcnt,-mpopcnt>)
 endif()
 tailrace_module(report
-  SOURCES color.cpp film.cpp frame.cpp json.cpp page.cpp particle_summary.cpp plot.cpp poisson_summary.cpp
-          pores_summary.cpp scene.cpp section.cpp species_summary.cpp summary.cpp text.cpp mixer_summary.cpp
-          solute_summary.cpp
+  SOURCES color.cpp film.cpp frame.cpp json.cpp mixer_summary.cpp page.cpp particle_summary.cpp plot.cpp
+          poisson_summary.cpp pores_summary.cpp scene.cpp section.cpp solute_summary.cpp species_summary.cpp summary.cpp
+          text.cpp
   USES geometry io linalg
   LINKS nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(tailrace_report SYSTEM PRIVATE ${STB_INCLUDE_DIR})

@@ -1,8 +1,12 @@
 #include "tailrace/geometry/polyhedron.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <bit>
+
 #include "support/files.hpp"
+#include "support/property.hpp"
 #include "tailrace/geometry/mending.hpp"
 #include "tailrace/geometry/voxels.hpp"
 #include "tailrace/io/stl.hpp"
@@ -153,6 +157,33 @@ TEST(Stl, PublishedFilesAreReadAndKeepTheirVolumeWhenTurned) {
   }
 }
 
+TEST(Stl, BothEncodingsReadBack) {
+  check_property(40, [] {
+    std::vector<Triangle> triangles(pick(1, 6));
+    const std::string_view gap = std::array{"\n", "\r\n", " ", "\t\n"}[pick(0, 3)];
+    std::string text, binary = fmt::format("{:80}{:c}", "solid heading", triangles.size()) + std::string(3, 0);
+    for (Triangle& t : triangles) {
+      text += fmt::format("solid part{0}facet normal 0 0 1{0}outer loop{0}", gap);
+      binary.append(12, 0);
+      for (Vec3& p : t) {
+        for (int a = 0; a < 3; ++a) {
+          p[a] = std::ldexp(pick(-1'000'000, 1'000'000), pick(-40, 40));
+          binary.append(std::bit_cast<std::array<char, 4>>(static_cast<float>(p[a])).data(), 4);
+        }
+        text += fmt::format("vertex {} {} {}{}", p.x, p.y, p.z, gap);
+      }
+      text += fmt::format("endloop{0}endfacet{0}endsolid part{0}", gap);
+      binary.append(2, 0);
+    }
+    for (const std::string& bytes : {text, binary}) {
+      std::vector<Triangle> found;
+      for (const io::StlPart& part : io::parse_stl(bytes, ""))
+        found.insert(found.end(), part.triangles.begin(), part.triangles.end());
+      RC_ASSERT(found == triangles);
+    }
+  });
+}
+
 TEST(Stl, DamageIsNamed) {
   const std::string facet =
       "facet normal 0 0 1\n outer loop\n vertex 0 0 0\n vertex 1 0 0\n vertex 0 1e0 +0\n endloop\nendfacet\n";
@@ -164,6 +195,7 @@ TEST(Stl, DamageIsNamed) {
       "two parts");
   EXPECT_THAT(refused("solid\n" + facet), HasSubstr("the file ends"));
   EXPECT_THAT(refused("solid\n" + facet.substr(0, 52) + " 1,5"), HasSubstr("a.stl:5: expected a number"));
+  EXPECT_THAT(refused("solid\n" + facet.substr(0, 52) + " 1e300"), HasSubstr("a number up to 1e+30"));
   EXPECT_THAT(refused("solid\nendsolid"), HasSubstr("no triangles"));
   std::string binary = io::read_file(source_path("examples/shapes/pipe.stl"));
   EXPECT_THAT(refused(binary.substr(0, 1000)), HasSubstr("promises 512 triangles"));

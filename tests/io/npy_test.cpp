@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "support/files.hpp"
+#include "support/property.hpp"
+#include "tailrace/io/volume/volume.hpp"
 
 namespace tailrace::test {
 namespace {
@@ -40,6 +42,29 @@ TEST_F(Npy, ReadsWhatItWrote) {
   EXPECT_EQ(fs::file_size(path), 128 + 24);
   io::write_npy(path, array.shape, array.values, Precision::float32);
   EXPECT_THAT(io::read_npy(path).values, ElementsAre(0.1F, -2, 1e30F));
+}
+
+TEST_F(Npy, BothReadersAgreeInEveryOrder) {
+  check_property(40, [&] {
+    const Extent n{pick(1, 40), pick(1, 4), pick(1, 4)};
+    const bool big_endian = pick(0, 1) == 1, fortran = pick(0, 1) == 1;
+    std::vector<double> values;
+    std::string data(2 * n.count(), 0);
+    for (std::int64_t i = 0; i < n.count(); ++i) {
+      const Cell c = n.cell(i);
+      const int value = pick(-32768, 32767);
+      const std::int64_t at = 2 * (fortran ? Extent{n.z, n.y, n.x}.index({c.z, c.y, c.x}) : i);
+      data[at + (big_endian ? 1 : 0)] = static_cast<char>(value);
+      data[at + (big_endian ? 0 : 1)] = static_cast<char>(value >> 8);
+      values.push_back(value);
+    }
+    const std::string shape = io::format_shape(std::vector<std::int64_t>{n.z, n.y, n.x});
+    RC_ASSERT(
+        read(big_endian ? "'>i2'" : "'<i2'", (fortran ? "True"s : "False"s) + ", 'shape': " + shape, data).values ==
+        values);
+    const io::Volume volume = io::read_volume(path);
+    RC_ASSERT(std::ranges::equal(std::get<std::vector<std::int16_t>>(volume.values), values));
+  });
 }
 
 TEST_F(Npy, NamesWhatIsWrong) {

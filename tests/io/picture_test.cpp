@@ -118,7 +118,7 @@ TEST(Pictures, EveryTruncationIsRefused) {
       ASSERT_THAT(refusal_of(whole.substr(0, size)), HasSubstr("truncated or damaged")) << size;
     }
   }
-  EXPECT_THAT(refusal_of("GIF89a"), HasSubstr("not a PNG or JPEG"));
+  EXPECT_THAT(refusal_of("words"), HasSubstr("not a PNG, JPEG, TIFF or .npy picture"));
 }
 
 TEST(Pictures, AnEnormousHeaderIsRefused) {

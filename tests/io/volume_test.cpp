@@ -86,12 +86,14 @@ TEST_F(Volumes, SlicesComeInNaturalOrder) {
 TEST_F(Volumes, DoubtfulSlicesAreNamed) {
   const fs::path folder = at("s");
   fs::create_directory(folder);
-  EXPECT_THAT(refuse(folder), HasSubstr("no TIFF, PNG or JPEG slices"));
+  EXPECT_THAT(refuse(folder), HasSubstr("no PNG, JPEG, TIFF or .npy slices"));
   save_slices(folder, sample);
   fs::remove(folder / "s9.tif");
   EXPECT_THAT(io::read_volume(folder).warnings, ElementsAre(HasSubstr("gap between s8.tif and s10.tif")));
   fs::copy(folder / "s0.tif", folder / "preview.tif");
-  EXPECT_THAT(io::read_volume(folder).warnings, testing::Contains(HasSubstr("preview.tif and s0.tif")));
+  EXPECT_THAT(io::read_volume(folder).warnings, testing::Contains(HasSubstr("without preview.tif")));
+  fs::copy(folder / "s0.tif", folder / "s00.tif");
+  EXPECT_THAT(io::read_volume(folder).warnings, testing::Contains(HasSubstr("s0.tif and s00.tif")));
 
   const auto with_slice = [&](Extent size, int bits) {
     save_tiff(folder / "s9.tif", size, {.bits = bits}, [](Cell) { return 0; });

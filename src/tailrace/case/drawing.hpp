@@ -1,7 +1,9 @@
 // Pictures as ink on paper.
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string>
 
 #include "tailrace/geometry/silhouette.hpp"
 #include "tailrace/io/picture.hpp"
@@ -29,19 +31,24 @@ geometry::Drawing shaded(const io::Picture& picture, Shade shade) {
 }
 
 /// Dark and opaque is ink; or light and opaque, if it is `inverted`.
-struct Ink {
-  geometry::Drawing drawing;
-  double level;  ///< ink lies below it
+class Ink {
+ public:
+  /// What the user has drawn, which is the ink or the paper.
+  enum class Subject : std::uint8_t { solid, channel };
 
-  /// Without a `threshold` the level lies between the ink and the paper.
-  Ink(const io::Picture& picture, std::optional<double> threshold, bool inverted) {
-    const auto as_ink = [&](double grey) { return inverted ? 255 - grey : grey; };
-    drawing = shaded(picture, [&](Pixel p) {
-      const double luma = 0.299 * p.red + 0.587 * p.green + 0.114 * p.blue;
-      return static_cast<float>(p.opacity * as_ink(luma) + (1 - p.opacity) * 255);
-    });
-    level = threshold ? as_ink(*threshold) : geometry::edge_level(drawing).value_or(127.5);
-  }
+  /// Without a `threshold` the level lies between the ink and the paper, and dim or uneven light is made up for.
+  Ink(const io::Picture& picture, std::optional<double> threshold, bool invert, Subject subject);
+
+  /// Which pixels are ink, or which are paper: "darker than 128 of 255".
+  [[nodiscard]] std::string words(bool of_ink) const;
+
+  geometry::Drawing drawing;
+  double level = 0;  ///< ink lies below it
+  bool inverted;
+
+ private:
+  double gain_ = 1;
+  bool evened_ = false;
 };
 
 }  // namespace tailrace

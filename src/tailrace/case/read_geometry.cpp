@@ -7,6 +7,7 @@
 #include "tailrace/base/text.hpp"
 #include "tailrace/case/read_particles.hpp"
 #include "tailrace/case/read_solutes.hpp"
+#include "tailrace/io/foreign.hpp"
 #include "tailrace/io/picture.hpp"
 #include "tailrace/io/stl.hpp"
 
@@ -31,6 +32,7 @@ Solid::File read_file_form(const Value& table, const std::filesystem::path& fold
   Solid::File file{.name = name.text(), .bytes = {}};
   try {
     file.bytes = std::make_shared<const std::string>(table.held().read(folder / file.name));
+    if (!io::is_picture(*file.bytes)) io::refuse_foreign(*file.bytes, file.name);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", name.place(), error.what()));
   }
@@ -44,8 +46,7 @@ Solid::File read_file_form(const Value& table, const std::filesystem::path& fold
     }
     return file;
   }
-  table.forbid({"pixel", "threshold", "invert"},
-               fmt::format("is for PNG and JPEG pictures, and {} is neither", file.name));
+  table.forbid({"pixel", "threshold", "invert"}, fmt::format("is for pictures, and {} is none", file.name));
   io::is_stl(*file.bytes, file.name) ? table.forbid({"depth"}, "is for plane shapes")
                                      : table.forbid({"part"}, "is for STL files");
   if (const auto unit = table.find("unit")) file.unit = unit->unit();

@@ -10,6 +10,7 @@
 
 #include "tailrace/case/scan_blur.hpp"
 #include "tailrace/case/scan_choice.hpp"
+#include "tailrace/case/scan_doubts.hpp"
 #include "tailrace/case/scan_slabs.hpp"
 #include "tailrace/error.hpp"
 
@@ -51,6 +52,7 @@ class ScanReader {
     std::vector<ValueSet> sets{pore.values};
     sets.insert(sets.end(), options_.phases.begin(), options_.phases.end());
     split(sets);
+    warn(doubt_border(scan_, all_, place_));
     balance(all_, scan_);
     doubt_phases(sets);
     return std::move(scan_);
@@ -153,9 +155,11 @@ class ScanReader {
   }
 
   PoreChoice choose_threshold() {
+    const bool segmented = is_black_and_white(histogram(), volume_.encoding);
     if (smooths()) blur_values(share_);
-    PoreChoice choice = choose_by_threshold(histogram(), volume_.encoding);
-    if (!cropped_) return choice;
+    PoreChoice choice = choose_by_threshold(histogram(), volume_.encoding, segmented);
+    if (segmented) return choice;
+    if (!cropped_) return warn(doubt_light(volume_, share_, histogram(), host_)), choice;
     // A crop may be there to cut off a holder or the air, which would have swayed the threshold.
     const Histogram of_crop = count_values(volume_, own(kept_), host_);
     const double whole = histogram().otsu_threshold(), alone = of_crop.otsu_threshold(),
@@ -194,6 +198,10 @@ class ScanReader {
       scan_.warnings.push_back(fmt::format("{}: no voxel of the {} ({}) is left after {}", name_,
                                            i == 0 ? "pore" : "phase", describe(sets[i]), cause));
     }
+  }
+
+  void warn(const std::optional<std::string>& doubt) {
+    if (doubt) scan_.warnings.push_back(name_ + ": " + *doubt);
   }
 
   [[nodiscard]] bool smooths() const { return blur_.reach() > 0; }

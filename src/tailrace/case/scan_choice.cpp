@@ -26,17 +26,31 @@ PoreChoice choose_label(const Histogram& histogram, const io::Encoding& encoding
   return {{}, fmt::format("nothing, as the only value is {}", text)};
 }
 
-PoreChoice choose_by_threshold(const Histogram& histogram, const io::Encoding& encoding) {
+bool is_black_and_white(const Histogram& histogram, const io::Encoding& encoding) {
+  const double top = std::ldexp(1.0, encoding.type.bits) - 1;
+  if (histogram.least != 0 || histogram.bins.back().value != top) return false;
+  const auto gathered = [&](double end, double inwards) {
+    const auto share = [&](double reach) {
+      return histogram.share(std::min(end, end + inwards * reach), std::max(end, end + inwards * reach));
+    };
+    return share(top / 16) > 0.7 * share(top / 2);
+  };
+  return gathered(0, 1) && gathered(top, -1);
+}
+
+PoreChoice choose_by_threshold(const Histogram& histogram, const io::Encoding& encoding, bool lighter) {
   const double threshold = histogram.otsu_threshold();
   const std::string text = format_value(threshold, encoding);
-  if (encoding.lightness(histogram.least) <= encoding.lightness(histogram.bins.back().value))
-    return {{{{-infinity, threshold}}}, fmt::format("values up to {}, by Otsu's threshold", text)};
+  const char* side = lighter ? " (the lighter of black and white)" : " (the darker)";
+  if ((encoding.lightness(histogram.least) <= encoding.lightness(histogram.bins.back().value)) != lighter)
+    return {{{{-infinity, threshold}}},
+            fmt::format("values up to {}{}, by Otsu's threshold", text, lighter ? side : "")};
   double next = threshold + 1;
   if (encoding.type.kind == io::SampleType::Kind::real) {
     next = encoding.type.bits == 64 ? std::nextafter(threshold, infinity)
                                     : std::nextafter(static_cast<float>(threshold), static_cast<float>(infinity));
   }
-  return {{{{next, infinity}}}, fmt::format("values above {} (the darker), by Otsu's threshold", text)};
+  return {{{{next, infinity}}}, fmt::format("values above {}{}, by Otsu's threshold", text, side)};
 }
 
 std::string format_value(double value, const io::Encoding& encoding) {

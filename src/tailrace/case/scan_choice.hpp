@@ -15,8 +15,11 @@ struct PoreChoice {
 /// For a scan of one or two values.
 [[nodiscard]] PoreChoice choose_label(const Histogram& histogram, const io::Encoding& encoding);
 
-/// The darker side of Otsu's threshold.
-[[nodiscard]] PoreChoice choose_by_threshold(const Histogram& histogram, const io::Encoding& encoding);
+/// Whether it has just those two, but for the greys that smooth edges or JPEG have added.
+[[nodiscard]] bool is_black_and_white(const Histogram& histogram, const io::Encoding& encoding);
+
+/// The darker side of Otsu's threshold, or the `lighter`.
+[[nodiscard]] PoreChoice choose_by_threshold(const Histogram& histogram, const io::Encoding& encoding, bool lighter);
 
 /// With the digits that name it among values of its type.
 [[nodiscard]] std::string format_value(double value, const io::Encoding& encoding);

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "tailrace/base/spelling.hpp"
 #include "tailrace/case/drawing.hpp"
+#include "tailrace/case/stl_solid.hpp"
 #include "tailrace/error.hpp"
+#include "tailrace/geometry/page.hpp"
 #include "tailrace/geometry/polyhedron.hpp"
 #include "tailrace/io/airfoil.hpp"
 #include "tailrace/io/stl.hpp"
@@ -72,35 +73,36 @@ class Builder {
   }
 
   void add_picture(const Solid::File& file) {
-    const Ink ink(io::decode_picture(*file.bytes, file.name), file.threshold, file.invert);
+    const Ink ink(io::decode_picture(*file.bytes, file.name), file.threshold, file.invert, Ink::Subject::solid);
     const Extent n = ink.drawing.size;
     const std::int64_t dark = std::ranges::count_if(ink.drawing.grey, [&](float grey) { return grey < ink.level; });
     if (dark == 0 || dark == n.count()) {
       throw InputError(fmt::format("{}: {} of {} is solid; draw in dark on light, or set threshold or invert",
                                    solid_.place, dark == 0 ? "none" : "all", file.name));
     }
-    remarks_.notes.push_back(
-        fmt::format("Solid: the pixels of {} that are {} than {:.0f} of 255, {:.0f}% of {} \u00d7 {}", file.name,
-                    file.invert ? "lighter" : "darker", file.invert ? 255 - ink.level : ink.level,
-                    100 * static_cast<double>(dark) / static_cast<double>(n.count()), n.x, n.y));
+    remarks_.notes.push_back(fmt::format("Solid: the pixels of {} that are {}, {:.0f}% of {} \u00d7 {}", file.name,
+                                         ink.words(true),
+                                         100 * static_cast<double>(dark) / static_cast<double>(n.count()), n.x, n.y));
+    doubt_surroundings(ink, file.name);
     const auto edges = solid_.walls == geometry::Walls::exact ? geometry::ink_edges : geometry::pixel_edges;
     extrude(geometry::placed(edges(ink.drawing, ink.level), {.scale = file.unit, .shift = {}}),
             {{}, file.unit * Vec2{1.0 * n.x, 1.0 * n.y}});
   }
 
-  [[nodiscard]] std::vector<Triangle> triangles_of(const Solid::File& file) const {
-    std::vector<Triangle> triangles;
-    std::vector<std::string_view> names;
-    const std::vector<io::StlPart> parts = io::parse_stl(*file.bytes, file.name);
-    for (const io::StlPart& part : parts) {
-      if (!part.name.empty()) names.emplace_back(part.name);
-      if (!file.part.empty() && file.part != part.name) continue;
-      for (const Triangle& t : part.triangles)
-        triangles.push_back({file.unit * t[0], file.unit * t[1], file.unit * t[2]});
+  /// A case's picture is taken whole, since a line along its side is as often a wall as the edge of a window.
+  void doubt_surroundings(const Ink& ink, const std::string& name) {
+    const Extent n = ink.drawing.size;
+    geometry::Drawing cleared = ink.drawing;
+    const std::optional<geometry::Window> page = clear_around_page(cleared, ink.level);
+    if (page && page->size.x < n.x && page->size.y < n.y) {
+      remarks_.warnings.push_back(name + ": the frame round the drawing is solid too; crop it off unless it is a wall");
+    } else if (has_dark_border(ink.drawing, ink.level, 1)) {
+      remarks_.warnings.push_back(fmt::format("{} is solid all round its border; if that is its background, {} invert",
+                                              name, ink.inverted ? "leave out" : "set"));
+    } else if (page && (page->origin.y == 0) != (page->origin.y + page->size.y == n.y)) {
+      remarks_.notes.push_back(fmt::format("The bar along the {} of {} is solid too. If it is a window's, crop it off",
+                                           page->origin.y == 0 ? "top" : "bottom", name));
     }
-    if (!triangles.empty()) return triangles;
-    throw InputError(fmt::format("{}: {} has no part \"{}\"; {}", solid_.place, file.name, file.part,
-                                 names.empty() ? "it names none, so leave part out" : suggest(file.part, names)));
   }
 
   void add_stl(const Solid::File& file) {
@@ -108,22 +110,11 @@ class Builder {
       throw InputError(
           fmt::format("{}: {} is a 3D shape, but the case is 2D; give size three lengths", solid_.place, file.name));
     }
-    std::vector<Triangle> triangles = triangles_of(file);
-    const Box3 own = geometry::bounds(triangles);
-    if (largest(own.size()) == 0) throw InputError(file.name + ": all its triangles are one point; export it again");
-    const Motion motion = motion_about(own.center());
+    std::vector<Triangle> triangles = read_triangles(file, solid_.holds_fluid, solid_.place, remarks_);
+    const Motion motion = motion_about(geometry::bounds(triangles).center());
     for (Triangle& t : triangles) t = {motion(t[0]), motion(t[1]), motion(t[2])};
-    remarks_.notes.push_back(fmt::format("Solid: the {} of {}, {} triangles in {:.4g} \u00d7 {:.4g} \u00d7 {:.4g} m",
-                                         solid_.holds_fluid ? "outside" : "inside", file.name, triangles.size(),
-                                         own.size().x, own.size().y, own.size().z));
-    const geometry::Polyhedron closed = geometry::polyhedron(triangles);
-    if (closed.holes > 0) {
-      remarks_.warnings.push_back(
-          fmt::format("{} is not closed: {} hole{} with {} edges had to be spanned; --dry-run shows the result",
-                      file.name, closed.holes, closed.holes == 1 ? "" : "s", closed.open_edges));
-    }
-    solid_.shape = closed.shape;
-    solid_.frame = closed.shape->bounds();
+    solid_.shape = enclosed_by(triangles, file.name, remarks_);
+    solid_.frame = solid_.shape->bounds();
   }
 
   Solid& solid_;

@@ -91,11 +91,19 @@ struct Mesh {
         reaches[end] = std::min(reaches[end], share * norm(points[edge.high] - points[edge.low]));
       }
     }
+    std::ranges::sort(ends);
+    ends.erase(std::ranges::unique(ends).begin(), ends.end());
     Groups groups(points.size());
     const BoxTree<Index> tree(ends, [&](Index i) { return Box3{points[i], points[i]}; });
+    // Of a crowd in one spot, such as the tips of a fan, one searches for all.
+    std::vector<bool> spoken_for(points.size());
     for (const Index i : ends) {
+      if (spoken_for[i]) continue;
       static_cast<void>(tree.any_near(Box3{points[i], points[i]}.grown(reaches[i]), [&](Index j) {
-        if (norm(points[j] - points[i]) <= std::min(reaches[i], reaches[j])) groups.join(i, j);
+        const double gap = norm(points[j] - points[i]);
+        if (gap > std::min(reaches[i], reaches[j])) return false;
+        groups.join(j, i);
+        if (gap + reaches[j] <= 1.1 * reaches[i]) spoken_for[j] = true;
         return false;
       }));
     }
@@ -151,12 +159,15 @@ std::vector<Shell> make_consistent(Mesh& mesh) {
 void turn_outwards(Mesh& mesh, const std::vector<Shell>& shells) {
   const double outwards =
       std::ranges::max_element(shells, {}, [](const Shell& s) { return std::abs(s.volume); })->volume;
+  std::vector<Box3> bodies;
+  for (const Shell& shell : shells) {
+    if (shell.volume * outwards > 0) bodies.push_back(shell.box);
+  }
+  const BoxTree<Box3> tree(std::move(bodies), [](const Box3& box) { return box; });
   for (const Shell& shell : shells) {
     if (!shell.closed || shell.volume * outwards >= 0) continue;
-    const auto surrounds = [&](const Shell& other) {
-      return other.volume * outwards > 0 && other.box.contains(shell.box.low) && other.box.contains(shell.box.high);
-    };
-    if (std::ranges::any_of(shells, surrounds)) continue;
+    const auto surrounds = [&](const Box3& box) { return box.contains(shell.box.low) && box.contains(shell.box.high); };
+    if (tree.any_near({shell.box.low, shell.box.low}, surrounds)) continue;
     for (const Index face : shell.faces) mesh.flip(face);
   }
 }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "tailrace/base/vec.hpp"
 #include "tailrace/io/picture_formats.hpp"
 
 namespace tailrace::io {
@@ -25,45 +26,12 @@ void heed_warning(j_common_ptr jpeg, int level) {
   if (level < 0 && !harmless) fail(jpeg);
 }
 
-/// The orientation tag, 1 to 8, in the first directory of an Exif segment; 1 if it has none.
-unsigned exif_orientation(std::string_view segment) {
-  if (!segment.starts_with("Exif") || segment.size() < 14) return 1;
-  const std::string_view tiff = segment.substr(6);
-  const auto number = [&](std::size_t at, std::size_t bytes) {
-    unsigned value = 0;
-    for (std::size_t i = 0; i < bytes && at + bytes <= tiff.size(); ++i) {
-      value = value << 8 | static_cast<unsigned char>(tiff[at + (tiff[0] == 'M' ? i : bytes - 1 - i)]);
-    }
-    return value;
-  };
-  const std::size_t directory = number(4, 4);
-  for (std::size_t i = 0; i < number(directory, 2); ++i) {
-    const std::size_t entry = directory + 2 + 12 * i;
-    if (number(entry, 2) == 0x0112) return number(entry + 8, 2);
-  }
-  return 1;
+/// Each scan of a progressive file passes over the whole picture, however short it is. Encoders write about ten.
+void count_scans(j_common_ptr jpeg) {
+  if (reinterpret_cast<j_decompress_ptr>(jpeg)->input_scan_number > 100) throw DamagedPicture("it has over 100 scans");
 }
 
-/// The picture as a viewer shows it. Cameras store what the sensor saw, and note how they were held.
-Picture upright(Picture stored, unsigned orientation) {
-  if (orientation < 2 || orientation > 8) return stored;
-  const Extent n = stored.size;
-  const bool transposed = orientation >= 5;
-  const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
-  const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-  Picture shown = transposed ? reserve_picture(n.y, n.x) : reserve_picture(n.x, n.y);
-  for (std::int64_t i = 0; i < n.count(); ++i) {
-    Cell c = shown.size.cell(i);
-    if (transposed) std::swap(c.x, c.y);
-    shown.pixels.push_back(
-        stored.pixels[n.index({from_right ? n.x - 1 - c.x : c.x, from_bottom ? n.y - 1 - c.y : c.y})]);
-  }
-  return shown;
-}
-
-}  // namespace
-
-Picture decode_jpeg(std::string_view bytes, Reading reading) {
+StoredPicture decode(std::string_view bytes, const std::string& name, Reading /*reading*/) {
   jpeg_error_mgr errors{};
   jpeg_decompress_struct jpeg{};
   jpeg.err = jpeg_std_error(&errors);
@@ -72,14 +40,20 @@ Picture decode_jpeg(std::string_view bytes, Reading reading) {
   jpeg_create_decompress(&jpeg);
   const std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> owner(&jpeg, jpeg_destroy_decompress);
 
+  jpeg_progress_mgr progress{};
+  progress.progress_monitor = count_scans;
+  jpeg.progress = &progress;
   jpeg_mem_src(&jpeg, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
   jpeg_save_markers(&jpeg, JPEG_APP0 + 1, 0xffff);
   jpeg_read_header(&jpeg, TRUE);
   unsigned orientation = 1;
   for (jpeg_saved_marker_ptr marker = jpeg.marker_list; marker != nullptr && orientation == 1; marker = marker->next) {
-    orientation = exif_orientation({reinterpret_cast<const char*>(marker->data), marker->data_length});
+    const std::string_view segment(reinterpret_cast<const char*>(marker->data), marker->data_length);
+    if (segment.starts_with("Exif") && segment.size() > 6) orientation = exif_orientation(segment.substr(6));
   }
-  Picture picture = reserve_picture(jpeg.image_width, jpeg.image_height);
+  // In Huffman's code a block of 8 × 8 pixels takes a bit at the least.
+  const double most_held = jpeg.arith_code != FALSE ? infinity : 8.0 * 64 * static_cast<double>(bytes.size());
+  Picture picture = reserve_picture(name, jpeg.image_width, jpeg.image_height, most_held);
   const bool print_colors = jpeg.out_color_space == JCS_CMYK;  // stored inverted, with the black as a fourth value
   if (!print_colors) jpeg.out_color_space = JCS_RGB;
   jpeg_start_decompress(&jpeg);
@@ -96,7 +70,12 @@ Picture decode_jpeg(std::string_view bytes, Reading reading) {
     }
   }
   jpeg_finish_decompress(&jpeg);
-  return upright(std::move(picture), reading == Reading::as_shown ? orientation : 1);
+  return {std::move(picture), orientation};
 }
+
+}  // namespace
+
+const PictureFormat jpeg_format{
+    "JPEG", {"jpg", "jpeg"}, [](std::string_view start) { return start.starts_with("\xff\xd8"); }, decode};
 
 }  // namespace tailrace::io

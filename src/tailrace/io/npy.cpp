@@ -15,6 +15,7 @@
 #include "tailrace/error.hpp"
 #include "tailrace/io/file.hpp"
 #include "tailrace/io/npy_header.hpp"
+#include "tailrace/io/volume/volume.hpp"
 
 namespace tailrace::io {
 namespace {
@@ -23,6 +24,7 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t block = 1 << 16;
+constexpr std::size_t longest_header = 1 << 16, most_axes = 64;
 
 template <class T>
 double stored_as(const char* bytes) {
@@ -56,14 +58,17 @@ std::vector<double> from_fortran_order(const std::vector<double>& stored, const 
 
 }  // namespace
 
+bool begins_as_npy(std::string_view start) { return start.starts_with(magic); }
+
 NpyHeader read_npy_header(ByteStream& stream) {
   const std::string start = stream.take(8);
-  if (start.size() < 8 || !start.starts_with(magic))
+  if (start.size() < 8 || !begins_as_npy(start))
     throw stream.error("this is not an .npy file; save it with numpy.save");
   std::string length = stream.take(start[6] == 1 ? 2 : 4);
   length.resize(4);
-  const std::string text =
-      stream.take(std::min(static_cast<std::size_t>(stored_as<std::uint32_t>(length.data())), block));
+  const auto promised = static_cast<std::size_t>(stored_as<std::uint32_t>(length.data()));
+  const std::string text = stream.take(std::min(promised, longest_header));
+  if (text.size() < promised) throw damaged(stream);
 
   static const std::map<std::string_view, double (*)(const char*)> types{
       {"b1", stored_as<std::uint8_t>},  {"u1", stored_as<std::uint8_t>},  {"u2", stored_as<std::uint16_t>},
@@ -89,7 +94,7 @@ NpyHeader read_npy_header(ByteStream& stream) {
     std::int64_t size = -1;
     const char* end = std::from_chars(sizes.begin(), sizes.end(), size).ptr;
     sizes.remove_prefix(std::min(sizes.find_first_not_of("L, ", end - sizes.begin()), sizes.size()));
-    if (size < 0) throw damaged(stream);
+    if (size < 0 || header.shape.size() == most_axes) throw damaged(stream);
     header.shape.push_back(size);
   }
   return header;
@@ -117,7 +122,7 @@ std::string format_shape(std::span<const std::int64_t> shape) {
 
 bool is_npy(const std::filesystem::path& path) {
   std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) && FileStream(path).take(magic.size()) == magic;
+  return std::filesystem::is_regular_file(path, ignored) && begins_as_npy(FileStream(path).take(magic.size()));
 }
 
 NpyArray read_npy(const std::filesystem::path& path) {
@@ -127,21 +132,26 @@ NpyArray read_npy(const std::filesystem::path& path) {
 
 NpyArray read_npy(ByteStream& stream) {
   const NpyHeader header = read_npy_header(stream);
-  NpyArray array{header.shape, {}};
+  return {header.shape, read_npy_values(stream, header)};
+}
+
+std::vector<double> read_npy_values(ByteStream& stream, const NpyHeader& header) {
   const std::size_t count = header.count(stream), item_bytes = header.type.bits / 8;
-  array.values.reserve(count);
-  while (array.values.size() < count) {
-    const std::size_t wanted = std::min(block, count - array.values.size()) * item_bytes;
+  require_memory(static_cast<double>(count) * sizeof(double) * (header.fortran_order ? 2 : 1), stream.name());
+  std::vector<double> values;
+  values.reserve(count);
+  while (values.size() < count) {
+    const std::size_t wanted = std::min(block, count - values.size()) * item_bytes;
     std::string bytes = stream.take(wanted);
     if (bytes.size() < wanted) throw header.cut_short(stream);
     for (char* item = bytes.data(); item < bytes.data() + wanted; item += item_bytes) {
       if (header.swapped) std::reverse(item, item + item_bytes);
-      array.values.push_back(header.convert(item));
+      values.push_back(header.convert(item));
     }
   }
   finish_npy(stream);
-  if (header.fortran_order) array.values = from_fortran_order(array.values, array.shape);
-  return array;
+  if (header.fortran_order) return from_fortran_order(values, header.shape);
+  return values;
 }
 
 std::string npy_header(const Array& array) {

@@ -20,7 +20,12 @@ struct NpyHeader {
   [[nodiscard]] InputError cut_short(const ByteStream& stream) const;
 };
 
+[[nodiscard]] bool begins_as_npy(std::string_view start);
+
 [[nodiscard]] NpyHeader read_npy_header(ByteStream& stream);
+
+/// All that follow the header, with the last index fastest.
+[[nodiscard]] std::vector<double> read_npy_values(ByteStream& stream, const NpyHeader& header);
 
 /// After the last value: refuses a wrong checksum.
 void finish_npy(ByteStream& stream);

@@ -4,7 +4,9 @@
 #include <bit>
 #include <cstring>
 #include <new>
+#include <utility>
 
+#include "tailrace/io/byte_stream.hpp"
 #include "tailrace/io/picture_formats.hpp"
 
 namespace tailrace::io {
@@ -45,15 +47,19 @@ class Codec {
   bool reading_;
 };
 
-}  // namespace
-
-Picture decode_png(std::string_view bytes, Reading reading) {
+StoredPicture decode(std::string_view bytes, const std::string& name, Reading reading) {
+  const double most_bits = 8 * ByteStream::most_deflation * static_cast<double>(bytes.size());
   const Codec codec(true);
   png_set_read_fn(codec.png, &bytes, take_bytes);
+  png_set_user_limits(codec.png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // reserve_picture has better words
+  // Text and colour profiles are of no use here, and may unpack to gigabytes.
+  png_set_keep_unknown_chunks(codec.png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+  png_set_keep_unknown_chunks(codec.png, PNG_HANDLE_CHUNK_AS_DEFAULT, reinterpret_cast<png_const_bytep>("eXIf"), 1);
   png_read_info(codec.png, codec.info);
-  Picture picture =
-      reserve_picture(png_get_image_width(codec.png, codec.info), png_get_image_height(codec.png, codec.info));
   const int depth = png_get_bit_depth(codec.png, codec.info);
+  Picture picture =
+      reserve_picture(name, png_get_image_width(codec.png, codec.info), png_get_image_height(codec.png, codec.info),
+                      most_bits / (depth * png_get_channels(codec.png, codec.info)));
   const bool deep = depth == 16, grey = png_get_color_type(codec.png, codec.info) == PNG_COLOR_TYPE_GRAY;
 
   png_set_expand_16(codec.png);  // also palettes, low depths and transparent colours
@@ -77,8 +83,16 @@ Picture decode_png(std::string_view bytes, Reading reading) {
   for (auto& pixel : picture.pixels) {
     for (std::uint16_t& value : pixel) value &= picture.full_scale;
   }
-  return picture;
+  png_uint_32 exif_bytes = 0;
+  png_bytep exif = nullptr;
+  png_get_eXIf_1(codec.png, codec.info, &exif_bytes, &exif);
+  return {std::move(picture), exif_orientation({reinterpret_cast<const char*>(exif), exif_bytes})};
 }
+
+}  // namespace
+
+const PictureFormat png_format{
+    "PNG", {"png"}, [](std::string_view start) { return start.starts_with("\x89PNG"); }, decode};
 
 std::string encode_png(const Image& image) {
   std::string bytes;

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "tailrace/base/units.hpp"
 #include "tailrace/error.hpp"
@@ -14,7 +15,11 @@ namespace tailrace::io {
 namespace {
 
 constexpr std::size_t heading_bytes = 84, triangle_bytes = 50;
+/// Products of four coordinates stay finite below this.
+constexpr double farthest = 1e30;
 constexpr std::string_view spaces = " \t\r\n", byte_order_mark = "\xef\xbb\xbf";
+
+bool is_space(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
 bool is_word(std::string_view text, std::string_view lower_case) {
   return std::ranges::equal(text, lower_case, [](unsigned char a, char b) { return std::tolower(a) == b; });
@@ -40,15 +45,21 @@ std::vector<Triangle> parse_binary(std::string_view bytes, const std::string& na
         fmt::format("{}: the file is cut short or is no STL: it promises {} triangles in {} bytes; export it again",
                     name, count, bytes.size()));
   }
+  // Some writers pad the file, and some never come back to fill in the count.
+  const std::string_view rest = bytes.substr(heading_bytes + count * triangle_bytes);
+  if (rest.size() % triangle_bytes == 0 && rest.find_first_not_of('\0') != std::string_view::npos) {
+    throw InputError(fmt::format("{}: the STL promises {} triangles, but holds {}; export it again", name, count,
+                                 count + rest.size() / triangle_bytes));
+  }
   std::vector<Triangle> triangles(count);
   for (std::size_t t = 0; t < count; ++t) {
     std::array<float, 12> values{};
     std::memcpy(values.data(), bytes.data() + heading_bytes + t * triangle_bytes, sizeof(values));
     for (std::size_t corner = 0; corner < 3; ++corner) {
       const Vec3 p{values[3 + 3 * corner], values[4 + 3 * corner], values[5 + 3 * corner]};
-      if (!std::isfinite(norm(p))) {
-        throw InputError(
-            fmt::format("{}: triangle {} has a corner that is not a number; export it again", name, t + 1));
+      if (!(norm(p) <= farthest)) {
+        throw InputError(fmt::format("{}: triangle {} has a corner that is not a number up to {:g}; export it again",
+                                     name, t + 1, farthest));
       }
       triangles[t][corner] = p;
     }
@@ -72,7 +83,9 @@ class AsciiReader {
       } else if (is_word(word, "endsolid") || is_word(word, "end")) {
         static_cast<void>(title());
         open = false;
-      } else if (is_word(word, "facet") && open) {
+      } else if (is_word(word, "facet")) {
+        // Without line breaks, the title of one part's end may have swallowed the start of the next.
+        if (!std::exchange(open, true)) parts.emplace_back();
         parts.back().triangles.push_back(facet());
       } else if (open) {
         refuse(R"("facet" or "endsolid")", word);
@@ -84,16 +97,20 @@ class AsciiReader {
 
  private:
   std::string_view next() {
-    const std::size_t begin = std::min(text_.find_first_not_of(spaces, at_), text_.size());
-    at_ = std::min(text_.find_first_of(spaces, begin), text_.size());
+    while (at_ < text_.size() && is_space(text_[at_])) ++at_;
+    const std::size_t begin = at_;
+    while (at_ < text_.size() && !is_space(text_[at_])) ++at_;
     return text_.substr(begin, at_ - begin);
   }
 
   /// The rest of the line, unless the file has no line breaks.
   std::string_view title() {
-    std::string_view line = text_.substr(at_, text_.find_first_of("\r\n", at_) - at_);
-    line = line.substr(0, line.find("facet normal"));
-    at_ += line.size();
+    const std::size_t begin = at_;
+    const auto ends = [&] {
+      return text_[at_] == '\r' || text_[at_] == '\n' || is_word(text_.substr(at_, 12), "facet normal");
+    };
+    while (at_ < text_.size() && !ends()) ++at_;
+    std::string_view line = text_.substr(begin, at_ - begin);
     line.remove_prefix(std::min(line.find_first_not_of(spaces), line.size()));
     return line.substr(0, line.find_last_not_of(spaces) + 1);
   }
@@ -107,7 +124,9 @@ class AsciiReader {
       if (!is_word(word, "vertex")) refuse("\"vertex\"", word);
       for (int axis = 0; axis < 3; ++axis) {
         const std::optional<double> value = parse_number(word = next());
-        if (!value) refuse("a number", word);
+        if (!value)
+          refuse(word.find(',') == std::string_view::npos ? "a number" : "a number with a decimal point", word);
+        if (std::abs(*value) > farthest) refuse(fmt::format("a number up to {:g}", farthest), word);
         corner[axis] = *value;
       }
       word = next();
@@ -119,9 +138,11 @@ class AsciiReader {
   }
 
   [[noreturn]] void refuse(std::string_view wanted, std::string_view found) const {
+    std::string shown(found.substr(0, 30));
+    std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
     throw InputError(fmt::format("{}:{}: expected {}, but {}; export the STL again", name_,
                                  1 + std::ranges::count(text_.substr(0, at_), '\n'), wanted,
-                                 found.empty() ? "the file ends" : fmt::format("found \"{}\"", found.substr(0, 30))));
+                                 found.empty() ? "the file ends" : fmt::format("found \"{}\"", shown)));
   }
 
   std::string_view text_;

@@ -7,14 +7,12 @@ namespace tailrace::jobs {
 namespace {
 
 struct Measures {
-  Measures(std::span<const io::StlPart> parts, Vec3 middle) {
-    for (const io::StlPart& part : parts) {
-      for (const Triangle& t : part.triangles) {
-        const Vec3 normal = cross(t[1] - t[0], t[2] - t[0]);
-        volume += dot(t[0] - middle, normal) / 6, area += norm(normal) / 2;
-        for (int a = 0; a < 3; ++a) {
-          if (std::abs(normal[a]) > (1 - 1e-8) * norm(normal)) flats[{a, t[0][a] - middle[a]}] += norm(normal) / 2;
-        }
+  Measures(std::span<const Triangle> triangles, Vec3 middle) {
+    for (const Triangle& t : triangles) {
+      const Vec3 normal = cross(t[1] - t[0], t[2] - t[0]);
+      volume += dot(t[0] - middle, normal) / 6, area += norm(normal) / 2;
+      for (int a = 0; a < 3; ++a) {
+        if (std::abs(normal[a]) > (1 - 1e-8) * norm(normal)) flats[{a, t[0][a] - middle[a]}] += norm(normal) / 2;
       }
     }
     volume = std::abs(volume);
@@ -35,9 +33,9 @@ struct Measures {
 }  // namespace
 
 // The pressure drop goes as the cube of a channel's depth, so it pays to seek a cell that keeps that.
-CellChoice choose_cell(std::span<const io::StlPart> parts, const Box3& bounds, std::optional<double> asked) {
+CellChoice choose_cell(std::span<const Triangle> triangles, const Box3& bounds, std::optional<double> asked) {
   constexpr double few_cells = 3e5, leeway = 1.3, harmless = 1e-3;
-  const Measures measures(parts, bounds.center());
+  const Measures measures(triangles, bounds.center());
   const Vec3 size = bounds.size();
   const double thinnest = std::min({size.x, size.y, size.z}), diameter = 4 * measures.volume / measures.area;
   const double suitable = std::clamp(std::cbrt(measures.volume / few_cells), diameter / 32, diameter / 16);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "tailrace/io/stl.hpp"
+#include "tailrace/base/vec.hpp"
 
 namespace tailrace::jobs {
 
@@ -15,7 +15,7 @@ struct CellChoice {
 };
 
 /// A whole number of cells spans the thinnest side of `bounds`, and the grid shares their centre.
-[[nodiscard]] CellChoice choose_cell(std::span<const io::StlPart> parts, const Box3& bounds,
+[[nodiscard]] CellChoice choose_cell(std::span<const Triangle> triangles, const Box3& bounds,
                                      std::optional<double> asked);
 
 }  // namespace tailrace::jobs

@@ -7,7 +7,11 @@
 
 #include "tailrace/base/words.hpp"
 #include "tailrace/case/drawing.hpp"
-#include "tailrace/io/file.hpp"
+#include "tailrace/case/stl_solid.hpp"
+#include "tailrace/geometry/page.hpp"
+#include "tailrace/io/foreign.hpp"
+#include "tailrace/io/picture_formats.hpp"
+#include "tailrace/io/stl.hpp"
 #include "tailrace/jobs/mixer_cell.hpp"
 #include "tailrace/jobs/mixer_paths.hpp"
 #include "tailrace/report/mixer_summary.hpp"
@@ -43,6 +47,42 @@ void require_right_way_round(const Chip& chip, const MixerCase& c, Remarks& rema
   if (border == 0) remarks.notes.push_back("The whole border is fluid. If the mask is inverted: " + remedy);
 }
 
+/// A margin in the channel's shade would join all its ends.
+void crop_margin(Ink& ink, const std::string& name, Remarks& remarks) {
+  const Extent n = ink.drawing.size;
+  std::vector<std::uint8_t> fluid(n.count());
+  std::ranges::transform(ink.drawing.grey, fluid.begin(), [&](float grey) { return grey >= ink.level ? 1 : 0; });
+  const std::optional<geometry::Window> inner = geometry::inside_margin(n, fluid);
+  if (!inner) return;
+  geometry::Drawing cropped{inner->size, std::vector<float>(inner->size.count())};
+  for (int y = 0; y < inner->size.y; ++y) {
+    std::copy_n(&ink.drawing.grey[n.index(inner->origin + Cell{0, y})], inner->size.x,
+                &cropped.grey[inner->size.index({0, y})]);
+  }
+  ink.drawing = std::move(cropped);
+  remarks.warnings.push_back(fmt::format(
+      "{}: the margin or frame round the middle {} \u00d7 {} pixels was cropped off; --dry-run shows the chip", name,
+      inner->size.x, inner->size.y));
+}
+
+/// What is left of a margin on some sides only, or beside a window's bars, cannot be told from a channel.
+void doubt_margin(const Ink& ink, const std::string& name, Remarks& remarks) {
+  const Extent n = ink.drawing.size;
+  const auto is_wall = [&](float grey) { return grey < ink.level; };
+  const auto is_open = [&](int axis) {
+    std::array<int, 2> walls{};
+    for (Cell c; c[axis] < n[axis]; ++c[axis]) {
+      Cell opposite = c;
+      opposite[1 - axis] = n[1 - axis] - 1;
+      walls[0] += is_wall(ink.drawing.grey[n.index(c)]) ? 1 : 0;
+      walls[1] += is_wall(ink.drawing.grey[n.index(opposite)]) ? 1 : 0;
+    }
+    return 5 * std::min(walls[0], walls[1]) < n[axis];
+  };
+  if (is_open(0) && is_open(1) && 5 * std::ranges::count_if(ink.drawing.grey, is_wall) > 2 * n.count())
+    remarks.warnings.push_back(name + ": fluid runs along the picture's sides; if that is a margin, crop it off");
+}
+
 Chip plane_of(const Grid& grid, std::vector<std::uint8_t> fluid, std::optional<double> depth, bool boxed_tightly) {
   geometry::Ports ports(grid, fluid);
   return {grid, grid.cells, std::move(fluid), std::move(ports), depth, boxed_tightly};
@@ -56,13 +96,17 @@ Slabs cut_chip(const Communicator& all, Extent size, std::span<const std::int64_
 
 ChipFile::ChipFile(const MixerCase& c, const Device& device, Remarks& remarks)
     : case_(c), device_(device), bytes_(std::make_shared<std::string>(c.held.read(c.chip))) {
+  const std::string name = c.chip.string();
   if (io::is_picture(*bytes_)) {
     read_mask(remarks);
-  } else if (io::is_stl(*bytes_, c.chip.string())) {
-    read_stl(remarks);
-  } else {
-    throw InputError(c.chip.string() + ": this is neither a picture nor an STL; give a PNG, a JPEG or an STL");
+    return;
   }
+  io::refuse_foreign(*bytes_, name);
+  if (!io::is_stl(*bytes_, name)) {
+    throw InputError(fmt::format("{}: this is neither a picture nor an STL; give a {} file, or an STL", name,
+                                 io::picture_format_names()));
+  }
+  read_stl(remarks);
 }
 
 void ChipFile::read_mask(Remarks& remarks) {
@@ -73,12 +117,18 @@ void ChipFile::read_mask(Remarks& remarks) {
     throw InputError(fmt::format("{}: a picture has no size; give {}, such as 5um", name, c.place("pixel")));
   if (!c.depth)
     throw InputError(fmt::format("{}: a picture has no depth; give {}, such as 50um", name, c.place("depth")));
-  Ink ink(io::decode_picture(*bytes_, name), c.threshold, c.invert);
+  Ink ink(io::decode_picture(*bytes_, name), c.threshold, c.invert, Ink::Subject::channel);
+  if (std::ranges::min(ink.drawing.grey) < ink.level) {
+    crop_margin(ink, name, remarks);
+    doubt_margin(ink, name, remarks);
+  } else {
+    remarks.warnings.push_back(
+        fmt::format("all of {} is channel; if it shows walls, set {}", name, c.place("threshold")));
+  }
   pixels_ = ink.drawing.size, lightness_ = std::move(ink.drawing.grey);
   for (float& grey : lightness_) grey -= static_cast<float>(ink.level);
   bounds_ = {{}, *c.pixel * Vec3{1.0 * pixels_.x, 1.0 * pixels_.y}}, cell_ = c.cell.value_or(*c.pixel);
-  remarks.notes.push_back(fmt::format("Channel: the pixels of {} that are {} than {:.0f} of 255", name,
-                                      c.invert ? "darker" : "lighter", c.invert ? 255 - ink.level : ink.level));
+  remarks.notes.push_back(fmt::format("Channel: the pixels of {} that are {}", name, ink.words(false)));
   const std::array corners{Cell{}, Cell{pixels_.x - 1}, Cell{0, pixels_.y - 1}, Cell{pixels_.x - 1, pixels_.y - 1}};
   if (std::ranges::all_of(corners, [&](Cell corner) { return lightness_[pixels_.index(corner)] >= 0; }))
     require_right_way_round(sample_mask(*c.pixel), c, remarks);
@@ -90,9 +140,8 @@ void ChipFile::read_stl(Remarks& remarks) {
   refuse(c.depth.has_value(), c, "depth", "an STL, which has its own");
   refuse(c.threshold.has_value(), c, "threshold", "an STL, which has no grey levels");
   refuse(c.invert, c, "invert", "an STL, whose inside is the channel");
-  Solid solid{.name = "chip", .form = Solid::File{name, bytes_, c.unit.value_or(1)}, .holds_fluid = true};
-  solid.build(3, remarks);
-  shape_ = solid.shape, bounds_ = solid.frame;
+  const std::vector<Triangle> triangles = read_triangles({name, bytes_, c.unit.value_or(1)}, true, name, remarks);
+  shape_ = inverted(enclosed_by(triangles, name, remarks)), bounds_ = shape_->bounds();
   const Vec3 size = bounds_.size();
   if (!c.unit && largest(size) > 1) {
     throw InputError(
@@ -101,11 +150,12 @@ void ChipFile::read_stl(Remarks& remarks) {
   }
   if (std::min({size.x, size.y, size.z}) <= 1e-9 * largest(size))
     throw InputError(name + ": this is flat; export the volume of the channel");
-  const double unit = c.unit.value_or(1);
-  const std::optional<double> asked = c.cell ? c.cell : c.pixel;
-  const CellChoice choice = choose_cell(io::parse_stl(*bytes_, name), {bounds_.low / unit, bounds_.high / unit},
-                                        asked ? std::optional(*asked / unit) : std::nullopt);
-  cell_ = unit * choice.cell;
+  if (c.unit ? largest(size) < 5e-5 || largest(size) > 1 : largest(size) > 0.2) {
+    remarks.warnings.push_back(fmt::format("{} is {} long, which is unusual for a chip; check {}", name,
+                                           report::format_length(largest(size)), c.place("unit")));
+  }
+  const CellChoice choice = choose_cell(triangles, bounds_, c.cell ? c.cell : c.pixel);
+  cell_ = choice.cell;
   if (choice.moves_walls) {
     remarks.warnings.push_back(
         fmt::format("flat walls cut through cells of {}, so the pressure drop may be well off; give a {} "

@@ -7,8 +7,9 @@
 
 #include "tailrace/base/units.hpp"
 #include "tailrace/compute/arrays.hpp"
+#include "tailrace/io/foreign.hpp"
 #include "tailrace/io/npy.hpp"
-#include "tailrace/io/picture.hpp"
+#include "tailrace/io/picture_formats.hpp"
 #include "tailrace/io/volume/formats.hpp"
 #include "tailrace/jobs/option_checks.hpp"
 #include "tailrace/stencil/weights.hpp"
@@ -39,6 +40,31 @@ void blur(const Device& device, double sigma, const poisson::Problem& p, Buffer<
   Buffer<double> wider(device, slabs.fetch<double>(own.download(), first, last));
   blur_box(slabs.layers(last - first), wider.data());
   copy(device, own.data(), wider.data() + slabs.layers(slabs.begin() - first).count(), own.size());
+}
+
+using Rgba = decltype(io::Picture::pixels)::value_type;
+
+bool is_clear(Rgba pixel, const io::Picture& picture) { return 2 * pixel[3] < picture.full_scale; }
+
+double grey_of(Rgba pixel, const io::Picture& picture) {
+  return (299.0 * pixel[0] + 587.0 * pixel[1] + 114.0 * pixel[2]) / (1000.0 * picture.full_scale);
+}
+
+/// Refuses a picture that is lost because its transparent background counts as black.
+std::string explain_picture(const io::Picture& picture, const std::string& name, double absent) {
+  double lightest = 0;
+  bool has_clear = false;
+  for (const Rgba& pixel : picture.pixels) {
+    has_clear = has_clear || is_clear(pixel, picture);
+    if (!is_clear(pixel, picture)) lightest = std::max(lightest, grey_of(pixel, picture));
+  }
+  if (has_clear && lightest == absent)
+    throw InputError(name +
+                     ": black and transparent are both 0, and it has nothing else; save it on a white background");
+  return fmt::format(
+      "{}: black is 0, white is 1 and transparent is {}{}; the picture's first row is the side \"bottom\"", name,
+      std::isnan(absent) ? "free" : "0",
+      lightest < 0.5 ? fmt::format(", but its lightest is only {:.3g}", lightest) : "");
 }
 
 poisson::Options options_of(const PoissonCase& c) {
@@ -125,6 +151,8 @@ Buffer<double> PoissonInput::read_array(const std::filesystem::path& path, const
   io::FileStream stream(path);
   const io::NpyHeader header = io::read_npy_header(stream);
   take_shape(header.shape, name);
+  static_cast<void>(header.count(stream));
+  require_memory();
   const Slabs slabs = problem_.parts();
   io::VolumeRequest request{.layers = [&](Extent) { return io::Layers{slabs.begin(), slabs.end()}; }, .host = device_};
   request.host.gpu = Device::no_gpu;
@@ -138,19 +166,23 @@ Buffer<double> PoissonInput::read_picture(const std::filesystem::path& path, io:
                                           double absent) {
   const std::string bytes = held.read(path);
   if (!io::is_picture(bytes)) {
-    throw InputError(fmt::format("{}: this is not an .npy file, a PNG or a JPEG; save {} with numpy.save",
-                                 path.string(), bytes.starts_with("PK") ? "one array of the archive" : "the array"));
+    io::refuse_foreign(bytes, path.string());
+    throw InputError(
+        path.string() +
+        ": this is not an .npy file or a picture; save the array with numpy.save, or the picture as a PNG");
   }
   const io::Picture picture = io::decode_picture(bytes, path.string());
   take_shape({picture.size.y, picture.size.x}, name);
+  require_memory();
+  notes_.push_back(explain_picture(picture, name, absent));
+  if (io::jpeg_format.matches(bytes))
+    notes_.push_back(name +
+                     ": a JPEG's noise becomes part of the values, so give a PNG; a threshold of 0.5 cleans a mask");
   const Slabs slabs = problem_.parts();
   const std::span own = std::span(picture.pixels).subspan(problem_.cells.index(slabs.origin()), slabs.size().count());
   std::vector<double> values;
   values.reserve(own.size());
-  for (const auto& [red, green, blue, alpha] : own) {
-    const double grey = (299.0 * red + 587.0 * green + 114.0 * blue) / (1000.0 * picture.full_scale);
-    values.push_back(2 * alpha < picture.full_scale ? absent : grey);
-  }
+  for (const Rgba& pixel : own) values.push_back(is_clear(pixel, picture) ? absent : grey_of(pixel, picture));
   return {device_, values};
 }
 
@@ -170,11 +202,6 @@ void PoissonInput::read(const PoissonCase& c) {
     const bool picture = c.held.has(*input.file) || !io::is_npy(*input.file);
     buffer = picture ? read_picture(*input.file, c.held, name, absent) : read_array(*input.file, name);
     values.array = buffer.data();
-    if (picture) {
-      notes_.push_back(fmt::format(
-          "{}: black is 0, white is 1 and transparent is {}; the picture's first row is the side \"bottom\"", name,
-          std::isnan(absent) ? "free" : "0"));
-    }
     has_picture_ = has_picture_ || picture;
   };
   take(c.source, 0, arrays_[0], problem_.source, problem_.source_name);

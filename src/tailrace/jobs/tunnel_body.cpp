@@ -9,9 +9,10 @@
 #include "tailrace/base/text.hpp"
 #include "tailrace/case/drawing.hpp"
 #include "tailrace/error.hpp"
+#include "tailrace/geometry/page.hpp"
 #include "tailrace/geometry/polyhedron.hpp"
 #include "tailrace/io/airfoil.hpp"
-#include "tailrace/io/file.hpp"
+#include "tailrace/io/foreign.hpp"
 #include "tailrace/io/stl.hpp"
 
 namespace tailrace::jobs {
@@ -37,15 +38,6 @@ void require_body(const Drawing& drawing, double level, const TunnelOptions& opt
   }
 }
 
-bool has_dark_border(const Drawing& drawing, double level, double share) {
-  const Extent n = drawing.size;
-  const auto solid = [&](int x, int y) { return drawing.grey[n.index({x, y})] < level ? 1 : 0; };
-  int count = 0;
-  for (int x = 0; x < n.x; ++x) count += solid(x, 0) + solid(x, n.y - 1);
-  for (int y = 0; y < n.y; ++y) count += solid(0, y) + solid(n.x - 1, y);
-  return count >= share * 2 * (n.x + n.y);
-}
-
 /// Refuses a picture whose background or frame would be taken for the body.
 void require_open_border(const Drawing& drawing, double level, const TunnelOptions& options) {
   if (!has_dark_border(drawing, level, 0.9)) return;
@@ -57,6 +49,7 @@ void require_open_border(const Drawing& drawing, double level, const TunnelOptio
 /// Signs that what was traced is not what was meant.
 std::vector<std::string> doubts(const geometry::Silhouette& found, const Drawing& drawing, double level) {
   const Vec2 size = geometry::bounds(found.outline).size();
+  const Extent n = drawing.size;
   const double longer = std::max(size.x, size.y);
   const auto area = static_cast<double>(found.pixels);
   double perimeter = 0;
@@ -70,8 +63,13 @@ std::vector<std::string> doubts(const geometry::Silhouette& found, const Drawing
   doubt(found.gap_closed, "a small gap in the outline was closed");
   doubt(found.parts > 1,
         "the separate parts count as one body, and the reference length spans them all, so erase any stray mark");
-  doubt(found.filled && area > 0.85 * static_cast<double>(drawing.size.count()),
-        "a line round nearly all of the picture was filled, so crop it off if it is a frame");
+  const double cover = area / static_cast<double>(n.count());
+  const auto ink = static_cast<double>(std::ranges::count_if(drawing.grey, [&](float grey) { return grey < level; }));
+  doubt(found.filled && ink < 0.99 * area && (cover > 0.85 || (cover > 0.2 && area > 0.97 * size.x * size.y)),
+        "a large box was filled, so crop the picture to its inside if it is a frame or the background of the body");
+  const auto is_ink = [&](Cell c) { return drawing.grey[n.index(c)] < level; };
+  doubt(std::ranges::any_of(std::array{Cell{}, Cell{n.x - 1}, Cell{0, n.y - 1}, Cell{n.x - 1, n.y - 1}}, is_ink),
+        "the body fills a corner of the picture, so crop that off if it is a shadow or the edge of a window");
   doubt(2 * area / perimeter < 0.04 * longer && area < 0.2 * size.x * size.y,
         "the body is a thin line, so close it if it is meant as an outline");
   doubt(static_cast<double>(count_pale_pixels(drawing, level)) > 0.02 * area,
@@ -80,19 +78,26 @@ std::vector<std::string> doubts(const geometry::Silhouette& found, const Drawing
 }
 
 void trace_body(const io::Picture& picture, const TunnelOptions& options, Body& body) {
-  const auto [drawing, level] = Ink(picture, options.threshold, options.invert);
-  require_body(drawing, level, options);
-  require_open_border(drawing, level, options);
+  Ink ink(picture, options.threshold, options.invert, Ink::Subject::solid);
+  require_body(ink.drawing, ink.level, options);
+  if (const std::optional<geometry::Window> page = clear_around_page(ink.drawing, ink.level)) {
+    if (!options.threshold) ink.level = edge_level(ink.drawing).value_or(ink.level);
+    body.remarks.warnings.push_back(
+        fmt::format("what surrounds a page of {} \u00d7 {} pixels was left out as a frame, so fill the body in if that "
+                    "is its outline; --dry-run shows the shape",
+                    page->size.x, page->size.y));
+  }
+  require_open_border(ink.drawing, ink.level, options);
 
-  geometry::Silhouette found = geometry::trace(drawing, level);
+  geometry::Silhouette found = geometry::trace(ink.drawing, ink.level);
   const Vec2 size = geometry::bounds(found.outline).size();
-  std::string note = fmt::format(
-      "Solid: pixels {} than {:.0f} of 255{}; {} of {:.0f} \u00d7 {:.0f} pixels", options.invert ? "lighter" : "darker",
-      options.invert ? 255 - level : level, found.filled ? " and all that they enclose" : "",
-      found.parts == 1 ? "a body" : fmt::format("{} parts in a box", found.parts), size.x, size.y);
+  std::string note =
+      fmt::format("Solid: pixels {}{}; {} of {:.0f} \u00d7 {:.0f} pixels", ink.words(true),
+                  found.filled ? " and all that they enclose" : "",
+                  found.parts == 1 ? "a body" : fmt::format("{} parts in a box", found.parts), size.x, size.y);
   if (found.specks > 0) note += fmt::format(", leaving out {} speck{}", found.specks, found.specks == 1 ? "" : "s");
   body.remarks.notes.push_back(note);
-  body.remarks.warnings = doubts(found, drawing, level);
+  std::ranges::copy(doubts(found, ink.drawing, ink.level), std::back_inserter(body.remarks.warnings));
   body.outline = std::move(found.outline);
 }
 
@@ -123,13 +128,15 @@ Body read_body(TunnelOptions options) {
   const std::string path = options.input.string(), bytes = options.held.read(options.input);
   Body body;
   body.name = options.input.filename().string();
+  if (!io::is_picture(bytes)) io::refuse_foreign(bytes, path);
   const bool stl = !io::is_picture(bytes) && io::is_stl(bytes, path);
   if (!stl && options.rotate) throw InputError(path + ": --rotate is for STL files; turn a plane shape with --angle");
   if (io::is_picture(bytes) || (!stl && !is_text(bytes))) {
     const io::Picture picture = io::decode_picture(bytes, path);
     body.picture = picture.size;
     // A mask marks the body by 0 or by 1, whichever its border mostly is not.
-    if (picture.is_mask && !options.classic && has_dark_border(Ink(picture, 127.5, false).drawing, 127.5, 0.5))
+    if (picture.is_mask && !options.classic &&
+        has_dark_border(Ink(picture, 127.5, false, Ink::Subject::solid).drawing, 127.5, 0.5))
       options.invert = true;
     (options.classic ? threshold_body : trace_body)(picture, options, body);
     return body;
@@ -144,7 +151,7 @@ Body read_body(TunnelOptions options) {
       box = {lower(box.low, own.low), upper(box.high, own.high)};
     }
     body.length = largest(box.size());
-    if (body.length == 0) throw InputError(path + ": all its triangles are one point; export it again");
+    if (body.length < 1e-30) throw InputError(path + ": all its triangles are one point; export it again");
     body.solid = Solid{.name = "body", .form = Solid::File{body.name, std::make_shared<const std::string>(bytes)}};
     return body;
   }

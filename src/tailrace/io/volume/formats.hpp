@@ -10,6 +10,20 @@
 
 namespace tailrace::io {
 
+/// A format that a file's start gives away.
+struct VolumeFormat {
+  bool (*matches)(std::string_view start);
+  Volume (*read)(const std::filesystem::path& path, const VolumeRequest& request);
+  bool may_be_gzipped = false;
+};
+
+/// The first that matches is taken. The last reads every picture format.
+extern const VolumeFormat npy_volume, npz_volume, tiff_volume, picture_volume;
+inline constexpr std::array volume_formats{&npy_volume, &npz_volume, &tiff_volume, &picture_volume};
+
+/// Null if the file has none of them. Throws if it is gzipped, and may not be.
+[[nodiscard]] const VolumeFormat* find_volume_format(const std::filesystem::path& path);
+
 /// Along x, y and z, as a header gives them: not yet known to be sensible.
 using Sizes = std::array<std::int64_t, 3>;
 
@@ -52,13 +66,8 @@ struct RawLayout {
 };
 
 [[nodiscard]] Volume read_raw(const std::filesystem::path& path, const VolumeRequest& request);
-[[nodiscard]] Volume read_npy_volume(ByteStream& stream, const VolumeRequest& request);
-/// The same, after its header.
+/// What follows the header.
 [[nodiscard]] Volume read_npy_volume(ByteStream& stream, const NpyHeader& header, const VolumeRequest& request);
-[[nodiscard]] Volume read_npz(const std::filesystem::path& path, const VolumeRequest& request);
-[[nodiscard]] Volume read_tiff(const std::filesystem::path& path, const VolumeRequest& request);
-/// A PNG or a JPEG.
-[[nodiscard]] Volume read_flat_picture(const std::filesystem::path& path, const VolumeRequest& request);
 [[nodiscard]] Volume read_slices(const std::filesystem::path& folder, const VolumeRequest& request);
 
 }  // namespace tailrace::io

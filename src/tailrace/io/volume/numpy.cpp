@@ -92,28 +92,12 @@ void read_c_order(ByteStream& stream, const NpyHeader& header, Volume& volume) {
   }
 }
 
-}  // namespace
-
-Volume read_npy_volume(ByteStream& stream, const VolumeRequest& request) {
+Volume read_npy_file(const std::filesystem::path& path, const VolumeRequest& request) {
+  FileStream stream(path);
   return read_npy_volume(stream, read_npy_header(stream), request);
 }
 
-Volume read_npy_volume(ByteStream& stream, const NpyHeader& header, const VolumeRequest& request) {
-  if (!is_scan_shape(header))
-    throw stream.error(
-        fmt::format("the shape {} is not 2D or 3D; save an array [y, x] or [z, y, x]", format_shape(header.shape)));
-  static_cast<void>(header.count(stream));
-  Sizes sizes{1, 1, 1};
-  std::ranges::reverse_copy(header.shape, sizes.begin());
-  Volume volume = reserve_volume(stream.name(), sizes, {header.type}, request);
-  if (header.fortran_order) {
-    std::visit([&](auto& values) { read_fortran_order(stream, header, volume, values); }, volume.values);
-  } else {
-    read_c_order(stream, header, volume);
-  }
-  if (volume.after() == 0) finish_npy(stream);
-  return volume;
-}
+bool is_zip(std::string_view start) { return start.starts_with("PK\3\4") || start.starts_with("PK\5\6"); }
 
 Volume read_npz(const std::filesystem::path& path, const VolumeRequest& request) {
   const std::unique_ptr<zip_t, void (*)(zip_t*)> archive(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard);
@@ -143,11 +127,33 @@ Volume read_npz(const std::filesystem::path& path, const VolumeRequest& request)
     if (count > most_listed) members.resize(most_listed), members.emplace_back("and more");
     if (count == 0) members.emplace_back("nothing");
     throw InputError(
-        fmt::format("{}: the archive has {} 2D or 3D array, as it holds {}; save the scan alone with numpy.save",
+        fmt::format("{}: the archive has {} 2D or 3D array, as it holds {}; save the scan alone with numpy.save, or "
+                    "unpack its slices",
                     path.string(), scans.empty() ? "no" : "more than one", fmt::join(members, ", ")));
   }
   Member member(path, archive.get(), scans[0], name_of(scans[0]));
-  return read_npy_volume(member, request);
+  return read_npy_volume(member, read_npy_header(member), request);
 }
+
+}  // namespace
+
+Volume read_npy_volume(ByteStream& stream, const NpyHeader& header, const VolumeRequest& request) {
+  if (!is_scan_shape(header))
+    throw stream.error(
+        fmt::format("the shape {} is not 2D or 3D; save an array [y, x] or [z, y, x]", format_shape(header.shape)));
+  static_cast<void>(header.count(stream));
+  Sizes sizes{1, 1, 1};
+  std::ranges::reverse_copy(header.shape, sizes.begin());
+  Volume volume = reserve_volume(stream.name(), sizes, {header.type}, request);
+  if (header.fortran_order) {
+    std::visit([&](auto& values) { read_fortran_order(stream, header, volume, values); }, volume.values);
+  } else {
+    read_c_order(stream, header, volume);
+  }
+  if (volume.after() == 0) finish_npy(stream);
+  return volume;
+}
+
+const VolumeFormat npy_volume{begins_as_npy, read_npy_file, true}, npz_volume{is_zip, read_npz};
 
 }  // namespace tailrace::io

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <fstream>
 
+#include "tailrace/base/vec.hpp"
+#include "tailrace/io/picture_formats.hpp"
 #include "tailrace/io/volume/formats.hpp"
 
 namespace tailrace::io {
@@ -26,6 +29,7 @@ std::vector<std::int64_t> shape_in(std::string_view name) {
   return shape;
 }
 
+/// `length` is infinite for a file that was not unpacked to its end.
 InputError wrong_length(const ByteStream& stream, const RawLayout& layout, double length, bool unpacked) {
   const double ratio = length / layout.bytes();
   std::string remedy = "check the shape, and that the file is whole and has no header";
@@ -35,19 +39,20 @@ InputError wrong_length(const ByteStream& stream, const RawLayout& layout, doubl
         "file name that contains uint16, uint32 or float32",
         ratio);
   }
-  return stream.error(
-      fmt::format("the file holds {:.0f} bytes{}, but {} voxels of {} bits (from {}) take {:.0f} bytes; {}", length,
-                  unpacked ? " when unpacked" : "", fmt::join(layout.shape, "x"), layout.type.bits, layout.source,
-                  layout.bytes(), remedy));
+  const std::string held = std::isfinite(length)                  ? fmt::format("{:.0f}", length)
+                           : layout.bytes() > stream.most_bytes() ? "far fewer"
+                                                                  : "far more";
+  return stream.error(fmt::format("the file holds {} bytes{}, but {} voxels of {} bits (from {}) take {:.0f} bytes; {}",
+                                  held, unpacked ? " when unpacked" : "", fmt::join(layout.shape, "x"),
+                                  layout.type.bits, layout.source, layout.bytes(), remedy));
 }
 
-/// The bytes that are left.
-double skip_rest(FileStream& stream) {
-  double length = 0;
-  std::vector<char> scrap(block);
-  while (const std::size_t count = stream.read(scrap.data(), block)) length += static_cast<double>(count);
+/// The bytes that are left; infinite if they are over `expected`, and too many to count in a moment.
+double skip_rest(FileStream& stream, std::size_t expected) {
+  const std::size_t most = expected + 64 * block, length = stream.skip(most);
+  if (length == most) return infinity;
   if (!stream.is_sound()) throw stream.error("this gzipped file is truncated or damaged; copy it again");
-  return length;
+  return static_cast<double>(length);
 }
 
 }  // namespace
@@ -72,9 +77,9 @@ Volume read_raw(const std::filesystem::path& path, const VolumeRequest& request)
   FileStream stream(path);
   if (layout.shape.empty()) {
     throw stream.error(
-        fmt::format("this is not a TIFF, PNG, JPEG, .npy or .npz file; if it is raw, give its size with {} "
+        fmt::format("this is not a {} file, nor an .npz; if it is raw, give its size with {} "
                     "(x first) or in a name such as rock_200x200x200.raw",
-                    request.shape_place));
+                    picture_format_names(), request.shape_place));
   }
   if (layout.shape.size() < 2 || layout.shape.size() > 3 || std::ranges::min(layout.shape) < 1) {
     throw stream.error(
@@ -85,7 +90,7 @@ Volume read_raw(const std::filesystem::path& path, const VolumeRequest& request)
   // The first two values may happen to be gzip's signature.
   const bool packed = stream.is_gzipped() && (stored != layout.bytes() || lower_name(path).ends_with(".gz"));
   if (!packed && stored != layout.bytes()) throw wrong_length(stream, layout, stored, false);
-  if (layout.bytes() > stream.most_bytes()) throw wrong_length(stream, layout, skip_rest(stream), true);
+  if (layout.bytes() > stream.most_bytes()) throw wrong_length(stream, layout, skip_rest(stream, 0), true);
 
   const Sizes sizes{layout.shape[0], layout.shape[1], layout.shape.size() == 3 ? layout.shape[2] : 1};
   Volume volume = reserve_volume(path.string(), sizes, {layout.type}, request);
@@ -104,7 +109,8 @@ Volume read_raw(const std::filesystem::path& path, const VolumeRequest& request)
     filled += stream.read(append_values(volume, run), run * width);
   }
   if (volume.after() > 0 && filled == start + count * width) return volume;
-  const double length = static_cast<double>(filled) + skip_rest(stream);
+  // Values of 32 bits that were not declared make it four times as long.
+  const double length = static_cast<double>(filled) + skip_rest(stream, 3 * filled);
   if (length != layout.bytes()) throw wrong_length(stream, layout, length, true);
   return volume;
 }

@@ -1,12 +1,16 @@
 // A folder of pictures, one for each z.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
 #include <compare>
+#include <map>
 #include <system_error>
+#include <utility>
 
-#include "tailrace/io/picture.hpp"
+#include "tailrace/io/foreign.hpp"
+#include "tailrace/io/picture_formats.hpp"
 #include "tailrace/io/volume/formats.hpp"
 
 namespace tailrace::io {
@@ -26,6 +30,12 @@ struct Slice {
   fs::path path;
 
   [[nodiscard]] std::string name() const { return path.filename().string(); }
+  /// What the names of a series share.
+  [[nodiscard]] std::string pattern() const {
+    std::string text;
+    for (const Part& part : parts) text += part.text + (part.number < 0 ? "" : "/");
+    return text;
+  }
 };
 
 std::vector<Part> parts_of(const std::string& name) {
@@ -40,6 +50,20 @@ std::vector<Part> parts_of(const std::string& name) {
   return parts;
 }
 
+/// Those whose names differ only in their numbers, and are the most.
+std::vector<Slice> longest_series(const std::vector<Slice>& files) {
+  std::map<std::string, std::vector<Slice>> series;
+  for (const Slice& file : files) series[file.pattern()].push_back(file);
+  if (series.empty()) return {};
+  return std::ranges::max_element(series, {}, [](const auto& entry) { return entry.second.size(); })->second;
+}
+
+bool is_named_as_picture(const fs::path& name) {
+  return name.has_extension() && std::ranges::any_of(picture_formats, [&](const PictureFormat* format) {
+           return std::ranges::count(format->extensions, name.extension().string().substr(1)) > 0;
+         });
+}
+
 /// The files that are named as pictures or, if none is, those that begin as pictures.
 std::vector<Slice> list_slices(const fs::path& folder) {
   std::vector<Slice> named, others;
@@ -48,24 +72,42 @@ std::vector<Slice> list_slices(const fs::path& folder) {
     const fs::path name = lower_name(entry.path());
     // A broken link stays, to be reported as a slice that cannot be read.
     if (name.string().starts_with('.') || entry.is_directory(ignored) || entry.is_other(ignored)) continue;
-    if (std::ranges::count(std::array{".tif", ".tiff", ".png", ".jpg", ".jpeg"}, name.extension().string()) > 0) {
+    if (is_named_as_picture(name)) {
       named.push_back({parts_of(name.stem()), entry.path()});
     } else {
       others.push_back({parts_of(name), entry.path()});
     }
   }
   if (fault) throw InputError(fmt::format("{}: cannot open it: {}", folder.string(), fault.message()));
+  // A scanner that writes its slices in a foreign format may put a preview beside them.
+  if (const std::vector<Slice> series = longest_series(others); series.size() > std::max<std::size_t>(named.size(), 1))
+    refuse_foreign(FileStream(series[0].path).take(telling_bytes), series[0].path.string());
   if (named.empty()) {
-    std::ranges::copy_if(others, std::back_inserter(named), [](const Slice& slice) {
-      const std::string start = FileStream(slice.path).take(4);
-      return is_tiff(start) || is_picture(start);
-    });
+    std::ranges::copy_if(others, std::back_inserter(named),
+                         [](const Slice& slice) { return is_picture(FileStream(slice.path).take(telling_bytes)); });
   }
-  if (named.empty())
-    throw InputError(folder.string() + ": the folder has no TIFF, PNG or JPEG slices; name one that has, or a file");
+  if (named.empty()) {
+    throw InputError(fmt::format("{}: the folder has no {} slices; name one that has, or a file", folder.string(),
+                                 picture_format_names()));
+  }
   std::ranges::sort(
       named, [](const Slice& a, const Slice& b) { return std::tie(a.parts, a.path) < std::tie(b.parts, b.path); });
   return named;
+}
+
+/// If three quarters of the pictures are one series, removes the rest and returns a warning that names them.
+std::vector<std::string> drop_strays(const fs::path& folder, std::vector<Slice>& slices) {
+  constexpr std::size_t most_named = 5;
+  std::vector<Slice> series = longest_series(slices);
+  if (series.size() == slices.size() || 4 * series.size() < 3 * slices.size()) return {};
+  std::vector<std::string> strays;
+  for (const Slice& slice : std::exchange(slices, std::move(series))) {
+    if (slice.pattern() != slices[0].pattern()) strays.push_back(slice.name());
+  }
+  if (const std::size_t count = strays.size(); count > most_named)
+    strays.resize(most_named), strays.push_back(fmt::format("{} more", count - most_named));
+  return {fmt::format("{}: the slices are {} to {}, without {}; name a slice as the others are named to include it",
+                      folder.string(), slices.front().name(), slices.back().name(), fmt::join(strays, ", "))};
 }
 
 /// The rise of the first number in which two names differ; 0 if they differ otherwise, or not at all.
@@ -111,13 +153,15 @@ Volume read_slice(const fs::path& path, const std::function<void(Extent)>& admit
                       path.string(), size.z));
     admit(size);
   }};
-  return is_tiff(FileStream(path).take(4)) ? read_tiff(path, request) : read_flat_picture(path, request);
+  const VolumeFormat* format = find_volume_format(path);
+  return (format != nullptr ? *format : picture_volume).read(path, request);
 }
 
 }  // namespace
 
 Volume read_slices(const fs::path& folder, const VolumeRequest& request) {
-  const std::vector<Slice> slices = list_slices(folder);
+  std::vector<Slice> slices = list_slices(folder);
+  std::vector<std::string> warnings = drop_strays(folder, slices);
   Volume volume;
   for (const Slice& slice : slices) {
     const bool first = &slice == slices.data();
@@ -132,9 +176,11 @@ Volume read_slices(const fs::path& folder, const VolumeRequest& request) {
       const Extent usual{volume.whole.x, volume.whole.y};
       if (!first && size != usual) throw unlike(format_size(size) + " pixels", format_size(usual));
     });
-    if (first)
+    if (first) {
       volume =
           reserve_volume(folder.string(), {layer.size.x, layer.size.y, std::ssize(slices)}, layer.encoding, request);
+      std::ranges::copy(layer.warnings, std::back_inserter(warnings));
+    }
     if (layer.encoding != volume.encoding) throw unlike(describe(layer.encoding), describe(volume.encoding));
     if (!is_wanted()) continue;
     std::visit(
@@ -145,7 +191,8 @@ Volume read_slices(const fs::path& folder, const VolumeRequest& request) {
         },
         layer.values);
   }
-  volume.warnings = doubt_numbering(folder, slices);
+  std::ranges::copy(doubt_numbering(folder, slices), std::back_inserter(warnings));
+  volume.warnings = std::move(warnings);
   return volume;
 }
 

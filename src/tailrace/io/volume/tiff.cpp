@@ -51,8 +51,6 @@ void for_each_page(const std::filesystem::path& path, const std::function<void(c
   }
 }
 
-}  // namespace
-
 Volume read_tiff(const std::filesystem::path& path, const VolumeRequest& request) {
   TiffPage first;
   std::int64_t pages = 0, planes = 1;
@@ -90,5 +88,14 @@ Volume read_tiff(const std::filesystem::path& path, const VolumeRequest& request
   }
   return volume;
 }
+
+}  // namespace
+
+bool is_tiff(std::string_view start) {
+  using namespace std::string_view_literals;
+  return std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, start.substr(0, 4)) > 0;
+}
+
+const VolumeFormat tiff_volume{is_tiff, read_tiff};
 
 }  // namespace tailrace::io

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstring>
 #include <fstream>
+#include <utility>
 
 #include "tailrace/io/volume/formats.hpp"
 
@@ -25,10 +26,18 @@ void note_error(const char* /*module*/, const char* format, va_list arguments) {
   std::ranges::replace(complaint, '\n', ' ');
 }
 
-TIFF* open_quietly(const std::filesystem::path& path) {
-  [[maybe_unused]] static const bool silenced = (TIFFSetErrorHandler(note_error), TIFFSetWarningHandler(nullptr), true);
+/// Fax and JPEG data that end early earn only a warning.
+void note_warning(const char* module, const char* format, va_list arguments) {
+  const auto earlier = complaint;
+  note_error(module, format, arguments);
+  if (!std::string_view(complaint.data()).starts_with("Premature")) complaint = earlier;
+}
+
+TIFF* open_quietly(const std::function<TIFF*()>& open) {
+  [[maybe_unused]] static const bool silenced =
+      (TIFFSetErrorHandler(note_error), TIFFSetWarningHandler(note_warning), true);
   complaint = {};
-  return TIFFOpen(path.c_str(), "rm");  // not mapped, which would count the file as memory in use
+  return open();
 }
 
 template <class T>
@@ -82,8 +91,18 @@ double most_growth(int compression) {
 
 }  // namespace
 
-TiffFile::TiffFile(const std::filesystem::path& path) : name_(path.string()), file_(open_quietly(path), TIFFClose) {
+// Not mapped, which would count the file as memory in use.
+TiffFile::TiffFile(const std::filesystem::path& path)
+    : TiffFile(path.string(), [&] { return TIFFOpen(path.c_str(), "rm"); }) {}
+
+TiffFile::TiffFile(std::string name, const std::function<tiff*()>& open)
+    : name_(std::move(name)), file_(open_quietly(open), TIFFClose) {
   if (!file_) throw damaged(complaint.data());
+}
+
+void TiffFile::unpack(const std::function<bool()>& call) const {
+  complaint = {};
+  if (!call() || complaint[0] != 0) throw damaged(complaint.data());
 }
 
 InputError TiffFile::damaged(const std::string& sign) const {
@@ -156,11 +175,12 @@ void TiffFile::read_page(const TiffPage& page, Volume& volume) const {
     const std::size_t rows = std::min(down, end - top), unwanted = std::max(begin, top) - top;
     char* band = nullptr;
     for (std::size_t left = 0; left < page.width; left += across) {
-      complaint = {};
-      const tmsize_t count =
-          tiled ? TIFFReadEncodedTile(file, TIFFComputeTile(file, left, top, 0, 0), tile.get(), capacity)
-                : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, top, 0), tile.get(), capacity);
-      if (std::cmp_less(count, rows * row_bytes)) throw damaged(complaint.data());
+      unpack([&] {
+        const tmsize_t count =
+            tiled ? TIFFReadEncodedTile(file, TIFFComputeTile(file, left, top, 0, 0), tile.get(), capacity)
+                  : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, top, 0), tile.get(), capacity);
+        return std::cmp_greater_equal(count, rows * row_bytes);
+      });
       if (band == nullptr) band = append_values(volume, (rows - unwanted) * page.width);
       for (std::size_t y = unwanted; y < rows; ++y)
         unpack_row(page, &tile[y * row_bytes], std::min(across, page.width - left),

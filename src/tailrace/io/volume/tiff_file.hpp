@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -29,6 +30,12 @@ struct TiffPage {
 class TiffFile {
  public:
   explicit TiffFile(const std::filesystem::path& path);
+  /// Owns what `open` returns.
+  TiffFile(std::string name, const std::function<tiff*()>& open);
+
+  [[nodiscard]] tiff* handle() const { return file_.get(); }
+  /// Runs a call that decodes pixels. Throws if that returns false, or libtiff has made up what was missing.
+  void unpack(const std::function<bool()>& call) const;
 
   /// False after the last page.
   [[nodiscard]] bool advance();

@@ -57,7 +57,7 @@ void require_memory(double bytes, const std::string& name, const Device& host) {
   const auto room = static_cast<double>(free_memory(host));
   if (bytes <= room) return;
   throw InputError(
-      fmt::format("{}: the scan needs {} of memory, and {} is free; save a part of it, or use a larger machine", name,
+      fmt::format("{}: reading it needs {} of memory, and {} is free; save a part of it, or use a larger machine", name,
                   format_bytes(bytes), format_bytes(room)));
 }
 
