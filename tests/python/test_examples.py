@@ -1,4 +1,4 @@
-"""The example scripts, and the code in docs/python.md."""
+"""The example scripts, and the Python code in the manual."""
 
 import re
 import runpy
@@ -6,6 +6,8 @@ import runpy
 import numpy as np
 import pytest
 from samples import EXAMPLES
+
+PAGES = [EXAMPLES.parent / "README.md", *sorted((EXAMPLES.parent / "docs").glob("*.md"))]
 
 
 @pytest.fixture
@@ -40,10 +42,10 @@ def test_the_flame_is_canteras_unless_the_lewis_numbers_are_one(table_of):
 
 
 @pytest.mark.filterwarnings("ignore::tailrace.TailraceWarning")
-@pytest.mark.parametrize("page", ["python.md", "chemistry.md"])
+@pytest.mark.parametrize("page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda page: page.name)
 def test_the_manuals_code_runs(page, folder):
     pytest.importorskip("cantera")
     (folder / "examples").symlink_to(EXAMPLES)
-    blocks = re.findall(r"```python\n(.*?)```", (EXAMPLES.parent / "docs" / page).read_text(), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
     assert blocks
-    exec(compile("\n".join(blocks), page, "exec"), {})
+    exec(compile("\n".join(blocks), page.name, "exec"), {})

@@ -12,7 +12,7 @@ namespace {
 
 using simulation::Sample;
 
-constexpr const char *first_color = "#1a5ca8", *lift_color = "#b22a2c";
+constexpr const char *first_color = "#2670c4", *lift_color = "#c4383a";
 constexpr std::size_t most_plots = 4;  ///< of ports, probes or lines; the tables have all
 
 /// A start that is `violent` does not count towards the scale.

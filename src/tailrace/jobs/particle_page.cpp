@@ -66,7 +66,7 @@ std::string particle_page(const std::string& title, const report::ParticleSummar
   if (std::filesystem::exists(picture)) page.media(picture, "The molecules, seen along z");
 
   Plot counts{.x_label = "time (s)", .y_label = "molecules", .x = history.times};
-  Plot spread{.x_label = "time (s)", .y_label = "m\u00b2", .x = history.times};
+  Plot spread{.x_label = "time (s)", .y_label = "mean square (m\u00b2)", .x = history.times};
   for (std::size_t i = 0; i < summary.species.size() && !history.times.empty(); ++i) {
     counts.curves.push_back(curve(summary.species[i].name, i, history.counts(i)));
     spread.curves.push_back(curve(summary.species[i].name, i, history.mean_square_displacements(i)));

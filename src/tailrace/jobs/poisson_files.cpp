@@ -102,14 +102,10 @@ void PoissonFiles::write_summary(const report::PoissonSummary& summary,
   page.table(detail_rows(summary));
   if (history.size() > 1) {
     auto [iterations, residuals] = columns_of(history);
-    for (double& residual : residuals.values) residual = std::log10(std::max(residual, 1e-20));
+    for (double& residual : residuals.values) residual = std::max(residual, 1e-20);
     page.heading("Convergence");
-    page.plot({.x_label = "iteration",
-               .y_label = "log\u2081\u2080 of the residual",
-               .x = iterations.values,
-               .y = residuals.values,
-               .shade_from = {},
-               .marker = {}});
+    page.plot(
+        {.x_label = "iteration", .y_label = "residual", .x = iterations.values, .y = residuals.values, .log_y = true});
   }
   output_.write_text(file::report, page.html());
   output_.write_text(file::summary, to_json(summary));

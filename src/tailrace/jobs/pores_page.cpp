@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
 
 #include "tailrace/jobs/pores_plan.hpp"
 #include "tailrace/report/page.hpp"
@@ -18,11 +18,6 @@ std::vector<double> scaled(std::vector<double> values, double factor) {
   return values;
 }
 
-std::vector<double> logarithms(std::vector<double> values) {
-  for (double& value : values) value = std::log10(std::max(value, 1e-9));
-  return values;
-}
-
 void add_definitions(Page& page, bool periodic) {
   page.heading("Definitions");
   page.paragraph(periodic ? "The sample is repeated along every axis, and driven by a uniform gradient."
@@ -31,12 +26,10 @@ void add_definitions(Page& page, bool periodic) {
   page.paragraph(
       "The effective diffusivity is the flux through the whole cross-section, solid included, over the gradient. The "
       "formation factor is the pore's diffusivity over it, and the tortuosity factor is that times the total porosity, "
-      "or "
-      "for the connected value, times the porosity that percolates. Permeability is viscosity times the mean velocity "
-      "over "
-      "the whole sample, over the pressure gradient. A pore's diameter is that of the largest ball that holds it, and "
-      "the "
-      "throat's that of the largest ball that gets through. The axes are those of the file: x along a row, y down the "
+      "or for the connected value, times the porosity that percolates. Permeability is viscosity times the mean "
+      "velocity over the whole sample, over the pressure gradient. A pore's diameter is that of the largest ball that "
+      "holds it, and the throat's that of the largest ball that gets through. The axes are those of the file: x along "
+      "a row, y down the "
       "picture and z through the pages.");
 }
 
@@ -61,10 +54,11 @@ void add_convergence(Page& page, const std::vector<io::Column>& table, const cha
              .y = scaled(table[1].values, factor),
              .fit_from = steps.back() / 4});
   page.plot({.x_label = table[0].name,
-             .y_label = "log\u2081\u2080 of its error",
+             .y_label = "its estimated error, as a share",
              .x = steps,
-             .y = logarithms(table[2].values),
-             .color = "#b4500f"});
+             .y = table[2].values,
+             .color = "#b4500f",
+             .log_y = true});
 }
 
 void add_dispersion(Page& page, const AxisSection& section) {
@@ -74,11 +68,12 @@ void add_dispersion(Page& page, const AxisSection& section) {
     page.paragraph(
         "Over the molecular diffusivity. The P\u00e9clet number is on the mean pore velocity and the hydraulic "
         "diameter.");
-    page.plot({.x_label = "log\u2081\u2080 of the P\u00e9clet number",
-               .y_label = "log\u2081\u2080 of the coefficient",
-               .x = logarithms(table[0].values),
-               .curves = {curve("longitudinal", 0, logarithms(table[1].values)),
-                          curve("transverse", 1, logarithms(table[3].values))}});
+    page.plot({.x_label = "P\u00e9clet number",
+               .y_label = "dispersion / D",
+               .x = table[0].values,
+               .curves = {curve("longitudinal", 0, table[1].values), curve("transverse", 1, table[3].values)},
+               .log_x = true,
+               .log_y = true});
   }
   if (section.breakthrough.size() < 2) return;
   report::Plot plot{
@@ -103,7 +98,7 @@ void add_axis(Page& page, const AxisSection& section) {
     page.heading(fmt::format("Flow along {}", letter));
     page.media(section.flow, "The velocity in the middle layer");
     if (!section.paths.empty()) page.media(section.paths, "The highest velocity along each line of sight");
-    add_convergence(page, section.permeability, "permeability, mD", 1 / report::millidarcy);
+    add_convergence(page, section.permeability, "permeability (mD)", 1 / report::millidarcy);
   }
   add_dispersion(page, section);
 }
@@ -122,8 +117,8 @@ std::string scan_page(const report::PoresSummary& summary, const PageContents& c
   for (const std::filesystem::path& slice : contents.slices) page.media(slice, "A middle layer; the solid is black");
   if (!contents.diameters.empty() && contents.diameters[0].values.size() > 1) {
     page.heading("Pore sizes");
-    page.plot({.x_label = "diameter, \u00b5m",
-               .y_label = "share up to it",
+    page.plot({.x_label = "diameter (\u00b5m)",
+               .y_label = "share of the pore volume up to that diameter",
                .x = scaled(contents.diameters[0].values, 1e6),
                .y = contents.diameters[1].values});
   }

@@ -29,9 +29,9 @@ void add_solutes(report::Page& page, std::span<const report::SoluteFigures> spec
     add_curves(page, species, records.table, suffix, {.x_label = "time (s)", .y_label = label, .x = {}});
   };
   over_time("_mean", "mean concentration");
-  over_time("_outlet_mean", "at the outlet");
+  over_time("_outlet_mean", "concentration at the outlet");
   for (std::size_t p = 1; p <= species[0].probes.size(); ++p)
-    over_time(fmt::format("_probe{}", p), fmt::format("at probe {}", p));
+    over_time(fmt::format("_probe{}", p), fmt::format("concentration at probe {}", p));
 }
 
 std::string solute_page(const std::string& title, const report::SoluteSummary& s, const SoluteRecords& records) {

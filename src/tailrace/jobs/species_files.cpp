@@ -80,19 +80,18 @@ void SpeciesFiles::write_summary(const report::SpeciesSummary& summary) {
     output_.feature(picture_name(0));
     keep_fields();
   }
-  std::vector<double> highest(history_[0].values.size(), -20);
+  std::vector<double> highest(history_[0].values.size(), 1e-20);
   for (const io::Column& column : std::span(history_).subspan(1)) {
     for (std::size_t step = 0; step < highest.size(); ++step)
-      highest[step] = std::max(highest[step], std::min(std::log10(column.values[step]), 20.0));
+      highest[step] = std::max(highest[step], std::min(column.values[step], 1e20));
   }
   if (highest.size() > 1) {
     page.heading("Change in each step");
     page.plot({.x_label = summary.steady ? "iteration" : "time (s)",
-               .y_label = "log\u2081\u2080 of the highest initial residual",
+               .y_label = "highest initial residual",
                .x = history_[0].values,
                .y = highest,
-               .shade_from = {},
-               .marker = {}});
+               .log_y = true});
   }
   output_.write(history_name, history_);
   output_.write_text(file::report, page.html());
