@@ -1,10 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
 project(Tailrace VERSION 0.1.0 LANGUAGES CXX)
 
-option(TAILRACE_CUDA "Build the GPU back end if nvcc is found" ON)
+set(TAILRACE_CUDA AUTO CACHE STRING "Build the GPU back end if nvcc is found: ON, OFF, or AUTO for where there is a card")
 option(TAILRACE_MPI "Let the program run on several ranks, if MPI and METIS are found" ON)
 option(TAILRACE_PYTHON "Build the Python module, for a Python that has nanobind" OFF)
-option(TAILRACE_TESTS "Build the tests" ON)
+option(TAILRACE_TESTS "Build the tests" OFF)
 option(TAILRACE_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
 
 include(cmake/Compilers.cmake)

@@ -5,7 +5,7 @@ VENV := build/tools
 # pip would call the compiler by another name than CMake does, and ccache would not know its objects.
 FOR_PIP := CXX="$${CXX:-c++}" CMAKE_ARGS="$(if $(filter default,$(PRESET)),,-DTAILRACE_CUDA=OFF) $(CMAKE_OPTIONS)"
 
-.PHONY: all run test python wheel package-test lint format fuzz validate bench configure
+.PHONY: all run test python wheel package-test lint format fuzz validate bench test-packages configure
 
 all: configure
 	cmake --build --preset $(PRESET) --target tailrace tailrace_library
@@ -14,7 +14,8 @@ run: all
 	$(BUILD)/tailrace tunnel examples/disc.png --reynolds 100 --resolution 24 --overwrite
 
 # An interpreter that was built without the sanitizers cannot load a module that has them.
-test: configure
+test: override CMAKE_OPTIONS += -DTAILRACE_TESTS=ON
+test: test-packages configure
 ifneq ($(PRESET),sanitize)
 	@scripts/install-tools.sh $(VENV) test
 	cmake $(BUILD) --log-level=WARNING -DTAILRACE_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(VENV)/bin/python"
@@ -26,6 +27,7 @@ python:
 	@scripts/install-tools.sh .venv
 	$(FOR_PIP) .venv/bin/pip install .
 
+wheel: override CMAKE_OPTIONS += $(if $(filter default,$(PRESET)),-DTAILRACE_CUDA=ON)
 wheel:
 	@scripts/install-tools.sh $(VENV) wheel
 	$(FOR_PIP) PATH="$(CURDIR)/$(VENV)/bin:$$PATH" scripts/build-wheel.sh dist
@@ -33,7 +35,7 @@ wheel:
 package-test: all wheel
 	$(FOR_PIP) tests/package/run.sh $(BUILD) dist
 
-lint format:
+lint format: test-packages
 	@scripts/install-tools.sh $(VENV) lint
 	PATH="$(CURDIR)/$(VENV)/bin:$$PATH" scripts/lint.sh $(if $(filter format,$@),--fix)
 
@@ -49,7 +51,7 @@ validate: all
 	@scripts/install-tools.sh $(VENV) validate
 	$(VENV)/bin/python validation/validate.py $(BUILD)/tailrace $(CHECKS)
 
-bench: all python
+bench: test-packages all python
 	@scripts/install-tools.sh $(VENV) bench
 	@if $(BUILD)/tailrace info | grep -q '^cuda:0'; then $(BUILD)/tailrace bench --device cuda; fi
 	$(VENV)/bin/python bench/lbmpy_flow.py $(BUILD)/tailrace flow2d
@@ -59,7 +61,12 @@ bench: all python
 	$(VENV)/bin/python bench/curand_fills.py $(BUILD)/tailrace
 	.venv/bin/python -W ignore bench/python_calls.py $(BUILD)/tailrace
 	$(VENV)/bin/python bench/scaling.py $(BUILD)/tailrace
+	$(VENV)/bin/python bench/text_readers.py $(BUILD)/tailrace
+	$(VENV)/bin/python bench/binary_readers.py $(BUILD)/tailrace
 	$(BUILD)/tailrace bench poisson species random pores --device cpu
+
+test-packages:
+	@scripts/install-packages.sh $$(sed 's/#.*//' scripts/packages.txt scripts/packages-test.txt)
 
 configure:
 	@scripts/install-packages.sh $$(sed 's/#.*//' scripts/packages.txt)

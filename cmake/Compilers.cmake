@@ -21,15 +21,20 @@ if(CCACHE)
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 endif()
 
+# Most files are small, and would spend longer on the headers than on themselves. So a dozen are compiled as one, and
+# the private names of a module's files must differ.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile ordinary files in batches")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+
+include(${CMAKE_CURRENT_LIST_DIR}/Cards.cmake)
 set(TAILRACE_HAS_CUDA OFF)
-if(TAILRACE_CUDA)
+if(wants_cuda)
   include(CheckLanguage)
   check_language(CUDA)
 endif()
-if(TAILRACE_CUDA AND CMAKE_CUDA_COMPILER)
+if(wants_cuda AND CMAKE_CUDA_COMPILER)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Machine code for Hopper; the driver compiles the PTX once for any other card from Turing on.
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real CACHE STRING "GPU architectures")
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures")
   endif()
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_banner)
   if(nvcc_banner MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 LESS 12)

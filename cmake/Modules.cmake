@@ -1,6 +1,6 @@
 # tailrace_module(NAME ...) makes the library tailrace_NAME from the folder src/tailrace/NAME.
 #
-#   SOURCES   ordinary C++
+#   SOURCES   ordinary C++, compiled in batches
 #   KERNELS   files that call for_each or reduce: built by nvcc for both devices, or else as C++ for the CPU
 #   SIMD      files built once for each instruction set
 #   CUDA      files built only with nvcc
@@ -22,6 +22,10 @@ function(tailrace_module name)
 
   add_library(${target} STATIC ${arg_SOURCES} ${arg_KERNELS})
   target_link_libraries(${target} PUBLIC tailrace_flags ${arg_USES} PRIVATE fmt::fmt ${arg_LINKS})
+  # What the compiler inlines depends on the size of the unit, so kernels keep theirs.
+  if(arg_KERNELS OR arg_SIMD)
+    set_source_files_properties(${arg_KERNELS} ${arg_SIMD} ${arg_CUDA} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
   if(TAILRACE_HAS_CUDA)
     target_sources(${target} PRIVATE ${arg_CUDA})
     set_source_files_properties(${arg_KERNELS} PROPERTIES LANGUAGE CUDA)

@@ -4,13 +4,15 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-flags=(-std=c++20 -Iinclude -Isrc -Itests -isystem /usr/include/stb -idirafter "$(g++ -print-file-name=include)"
+common_flags=(-std=c++20 -Iinclude -Isrc -Itests -isystem /usr/include/stb -idirafter "$(g++ -print-file-name=include)"
   -Wall -Wextra -Wshadow -DTAILRACE_HAS_CUDA=1 -DTAILRACE_HAS_MPI=1 '-DTAILRACE_VERSION=""' '-DTAILRACE_SOURCE=""' '-DTAILRACE_PROGRAM=""'
-  '-DTAILRACE_MT607_TABLE="src/tailrace/random/mt607.dat"')
+  '-DTAILRACE_MT607_TABLE="src/tailrace/random/mt607.dat"'
+  -Xclang -analyzer-config -Xclang 'c++-stdlib-inlining=false,max-nodes=10000')
 
-# clang-tidy rejects the flags of nvcc and some of g++, so it is given its own.
+# tidy FILE [UNIT] checks UNIT as it would FILE. clang-tidy rejects the flags of nvcc and some of g++, so it is given its own.
+# The analyzer stays out of the standard library and gives up early on a function, or it would take most of the time.
 tidy() {
-  local file=$1 cuda
+  local file=$1 unit=${2:-$1} flags=("${common_flags[@]}") cuda
   if [[ $file == python/* ]]; then
     flags+=(-isystem "$(python -m nanobind --include_dir)"
       -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')")
@@ -19,13 +21,13 @@ tidy() {
     flags+=(-DOMPI_SKIP_MPICXX -isystem "$(mpicxx --showme:incdirs | cut -d ' ' -f 1)")
   fi
   if [[ $file != *.cu ]]; then
-    clang-tidy --quiet "$file" -- "${flags[@]}" -fopenmp
+    clang-tidy --quiet "$unit" -- "${flags[@]}" -fopenmp || return
   fi
   # A kernel file is checked both ways, as it is built both ways.
   if [[ $file == *.cu || $file == *kernels.cpp || $file == examples/* ]]; then
-    command -v nvcc >/dev/null || { echo "$file: not checked as CUDA, for want of nvcc"; passed=/dev/null; return; }
+    command -v nvcc >/dev/null || { echo "$file: not checked as CUDA, for want of nvcc"; return; }
     cuda=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")")
-    clang-tidy --quiet "$file" -- -x cuda "${flags[@]}" --cuda-path="$cuda" --cuda-host-only --cuda-gpu-arch=sm_90 \
+    clang-tidy --quiet "$unit" -- -x cuda "${flags[@]}" --cuda-path="$cuda" --cuda-host-only --cuda-gpu-arch=sm_90 \
       -nocudalib -Wno-unknown-cuda-version -Wno-source-uses-openmp -isystem "$cuda/include/cccl"
   fi
 }
@@ -35,28 +37,58 @@ fingerprint() {
   local word
   for word in $(g++ -MM -MG -nostdinc -x c++ -D__CUDACC__ -Iinclude -Isrc -Itests "$1" 2>/dev/null) "$1" .clang-tidy \
     scripts/lint.sh scripts/requirements-lint.txt; do
-    [[ ! -f $word ]] || cksum "$word"
-  done | sha256sum | cut -c 1-32
+    [[ ! -f $word ]] || echo "$word"
+  done | xargs cksum | cat - <(command -v nvcc) | sha256sum | cut -c 1-32
+}
+
+# A line for each dozen files of one module and one kind.
+batches() {
+  printf '%s\n' "$@" | awk -F / '/\.(cpp|cu)$/ {
+    key = $1 (NF > 2 ? $2 : "") ($2 == "tailrace" ? $3 : "") (/kernels.cpp$/) (/\.cu$/) (/\/mpi\//)
+    files[key] = files[key] " " $0
+    if (++count[key] % 12 == 0) { print files[key]; delete files[key] }
+  } END { for (key in files) print files[key] }'
+}
+
+# Most of a file's time goes to its headers, so files are first checked end to end as one. If that fails, perhaps
+# only because their private names clash, each is checked alone.
+check() {
+  local file unit failed=0 left=()
+  local -A passed
+  for file; do
+    passed[$file]=build/lint/$(fingerprint "$file")
+    [[ -e ${passed[$file]} ]] || left+=("$file")
+  done
+  if ((${#left[@]} > 1)); then
+    unit=${passed[${left[0]}]}.${left[0]##*.}
+    cat "${left[@]}" >"$unit"
+    if tidy "${left[0]}" "$unit" &>"$unit.log"; then
+      rm "$unit" "$unit.log"
+      touch "${passed[@]}"
+      return
+    fi
+  fi
+  for file in "${left[@]}"; do
+    if tidy "$file"; then touch "${passed[$file]}"; else failed=1; fi
+  done
+  return $failed
 }
 
 mapfile -t code < <(find examples include python src tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' | sort)
 if [[ ${1:-} == --fix ]]; then
   clang-format -i "${code[@]}"
   ruff format --quiet .
-elif (($# > 0)); then
+elif [[ ${1:-} == --batch ]]; then
   mkdir -p build/lint
-  for file; do
-    passed=build/lint/$(fingerprint "$file")
-    [[ ! -e $passed ]] || continue
-    tidy "$file"
-    : >"$passed"
-  done
+  check "${@:2}"
+elif (($# > 0)); then
+  batches "$@" | xargs -L 1 -P "$(nproc)" scripts/lint.sh --batch
 else
   clang-format --dry-run --Werror "${code[@]}"
   shellcheck scripts/*.sh tests/package/run.sh .ci/run
   ruff format --check --quiet .
   ruff check --quiet .
   mypy bench examples python/tailrace validation
-  printf '%s\n' "${code[@]}" | grep -E '\.(cpp|cu)$' | xargs -n 1 -P "$(nproc)" scripts/lint.sh
+  scripts/lint.sh "${code[@]}"
   echo "No findings in ${#code[@]} C++ and CUDA files."
 fi

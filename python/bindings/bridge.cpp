@@ -10,7 +10,7 @@ namespace {
 
 using Code = nb::dlpack::dtype_code;
 
-constexpr std::array kinds{std::pair{Code::Bool, Array::Kind::boolean}, std::pair{Code::UInt, Array::Kind::natural},
+constexpr std::array array_kinds{std::pair{Code::Bool, Array::Kind::boolean}, std::pair{Code::UInt, Array::Kind::natural},
                            std::pair{Code::Int, Array::Kind::integer}, std::pair{Code::Float, Array::Kind::real}};
 
 /// Taking the GIL from a busy thread costs 5 ms.
@@ -19,8 +19,8 @@ constexpr double seconds_between_calls = 0.1;
 }  // namespace
 
 Array from_python(const AnyArray& array) {
-  const auto* kind = std::ranges::find(kinds, static_cast<Code>(array.dtype().code), [](auto k) { return k.first; });
-  if (kind == kinds.end())
+  const auto* kind = std::ranges::find(array_kinds, static_cast<Code>(array.dtype().code), [](auto k) { return k.first; });
+  if (kind == array_kinds.end())
     throw InputError("an array does not hold booleans, integers or reals of up to 64 bits; convert it to float");
   const int place = array.device_type();
   const bool on_gpu = place == nb::device::cuda::value || place == nb::device::cuda_managed::value;
@@ -42,7 +42,7 @@ Array from_python(const AnyArray& array) {
 nb::object to_python(const Array& array) {
   using Owner = std::shared_ptr<const void>;
   const nb::capsule owner(new Owner(array.owner), [](void* held) noexcept { delete static_cast<Owner*>(held); });
-  const Code code = std::ranges::find(kinds, array.kind, [](auto k) { return k.second; })->first;
+  const Code code = std::ranges::find(array_kinds, array.kind, [](auto k) { return k.second; })->first;
   const nb::dlpack::dtype type{static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(array.bits), 1};
   const std::vector<std::size_t> shape(array.shape.begin(), array.shape.end());
   void* data = const_cast<void*>(array.data);

@@ -115,7 +115,7 @@ Transport* make_transport(const std::shared_ptr<const Polyhedra>& polyhedra, int
   s.enthalpies = s.mixture(), s.time = static_cast<species::TimeScheme>(time), s.diffusion.correction = 1;
   const bool steady = s.time == species::TimeScheme::steady;
   s.convection = {.kind = static_cast<species::Convection::Kind>(convection),
-                  .limiter = {.kind = static_cast<species::Limiter::Kind>(limiter), .unit_range = s.mixture()},
+                  .limiter = {.kind = limiter, .unit_range = s.mixture()},
                   .bounded = steady};
   const bool small = 1.0 * polyhedra->mesh.cells * count < species::least_for_gpu;
   const Device device = open_device(request == "auto" && small ? "cpu" : request, threads);

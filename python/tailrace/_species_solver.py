@@ -15,7 +15,7 @@ from ._scalars import Quantity, seconds
 
 BySpecies: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 
-# Numbered as the enumerations of species/settings.hpp are; a convection has a kind and a limiter.
+# Numbered as the enumerations of species/settings.hpp are; a convection has a kind and a place in Limiters.
 _TIMES = ["euler", "backward", "steady"]
 _CONVECTIONS = {
     "upwind": (0, 0),

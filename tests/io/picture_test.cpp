@@ -12,7 +12,7 @@ namespace {
 
 using testing::HasSubstr;
 
-io::Picture load(const fs::path& path) { return io::decode_picture(io::read_file(path), path.string()); }
+io::Picture load_picture(const fs::path& path) { return io::decode_picture(io::read_file(path), path.string()); }
 
 std::array<std::int64_t, 4> channel_sums(const io::Picture& picture) {
   std::array<std::int64_t, 4> sums{};
@@ -61,7 +61,7 @@ TEST(Pictures, PngSuiteDecodesToItsListedSums) {
   ASSERT_EQ(table.size(), 162);
   for (const std::string& line : std::span(table).subspan(1)) {
     const std::vector<std::string> row = split(line, ',');
-    const io::Picture picture = load(folder / row[0]);
+    const io::Picture picture = load_picture(folder / row[0]);
     EXPECT_EQ(picture.size, (Extent{std::stoi(row[1]), std::stoi(row[2])})) << row[0];
     for (int c = 0; c < 4; ++c) EXPECT_EQ(channel_sums(picture)[c], std::stoll(row[6 + c])) << row[0];
   }
@@ -70,7 +70,7 @@ TEST(Pictures, PngSuiteDecodesToItsListedSums) {
 TEST(Pictures, AColorJpegHasItsKnownMeans) {
   const fs::path path = outside_path("inputs/pictures/testorig.jpg");
   if (!fs::exists(path)) GTEST_SKIP() << "set TAILRACE_TEST_DATA to find " << path;
-  const std::array sums = channel_sums(load(path));
+  const std::array sums = channel_sums(load_picture(path));
   const std::array means{146.4, 90.5, 81.5, 255.0};
   for (int c = 0; c < 4; ++c) EXPECT_NEAR(static_cast<double>(sums[c]) / (227 * 149), means[c], 0.06);
 }

@@ -12,7 +12,7 @@ namespace {
 using CaseRun = CaseRunner;
 using testing::Contains;
 using testing::HasSubstr;
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 constexpr const char* channel = R"(
 geometry = { size = ["4 mm", "1 mm"], cells = 160 }

@@ -7,7 +7,7 @@ namespace tailrace::test {
 namespace {
 
 using Example = CaseRunner;
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 TEST_P(Example, SteadyCylinderInAChannel) {
   const report::Summary s = run(replaced(example("cylinder_2d_steady"), "2.5 mm", "5 mm"));

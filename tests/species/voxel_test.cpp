@@ -5,7 +5,7 @@
 namespace tailrace::test {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 class Dissolved : public MixingOnDevice {
  protected:

@@ -20,7 +20,7 @@ std::string indices(Edge edge) {
   return text;
 }
 
-TEST(Edges, MatchTheKnownMaps) {
+TEST(EdgeModes, MatchTheKnownMaps) {
   EXPECT_EQ(indices(Edge::clamp), "00000012333333");
   EXPECT_EQ(indices(Edge::mirror), "12321012321012");
   EXPECT_EQ(indices(Edge::wrap), "30123012301230");
@@ -28,7 +28,7 @@ TEST(Edges, MatchTheKnownMaps) {
   EXPECT_EQ(indices(Edge::constant), "-1-1-1-1-10123-1-1-1-1-1");
 }
 
-TEST(Edges, EqualFoldingOneWidthAtATime) {
+TEST(EdgeModes, EqualFoldingOneWidthAtATime) {
   check_property(500, [] {
     const int n = pick(1, 9), i = pick(-60, 60);
     const auto folded = [&](auto below, auto above) {

@@ -16,7 +16,7 @@ struct Sign {
   std::string_view text, plain, name;
 };
 
-constexpr std::array signs{
+constexpr std::array typographic_signs{
     Sign{"\u00a0", " ", "a no-break space"},    Sign{"\u202f", " ", "a no-break space"},
     Sign{"\u2002", " ", "a wide space"},        Sign{"\u2003", " ", "a wide space"},
     Sign{"\u3000", " ", "a wide space"},        Sign{"\u2009", " ", "a thin space"},
@@ -29,8 +29,8 @@ constexpr std::array signs{
 
 const Sign* sign_at(std::string_view text, std::size_t at) {
   if (is_ascii(text[at])) return nullptr;
-  const auto found = std::ranges::find_if(signs, [&](const Sign& s) { return text.substr(at).starts_with(s.text); });
-  return found == signs.end() ? nullptr : &*found;
+  const auto found = std::ranges::find_if(typographic_signs, [&](const Sign& s) { return text.substr(at).starts_with(s.text); });
+  return found == typographic_signs.end() ? nullptr : &*found;
 }
 
 }  // namespace

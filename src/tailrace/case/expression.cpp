@@ -21,21 +21,6 @@ constexpr std::size_t longest_formula = 10'000;
 /// All parsers share a locale.
 std::mutex parsing;
 
-struct Evaluator {
-  Vec3 point;
-  double time = 0;
-  mu::Parser parser;
-
-  explicit Evaluator(const std::string& text) {
-    parser.DefineVar("x", &point.x);
-    parser.DefineVar("y", &point.y);
-    parser.DefineVar("z", &point.z);
-    parser.DefineVar("t", &time);
-    parser.DefineConst("pi", std::numbers::pi);
-    parser.SetExpr(text);
-  }
-};
-
 /// muparser would take a single = for an assignment.
 bool assigns(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -71,6 +56,21 @@ bool has_doubtful_comma(std::string_view text) {
 
 /// A parser holds its variables, so each thread makes its own when it first needs it.
 struct Expression::Formula {
+struct Evaluator {
+  Vec3 point;
+  double time = 0;
+  mu::Parser parser;
+
+  explicit Evaluator(const std::string& text) {
+    parser.DefineVar("x", &point.x);
+    parser.DefineVar("y", &point.y);
+    parser.DefineVar("z", &point.z);
+    parser.DefineVar("t", &time);
+    parser.DefineConst("pi", std::numbers::pi);
+    parser.SetExpr(text);
+  }
+};
+
   std::string text;
   std::vector<std::unique_ptr<Evaluator>> evaluators;
 };
@@ -87,7 +87,7 @@ Expression::Expression(const std::string& text, const std::string& place) {
   if (text.find("**") != std::string::npos) throw refuse("has **", "write a power with ^");
   try {
     const std::scoped_lock lock(parsing);
-    Evaluator evaluator(text);
+    Formula::Evaluator evaluator(text);
     value_ = evaluator.parser.Eval();
     if (evaluator.parser.GetNumResults() != 1) throw refuse("has a comma", "decimals take a point");
     for (const auto& [name, address] : evaluator.parser.GetUsedVar())
@@ -109,10 +109,10 @@ Expression::Expression(const std::string& text, const std::string& place) {
 const std::string& Expression::text() const { return formula_->text; }
 
 double Expression::evaluate(Vec3 point, double time) const {
-  std::unique_ptr<Evaluator>& own = formula_->evaluators[omp_get_thread_num()];
+  std::unique_ptr<Formula::Evaluator>& own = formula_->evaluators[omp_get_thread_num()];
   if (!own) {
     const std::scoped_lock lock(parsing);
-    own = std::make_unique<Evaluator>(formula_->text);
+    own = std::make_unique<Formula::Evaluator>(formula_->text);
     own->parser.Eval();
   }
   own->point = point;

@@ -33,7 +33,7 @@ using Word = Key<std::optional<std::string>>;
 constexpr std::array words{Word{"fluid", &MixerCase::fluid}, Word{"model", &MixerCase::model}};
 
 using Count = Key<std::optional<std::int64_t>>;
-constexpr std::array counts{Count{"particles", &MixerCase::particles}, Count{"seed", &MixerCase::seed},
+constexpr std::array count_keys{Count{"particles", &MixerCase::particles}, Count{"seed", &MixerCase::seed},
                             Count{"frames", &MixerCase::frames}, Count{"max_steps", &MixerCase::max_steps}};
 
 std::string read_text(const Value& value) {
@@ -52,7 +52,7 @@ MixerCase read_mixer_case(const Value& root, const std::filesystem::path& path) 
   const auto learn = [&](const auto& keys) {
     for (const auto& key : keys) known.push_back(key.name);
   };
-  learn(quantities), learn(lists), learn(words), learn(counts);
+  learn(quantities), learn(lists), learn(words), learn(count_keys);
   table.allow(known);
 
   MixerCase c;
@@ -64,7 +64,7 @@ MixerCase read_mixer_case(const Value& root, const std::filesystem::path& path) 
   };
   read(quantities, [](const Value& value, const QuantityKind& kind) { return value.not_negative(kind); });
   read(words, [](const Value& value, const QuantityKind&) { return value.text(); });
-  read(counts,
+  read(count_keys,
        [](const Value& value, const QuantityKind&) { return value.count(0, static_cast<std::int64_t>(most_seed)); });
   for (const Texts& key : lists) c.*key.member = each_of(table, key.name, read_text);
   if (const auto value = table.find("unit")) c.unit = value->unit();
@@ -86,7 +86,7 @@ std::string to_toml(const MixerCase& c) {
     std::ranges::transform(items, items.begin(), toml_string);
     if (!items.empty()) out.raw(key.name, fmt::format("[{}]", fmt::join(items, ", ")));
   }
-  for (const Count& key : counts) {
+  for (const Count& key : count_keys) {
     if (const std::optional<std::int64_t>& count = c.*key.member) out.raw(key.name, std::to_string(*count));
   }
   if (c.invert) out.raw("invert", "true");

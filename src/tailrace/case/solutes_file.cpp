@@ -44,7 +44,7 @@ SolutesCase::Reaction read_reaction(const Value& table, const Names& names) {
   return r;
 }
 
-SolutesCase::Release read_release(const Value& table, const Names& names, const Case& c) {
+SolutesCase::Release read_solute_release(const Value& table, const Names& names, const Case& c) {
   table.forbid({"port"}, "is for molecules; for a field, give that port a concentration in [boundary]");
   table.allow({"species", "rate", "concentration", "time", "until", "at", "min", "max", "center", "radius"});
   const int dimensions = c.grid.dimensions;
@@ -110,7 +110,7 @@ void read_fields(const Value& root, const Case& c, SolutesCase& s) {
     for (const Value& each : list->tables()) s.reactions.push_back(read_reaction(each, names));
   }
   if (const auto list = root.find("release")) {
-    for (const Value& each : list->tables()) s.releases.push_back(read_release(each, names, c));
+    for (const Value& each : list->tables()) s.releases.push_back(read_solute_release(each, names, c));
   }
   s.check();
   root.forbid({"particles"}, "is for molecules, and no species has particles");

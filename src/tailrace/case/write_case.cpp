@@ -128,7 +128,7 @@ std::string setting_name(const std::optional<std::filesystem::path>& file, std::
 
 std::string toml_string(std::string_view text) {
   std::string out = "\"";
-  for (const char c : io::as_utf8(text)) {
+  for (const char c : io::valid_utf8(text)) {
     const bool plain = static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\' && c != 0x7f;
     out += plain ? std::string(1, c) : fmt::format("\\u{:04x}", int{c});
   }

@@ -11,7 +11,7 @@
 namespace tailrace::geometry {
 namespace {
 
-constexpr std::array<Cell, 4> steps{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}}};
+constexpr std::array<Cell, 4> tile_steps{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}}};
 
 float quantile(std::vector<float>& values, double share) {
   const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
@@ -53,7 +53,7 @@ struct Tiles {
     seen[start] = true;
     for (std::size_t next = 0; next < found.size(); ++next) {
       const float own = level[found[next]];
-      for (const Cell step : steps) {
+      for (const Cell step : tile_steps) {
         Cell c = size.cell(found[next]) + step;
         for (int k = 0; k <= widest_line && size.contains(c); ++k, c = c + step) {
           const std::int64_t i = size.index(c);
@@ -87,7 +87,7 @@ struct Tiles {
     for (const std::int64_t i : known) reached[i] = true;
     std::vector<std::int64_t> order = known;
     const auto for_each_neighbor = [&](std::int64_t i, auto visit) {
-      for (const Cell step : steps) {
+      for (const Cell step : tile_steps) {
         if (const Cell c = size.cell(i) + step; size.contains(c)) visit(size.index(c));
       }
     };

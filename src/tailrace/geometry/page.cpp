@@ -9,7 +9,7 @@
 namespace tailrace::geometry {
 namespace {
 
-constexpr int none = -1;
+constexpr int no_patch = -1;
 
 Vec2 point_of(Cell c) { return {1.0 * c.x, 1.0 * c.y}; }
 double longer(const Box2& box) { return 1 + std::max(box.size().x, box.size().y); }
@@ -64,9 +64,9 @@ struct Patches {
   std::vector<Patch> all;
   std::vector<int> labels;
 
-  Patches(const Drawing& drawing, double paper_from) : labels(drawing.grey.size(), none) {
+  Patches(const Drawing& drawing, double paper_from) : labels(drawing.grey.size(), no_patch) {
     for (std::int64_t i = 0; i < drawing.size.count(); ++i) {
-      if (labels[i] == none) add(drawing, paper_from, drawing.size.cell(i));
+      if (labels[i] == no_patch) add(drawing, paper_from, drawing.size.cell(i));
     }
   }
 
@@ -75,15 +75,15 @@ struct Patches {
     const Extent n = drawing.size;
     const int label = labels[n.index(start)] = static_cast<int>(all.size());
     Patch patch{drawing.grey[n.index(start)] >= paper_from,
-                start.y > 0 ? labels[n.index(start) - n.x] : none,
+                start.y > 0 ? labels[n.index(start) - n.x] : no_patch,
                 {start, start, start, start}};
     for (front_.push_back(start); !front_.empty(); front_.pop_front()) {
       patch.include(front_.front(), drawing.grey[n.index(front_.front())]);
       for (const Cell step : std::span(steps).first(patch.paper ? 4 : 8)) {
         const Cell next = front_.front() + step;
         if (!n.contains(next)) {
-          patch.parent = none;
-        } else if (labels[n.index(next)] == none && (drawing.grey[n.index(next)] >= paper_from) == patch.paper) {
+          patch.parent = no_patch;
+        } else if (labels[n.index(next)] == no_patch && (drawing.grey[n.index(next)] >= paper_from) == patch.paper) {
           labels[n.index(next)] = label;
           front_.push_back(next);
         }
@@ -111,13 +111,13 @@ std::array<float, 2> paper_levels(const Drawing& drawing, double level) {
 }
 
 int find_page(std::vector<Patch>& patches, double level, double least_area) {
-  int page = none;
+  int page = no_patch;
   for (int i = static_cast<int>(patches.size()) - 1; i >= 0; --i) {
     const Patch& patch = patches[i];
     if (patch.paper && patch.whole() >= least_area && patch.is_page() &&
-        (page == none || patch.whole() < patches[page].whole()))
+        (page == no_patch || patch.whole() < patches[page].whole()))
       page = i;
-    if (patch.parent == none) continue;
+    if (patch.parent == no_patch) continue;
     Patch& parent = patches[patch.parent];
     parent.enclosed += patch.whole();
     if (patch.darkest < level && longer(patch.box) >= longer(parent.box) / 20) parent.holds_drawing = true;
@@ -131,14 +131,14 @@ std::optional<Window> clear_around_page(Drawing& drawing, double level) {
   const auto [paper, leeway] = paper_levels(drawing, level);
   Patches patches(drawing, std::max<double>(paper - leeway, level));
   const int page = find_page(patches.all, level, 0.2 * static_cast<double>(drawing.size.count()));
-  if (page == none) return std::nullopt;
+  if (page == no_patch) return std::nullopt;
 
   std::vector<bool> within(patches.all.size());
   Box2 outside;
   float darkest = 255;
   for (int i = 0; i < std::ssize(patches.all); ++i) {
     const Patch& patch = patches.all[i];
-    within[i] = i == page || (patch.parent != none && within[patch.parent]);
+    within[i] = i == page || (patch.parent != no_patch && within[patch.parent]);
     if (within[i] || patch.paper) continue;
     darkest = std::min(darkest, patch.darkest);
     if (longer(patch.box) > longer(outside)) outside = patch.box;

@@ -18,7 +18,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view signature = "Tailrace checkpoint\n";
-constexpr std::uint32_t format = 1;
+constexpr std::uint32_t checkpoint_format = 1;
 constexpr const char *traits_name = "traits", *end_name = "end";
 /// Real checkpoints have under a hundred parts, and under a kilobyte of traits.
 constexpr std::size_t most_parts = 4096, most_trait_bytes = 1 << 16;
@@ -128,7 +128,7 @@ void write_checkpoint(const std::filesystem::path& path, const Traits& traits, s
   if (all.first()) {
     file = std::make_unique<OutputFile>(path);
     file->write(signature);
-    file->write(bytes_of(format));
+    file->write(bytes_of(checkpoint_format));
   }
   all.meet();
   if (!all.first()) file = std::make_unique<OutputFile>(path, OutputFile::Guest{});
@@ -136,7 +136,7 @@ void write_checkpoint(const std::filesystem::path& path, const Traits& traits, s
   std::vector<char> text;
   for (const auto& [name, value] : traits) fmt::format_to(std::back_inserter(text), "{}={}\n", name, value);
   std::int64_t end =
-      write_section(*file, std::ssize(signature) + std::ssize(bytes_of(format)), named_state(traits_name, text), all);
+      write_section(*file, std::ssize(signature) + std::ssize(bytes_of(checkpoint_format)), named_state(traits_name, text), all);
   for (const NamedState& state : states) end = write_section(*file, end, state, all);
   text.clear();
   write_section(*file, end, named_state(end_name, text), all);
@@ -162,9 +162,9 @@ Checkpoint::Checkpoint(std::filesystem::path path, const Communicator& all) : pa
   if (start != signature) refuse_as_damaged("first line");
   std::uint32_t version = 0;
   read(&version, sizeof(version), "first line");
-  if (version != format) {
+  if (version != checkpoint_format) {
     throw InputError(fmt::format("{}: the checkpoint has format {}, and this Tailrace reads format {}; use a newer one",
-                                 path_.string(), version, format));
+                                 path_.string(), version, checkpoint_format));
   }
   while (!sections_.contains(end_name)) {
     Heading heading;

@@ -7,7 +7,7 @@
 namespace tailrace::io {
 
 /// With U+FFFD in place of whatever is not UTF-8.
-[[nodiscard]] std::string as_utf8(std::string_view bytes);
+[[nodiscard]] std::string valid_utf8(std::string_view bytes);
 
 /// For an element or an attribute of HTML, SVG or XML.
 [[nodiscard]] std::string markup_text(std::string_view bytes);

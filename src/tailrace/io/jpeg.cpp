@@ -31,7 +31,7 @@ void count_scans(j_common_ptr jpeg) {
   if (reinterpret_cast<j_decompress_ptr>(jpeg)->input_scan_number > 100) throw DamagedPicture("it has over 100 scans");
 }
 
-StoredPicture decode(std::string_view bytes, const std::string& name, Reading /*reading*/) {
+StoredPicture decode_jpeg(std::string_view bytes, const std::string& name, Reading /*reading*/) {
   jpeg_error_mgr errors{};
   jpeg_decompress_struct jpeg{};
   jpeg.err = jpeg_std_error(&errors);
@@ -76,6 +76,6 @@ StoredPicture decode(std::string_view bytes, const std::string& name, Reading /*
 }  // namespace
 
 const PictureFormat jpeg_format{
-    "JPEG", {"jpg", "jpeg"}, [](std::string_view start) { return start.starts_with("\xff\xd8"); }, decode};
+    "JPEG", {"jpg", "jpeg"}, [](std::string_view start) { return start.starts_with("\xff\xd8"); }, decode_jpeg};
 
 }  // namespace tailrace::io

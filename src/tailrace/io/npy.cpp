@@ -23,7 +23,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view magic = "\x93NUMPY";
-constexpr std::size_t block = 1 << 16;
+constexpr std::size_t npy_block = 1 << 16;
 constexpr std::size_t longest_header = 1 << 16, most_axes = 64;
 
 template <class T>
@@ -141,7 +141,7 @@ std::vector<double> read_npy_values(ByteStream& stream, const NpyHeader& header)
   std::vector<double> values;
   values.reserve(count);
   while (values.size() < count) {
-    const std::size_t wanted = std::min(block, count - values.size()) * item_bytes;
+    const std::size_t wanted = std::min(npy_block, count - values.size()) * item_bytes;
     std::string bytes = stream.take(wanted);
     if (bytes.size() < wanted) throw header.cut_short(stream);
     for (char* item = bytes.data(); item < bytes.data() + wanted; item += item_bytes) {
@@ -182,8 +182,8 @@ void write_npy(const std::filesystem::path& path, std::span<const std::int64_t> 
     file->overwrite(offset, bytes);
     offset += std::ssize(bytes);
   };
-  for (std::size_t first = 0; first < values.size(); first += block) {
-    const std::span run = values.subspan(first, std::min(block, values.size() - first));
+  for (std::size_t first = 0; first < values.size(); first += npy_block) {
+    const std::span run = values.subspan(first, std::min(npy_block, values.size() - first));
     single ? write(std::vector<float>(run.begin(), run.end())) : write(run);
   }
   if (!all.first()) file->commit();

@@ -30,7 +30,7 @@ class MemoryStream final : public ByteStream {
   std::size_t position_ = 0;
 };
 
-StoredPicture decode(std::string_view bytes, const std::string& name, Reading /*reading*/) {
+StoredPicture decode_npy(std::string_view bytes, const std::string& name, Reading /*reading*/) {
   MemoryStream stream(bytes, name);
   const NpyHeader header = read_npy_header(stream);
   const std::vector<std::int64_t>& shape = header.shape;
@@ -62,6 +62,6 @@ StoredPicture decode(std::string_view bytes, const std::string& name, Reading /*
 
 }  // namespace
 
-const PictureFormat npy_format{".npy", {"npy"}, begins_as_npy, decode};
+const PictureFormat npy_format{".npy", {"npy"}, begins_as_npy, decode_npy};
 
 }  // namespace tailrace::io

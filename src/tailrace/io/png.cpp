@@ -47,7 +47,7 @@ class Codec {
   bool reading_;
 };
 
-StoredPicture decode(std::string_view bytes, const std::string& name, Reading reading) {
+StoredPicture decode_png(std::string_view bytes, const std::string& name, Reading reading) {
   const double most_bits = 8 * ByteStream::most_deflation * static_cast<double>(bytes.size());
   const Codec codec(true);
   png_set_read_fn(codec.png, &bytes, take_bytes);
@@ -92,7 +92,7 @@ StoredPicture decode(std::string_view bytes, const std::string& name, Reading re
 }  // namespace
 
 const PictureFormat png_format{
-    "PNG", {"png"}, [](std::string_view start) { return start.starts_with("\x89PNG"); }, decode};
+    "PNG", {"png"}, [](std::string_view start) { return start.starts_with("\x89PNG"); }, decode_png};
 
 std::string encode_png(const Image& image) {
   std::string bytes;

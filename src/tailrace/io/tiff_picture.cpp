@@ -34,7 +34,7 @@ struct Source {
   }
 };
 
-StoredPicture decode(std::string_view bytes, const std::string& name, Reading /*reading*/) {
+StoredPicture decode_tiff(std::string_view bytes, const std::string& name, Reading /*reading*/) {
   Source source{bytes};
   TiffFile file(name, [&] { return source.open(); });
   const TiffPage page = file.page();
@@ -70,6 +70,6 @@ StoredPicture decode(std::string_view bytes, const std::string& name, Reading /*
 
 }  // namespace
 
-const PictureFormat tiff_format{"TIFF", {"tif", "tiff"}, is_tiff, decode};
+const PictureFormat tiff_format{"TIFF", {"tif", "tiff"}, is_tiff, decode_tiff};
 
 }  // namespace tailrace::io

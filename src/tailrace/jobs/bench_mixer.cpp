@@ -11,7 +11,7 @@ namespace tailrace::jobs {
 namespace {
 
 /// What a cell's step of the lattice reads and writes.
-constexpr double bytes_per_step = 340;
+constexpr double chip_step_bytes = 340;
 
 /// In millimetres: 10 × 5, with a channel 0.2 wide and 50 long. Two inlets lie on the left, and the outlet on the
 /// right.
@@ -50,7 +50,7 @@ void measure(const BenchSettings& settings, const Bench& bench, int columns, std
   const double seconds = watch.seconds(), cells = static_cast<double>(s.grid.cells.count() - s.solid_cells);
   if (s.status != report::Status::ok) throw std::runtime_error("the benchmark did not converge");
   report::Measurement result =
-      bench.measurement("mixer", s.grid.cells, model, cells * static_cast<double>(s.steps) / seconds, bytes_per_step);
+      bench.measurement("mixer", s.grid.cells, model, cells * static_cast<double>(s.steps) / seconds, chip_step_bytes);
   result.seconds = seconds, result.iterations = s.steps, result.bytes_per_cell = s.memory_bytes / cells;
   settings.deliver(result);
 }

@@ -11,15 +11,15 @@ namespace tailrace::jobs {
 namespace {
 
 /// A pass reads a position, an id and a kind, and writes the position.
-constexpr double bytes_per_step = 41;
-constexpr int steps = 200;
+constexpr double particle_step_bytes = 41;
+constexpr int particle_steps = 200;
 
 Case with_molecules(const Grid& grid, int periodic_sides, Case::Particles molecules, double step) {
   Case c;
   c.grid = grid;
   for (int side = 0; side < periodic_sides; ++side)
     c.boundaries.push_back({std::string(side::names[side]), Case::Boundary::Type::periodic});
-  c.time.end = Case::Time::End::fixed, c.time.step = step, c.time.steps = steps;
+  c.time.end = Case::Time::End::fixed, c.time.step = step, c.time.steps = particle_steps;
   c.particles = std::move(molecules);
   return c;
 }
@@ -72,12 +72,12 @@ void measure(const BenchSettings& settings, const Bench& bench, std::string_view
   cloud.advance(2);
   const double before = population();
   const Stopwatch watch;
-  cloud.advance(steps / settings.shrink);
+  cloud.advance(particle_steps / settings.shrink);
   synchronize(bench.device);
   const double seconds = watch.seconds(),
                updates = static_cast<double>(cloud.steps() - 2) * (before + population()) / 2;
   report::Measurement result =
-      bench.measurement("particles", fmt::format("{:.0f} {}", start, what), updates / seconds, bytes_per_step);
+      bench.measurement("particles", fmt::format("{:.0f} {}", start, what), updates / seconds, particle_step_bytes);
   result.rate *= 1e3, result.unit = "million particle-steps/s";
   result.bytes_per_particle = static_cast<double>(buffer_bytes() - other_bytes) / start;
   settings.deliver(result);

@@ -11,7 +11,7 @@ namespace tailrace::jobs {
 namespace {
 
 /// What an iteration reads and writes on the finest level.
-constexpr double bytes_per_iteration = 85;
+constexpr double poisson_iteration_bytes = 85;
 
 void measure(const BenchSettings& settings, const Bench& bench, int dimensions, int side) {
   poisson::Problem problem{.cells = {side, side, dimensions == 3 ? side : 1}};
@@ -42,7 +42,7 @@ void measure(const BenchSettings& settings, const Bench& bench, int dimensions, 
   }
   std::sort(times.begin() + 1, times.end());
   report::Measurement result = bench.measurement(
-      "poisson", problem.cells, "double", cells * static_cast<double>(iterations) / times[3], bytes_per_iteration);
+      "poisson", problem.cells, "double", cells * static_cast<double>(iterations) / times[3], poisson_iteration_bytes);
   result.seconds = times[3], result.iterations = iterations;
   result.bytes_per_cell = static_cast<double>(most - before) / cells + sizeof(double);
   settings.deliver(result);

@@ -12,7 +12,7 @@ namespace tailrace::jobs {
 namespace {
 
 /// What a pore's step or iteration reads and writes, on the finest level.
-constexpr double bytes_per_step = 340, bytes_per_iteration = 330;
+constexpr double pore_step_bytes = 340, pore_iteration_bytes = 330;
 
 /// A porosity of 0.2, like a sandstone's, or a little less.
 Scan sphere_pack(int side) {
@@ -46,7 +46,7 @@ void measure(const BenchSettings& settings, const Bench& bench, const Scan& scan
   for (double& seconds : times) {
     Scan copy = scan;
     const Stopwatch watch;
-    Sample sample(plan, "pack", std::move(copy), bench.device, quiet);
+    PorousSample sample(plan, "pack", std::move(copy), bench.device, quiet);
     static_cast<void>(sample.measure_axis(0));
     seconds = watch.seconds(), figures = sample.figures();
   }
@@ -58,7 +58,7 @@ void measure(const BenchSettings& settings, const Bench& bench, const Scan& scan
   const auto pores = static_cast<double>(figures.pore_voxels);
   report::Measurement result =
       bench.measurement("pores", scan.size, c.measure[0], pores * static_cast<double>(response.steps) / seconds,
-                        flow ? bytes_per_step : bytes_per_iteration);
+                        flow ? pore_step_bytes : pore_iteration_bytes);
   result.seconds = seconds, result.iterations = response.steps;
   result.bytes_per_cell = static_cast<double>(peak_buffer_bytes()) / pores;
   settings.deliver(result);

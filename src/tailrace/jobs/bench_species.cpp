@@ -17,13 +17,13 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr int species_count = 9, steps = 20;
+constexpr int species_count = 9, species_steps = 20;
 constexpr double cell_size = 2.5e-4, time_step = 6.6e-5, mass_flux = 0.8;
 /// Those of hydrogen's combustion, roughly: H₂, H, O, O₂, OH, H₂O, HO₂, H₂O₂ and N₂.
-constexpr std::array diffusivities{4.2e-4, 6.5e-4, 1.6e-4, 1.05e-4, 1.5e-4, 1.3e-4, 1e-4, 0.95e-4, 1.1e-4};
-constexpr std::array enthalpies{9e6, 2.3e8, 1.6e7, 7e5, 3.5e6, -1.2e7, 1.2e6, -3e6, 8e5};
+constexpr std::array gas_diffusivities{4.2e-4, 6.5e-4, 1.6e-4, 1.05e-4, 1.5e-4, 1.3e-4, 1e-4, 0.95e-4, 1.1e-4};
+constexpr std::array gas_enthalpies{9e6, 2.3e8, 1.6e7, 7e5, 3.5e6, -1.2e7, 1.2e6, -3e6, 8e5};
 /// What a cell's step reads and writes outside the iteration, and in each iteration.
-constexpr double bytes_per_step = 3400, bytes_per_iteration = 1300;
+constexpr double species_step_bytes = 3400, species_iteration_bytes = 1300;
 
 /// Along x, and the curl of a stream function across it, so that no cell gains or loses mass.
 std::vector<double> swirl(const mesh::Geometry& geometry, double side) {
@@ -78,8 +78,8 @@ std::unique_ptr<species::Solver> set_up(const Device& device, int n, bool shuffl
   solver->set_turbulent_viscosity(wave(geometry, side, 4e-5, 0.9, 22));
   mesh::Field rest = wave(geometry, side, 1, 0, 0);
   for (int i = 0; i < species_count; ++i) {
-    solver->set_diffusivity(i, wave(geometry, side, diffusivities[i], 0.5, 30 + i));
-    solver->set_enthalpy(i, wave(geometry, side, enthalpies[i], 0.3, 50 + i));
+    solver->set_diffusivity(i, wave(geometry, side, gas_diffusivities[i], 0.5, 30 + i));
+    solver->set_enthalpy(i, wave(geometry, side, gas_enthalpies[i], 0.3, 50 + i));
     const mesh::Field y = i + 1 < species_count ? wave(geometry, side, 0.5 / (species_count - 1), 0.9, i) : rest;
     std::ranges::transform(rest.cells, y.cells, rest.cells.begin(), std::minus());
     std::ranges::transform(rest.boundary, y.boundary, rest.boundary.begin(), std::minus());
@@ -104,16 +104,16 @@ void measure(const BenchSettings& settings, const Bench& bench, int n, bool shuf
 
   const Stopwatch watch;
   double iterations = 0;
-  for (int step = 0; step < steps; ++step) {
+  for (int step = 0; step < species_steps; ++step) {
     const species::Report report = solver->advance(time_step);
     if (!report.converged()) throw std::runtime_error("the benchmark did not converge");
     iterations += std::ranges::max(report.species, {}, &species::Report::Solve::iterations).iterations;
   }
   synchronize(bench.device);
-  const double seconds = all.most(watch.seconds()), bytes = bytes_per_step + bytes_per_iteration * iterations / steps;
+  const double seconds = all.most(watch.seconds()), bytes = species_step_bytes + species_iteration_bytes * iterations / species_steps;
   report::Measurement result =
       bench.measurement("species", {n, n, n}, fmt::format("{} species{}", species_count, shuffle ? ", shuffled" : ""),
-                        cells * species_count * steps / seconds, bytes / species_count);
+                        cells * species_count * species_steps / seconds, bytes / species_count);
   result.rate *= 1e3, result.unit = "million cell-species/s";
   result.seconds = seconds, result.iterations = std::llround(iterations);
   result.bytes_per_cell = static_cast<double>(all.total(buffer_bytes() - before)) / cells;

@@ -45,9 +45,9 @@ struct Subject {
   std::size_t warnings_said = 0;
 };
 
-class Run {
+class MixerRun {
  public:
-  Run(const MixerPlan& plan, Subject& subject, const Destination& destination, const Observer& observer)
+  MixerRun(const MixerPlan& plan, Subject& subject, const Destination& destination, const Observer& observer)
       : plan_(plan),
         subject_(subject),
         flow_(subject.flow),
@@ -196,7 +196,7 @@ MixerSummary run_job(const MixerPlan& plan, const Device& device, const Destinat
         "{}: no inlet is given; name one, as in {}:1uL/min:dye=1. The ports are {}, and --dry-run draws them",
         plan.given.place("inlet"), layout.ports()[0].name, layout.list()));
   }
-  Run(plan, subject, destination, observer).carry_out();
+  MixerRun(plan, subject, destination, observer).carry_out();
   return subject.summary;
 }
 

@@ -43,9 +43,9 @@ void introduce(const Job& job, const ParticleSimulation& simulation, ParticleSum
   s.warnings = said;
 }
 
-class Run {
+class ParticleRun {
  public:
-  Run(const Job& job, const Device& device, const Destination& destination, const Observer& observer)
+  ParticleRun(const Job& job, const Device& device, const Destination& destination, const Observer& observer)
       : job_(job), device_(device), destination_(destination), observer_(observer), case_(job.description) {}
 
   ParticleSummary carry_out() {
@@ -129,7 +129,7 @@ class Run {
 
 ParticleSummary run_job(const ParticleJob& job, const Device& device, const Destination& destination,
                         const Observer& observer) {
-  return Run(job.job, device, destination, observer).carry_out();
+  return ParticleRun(job.job, device, destination, observer).carry_out();
 }
 
 ParticleSummary preview_job(const ParticleJob& job, const Device& device, const Destination& destination,

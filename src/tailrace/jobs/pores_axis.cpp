@@ -33,7 +33,7 @@ Vec3 along_open_axes(Vec3 flux, unsigned open, double error) {
 
 }  // namespace
 
-AxisResults Sample::measure_axis(int axis) {
+AxisResults PorousSample::measure_axis(int axis) {
   AxisResults results{axis};
   AxisFigures figures = figures_.axes[axis].value_or(AxisFigures{});
   const auto goes_on = [&] {
@@ -48,7 +48,7 @@ AxisResults Sample::measure_axis(int axis) {
   return results;
 }
 
-void Sample::measure_throat(int axis, AxisFigures& figures) {
+void PorousSample::measure_throat(int axis, AxisFigures& figures) {
   if (!figures.percolates || pores_.total() == pores_.size().count()) return;
   const PoreSpace open = connected(1U << axis);
   const bool periodic = plan_.given.periodic;
@@ -62,7 +62,7 @@ void Sample::measure_throat(int axis, AxisFigures& figures) {
                   "xyz"[axis], width));
 }
 
-void Sample::measure_diffusion(AxisResults& results, AxisFigures& figures) {
+void PorousSample::measure_diffusion(AxisResults& results, AxisFigures& figures) {
   const Stopwatch watch;
   const int axis = results.axis;
   const bool periodic = plan_.given.periodic;
@@ -88,7 +88,7 @@ void Sample::measure_diffusion(AxisResults& results, AxisFigures& figures) {
   results.diffusion = {std::move(space), std::move(diffusion)};
 }
 
-void Sample::measure_flow(AxisResults& results, AxisFigures& figures) {
+void PorousSample::measure_flow(AxisResults& results, AxisFigures& figures) {
   const Stopwatch watch;
   const int axis = results.axis;
   const bool periodic = plan_.given.periodic;
@@ -112,7 +112,7 @@ void Sample::measure_flow(AxisResults& results, AxisFigures& figures) {
   results.flow = {std::move(space), std::move(flow)};
 }
 
-void Sample::judge_resolution(const pores::Unresolved& shares, int axis, const AxisFigures& figures) {
+void PorousSample::judge_resolution(const pores::Unresolved& shares, int axis, const AxisFigures& figures) {
   const bool warned = figures.throat_diameter.value_or(infinity) < 2.99 * plan_.voxel;
   if (shares.narrow > 0.25 && !warned) {
     warn(
@@ -128,7 +128,7 @@ void Sample::judge_resolution(const pores::Unresolved& shares, int axis, const A
   }
 }
 
-void Sample::measure_dispersion(AxisResults& results, const Solved<pores::Flow>& flow, AxisFigures& figures) {
+void PorousSample::measure_dispersion(AxisResults& results, const Solved<pores::Flow>& flow, AxisFigures& figures) {
   const char letter = "xyz"[results.axis];
   if (!flow.result.convergence.converged)
     return warn(fmt::format("the dispersion along {} is left out, as the flow has not converged", letter));
@@ -191,14 +191,14 @@ void Sample::measure_dispersion(AxisResults& results, const Solved<pores::Flow>&
   }
 }
 
-pores::Limits Sample::limits(double tolerance, std::int64_t usual_most) const {
+pores::Limits PorousSample::limits(double tolerance, std::int64_t usual_most) const {
   return {tolerance, plan_.given.max_steps.value_or(usual_most), [this](const pores::Estimate& e) {
             observer_.progress({.steps = e.steps, .unsteadiness = {}, .residual = e.error});
             return !observer_.should_stop();
           }};
 }
 
-report::Response Sample::judge(const pores::Convergence& course, const char* quantity, int axis, double tolerance) {
+report::Response PorousSample::judge(const pores::Convergence& course, const char* quantity, int axis, double tolerance) {
   const pores::Estimate& last = course.history.back();
   const std::string state = fmt::format("{} along {} is within about {} at step {}", quantity, "xyz"[axis],
                                         report::format_share(last.error), last.steps);

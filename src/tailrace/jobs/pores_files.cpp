@@ -26,9 +26,9 @@ io::FieldSource source(std::string name, const std::vector<PoreValues>& componen
           }};
 }
 
-io::FieldSource solid_of(const Sample& sample) { return source("solid", {{&sample.pores()}}, -1, 1); }
+io::FieldSource solid_of(const PorousSample& sample) { return source("solid", {{&sample.pores()}}, -1, 1); }
 
-CellPainter painter_of(const Sample& sample) {
+CellPainter painter_of(const PorousSample& sample) {
   const Grid& grid = sample.figures().grid;
   return {grid.cells, grid.cell_size * Vec3{1, 1, 1}, grid.dimensions, true};
 }
@@ -40,7 +40,7 @@ std::vector<float> middle_layer(PoreValues values, int axis) {
 
 }  // namespace
 
-io::Image draw_phases(const Sample& sample, int axis) {
+io::Image draw_phases(const PorousSample& sample, int axis) {
   std::vector<float> kinds;
   std::vector<std::string> legend{"connected", "isolated"};
   const auto overlay = [&](const pores::PoreSpace& space, float kind) {
@@ -56,7 +56,7 @@ io::Image draw_phases(const Sample& sample, int axis) {
   return painter_of(sample).paint({.values = kinds, .axis = axis, .legend = legend}, scan_name(sample.figures().file));
 }
 
-PoresFiles::PoresFiles(const Sample& sample, bool with_fields, io::Output& output, std::string subfolder)
+PoresFiles::PoresFiles(const PorousSample& sample, bool with_fields, io::Output& output, std::string subfolder)
     : sample_(sample), with_fields_(with_fields), output_(output), subfolder_(std::move(subfolder)) {}
 
 std::filesystem::path PoresFiles::save(const std::string& name, io::Image picture) {

@@ -7,13 +7,13 @@
 namespace tailrace::jobs {
 
 /// The middle layer across `axis`: what is solid, what is connected and what is not.
-[[nodiscard]] io::Image draw_phases(const Sample& sample, int axis);
+[[nodiscard]] io::Image draw_phases(const PorousSample& sample, int axis);
 
 /// Writes the results of one scan as they come, so that no axis holds memory while the next is solved.
 class PoresFiles {
  public:
   /// `subfolder` is empty, or ends in a slash.
-  PoresFiles(const Sample& sample, bool with_fields, io::Output& output, std::string subfolder);
+  PoresFiles(const PorousSample& sample, bool with_fields, io::Output& output, std::string subfolder);
 
   void write_structure(std::vector<io::Column> diameters);
   void write_axis(AxisResults results);
@@ -24,7 +24,7 @@ class PoresFiles {
   void write_fields(const AxisResults& results);
   void draw_fields(const AxisResults& results, AxisSection& section);
 
-  const Sample& sample_;
+  const PorousSample& sample_;
   bool with_fields_;
   io::Output& output_;
   std::string subfolder_;

@@ -54,7 +54,7 @@ std::vector<std::string> folder_names(const std::vector<std::filesystem::path>& 
   std::set<std::string> taken;
   std::vector<std::string> names;
   for (const std::filesystem::path& scan : scans) {
-    std::string stem = io::as_utf8(scan_name(scan));
+    std::string stem = io::valid_utf8(scan_name(scan));
     std::ranges::replace_if(stem, [](unsigned char c) { return c < ' ' || c == '.' || c == '#'; }, '_');
     if (stem.empty()) stem = "scan";
     names.push_back(stem);
@@ -111,7 +111,7 @@ class Batch {
   /// A scan that has been taken on.
   struct Opened {
     Stopwatch whole;
-    Sample sample;
+    PorousSample sample;
     double seconds;  ///< spent on measuring
   };
 
@@ -121,11 +121,11 @@ class Batch {
     restart_tally();
     Scan scan = plan_.read(path, device_);
     const Stopwatch watch;
-    return {whole, Sample(plan_, path, std::move(scan), device_, observer_), watch.seconds()};
+    return {whole, PorousSample(plan_, path, std::move(scan), device_, observer_), watch.seconds()};
   }
 
   PoresSummary measure(Opened scan, const std::string& subfolder) {
-    Sample& sample = scan.sample;
+    PorousSample& sample = scan.sample;
     const auto timed = [&](auto work) {
       const Stopwatch watch;
       auto result = work();
@@ -180,7 +180,7 @@ class Batch {
 };
 
 /// Of all axes, from the start of one. A solve takes about 5 iterations, and a flow about 12 cycles.
-double estimate_seconds(const PoresPlan& plan, const Sample& sample) {
+double estimate_seconds(const PoresPlan& plan, const PorousSample& sample) {
   std::vector<int> open = sample.axes();
   std::erase_if(open,
                 [&](int axis) { return !sample.figures().axes[axis].value_or(report::AxisFigures{}).percolates; });
@@ -225,7 +225,7 @@ PoresSummary preview_job(const PoresPlan& plan, const Device& device, const Dest
   for (std::size_t i = 0; i < scans.size(); ++i) {
     try {
       const Stopwatch watch;
-      const Sample sample(plan, scans[i], plan.read(scans[i], device), device, observer);
+      const PorousSample sample(plan, scans[i], plan.read(scans[i], device), device, observer);
       s.seconds += watch.seconds();
       if (s.memory_bytes == 0) {
         const io::Image picture = draw_phases(sample, 2);

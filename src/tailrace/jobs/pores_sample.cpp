@@ -23,7 +23,7 @@ constexpr double tracer_bytes = 250;
 
 }  // namespace
 
-Sample::Sample(const PoresPlan& plan, const std::filesystem::path& file, Scan scan, const Device& device,
+PorousSample::PorousSample(const PoresPlan& plan, const std::filesystem::path& file, Scan scan, const Device& device,
                const simulation::Observer& observer)
     : plan_(plan),
       observer_(observer),
@@ -49,7 +49,7 @@ Sample::Sample(const PoresPlan& plan, const std::filesystem::path& file, Scan sc
   for (const std::string& warning : scan.warnings) warn(warning);
 }
 
-void Sample::require_room(double needed) const {
+void PorousSample::require_room(double needed) const {
   const Device& device = pores_.device();
   const PoresCase& given = plan_.given;
   const Communicator& all = pores_.ranks();
@@ -69,19 +69,19 @@ void Sample::require_room(double needed) const {
   }
 }
 
-std::optional<PoreSpace> Sample::conductors() const {
+std::optional<PoreSpace> PorousSample::conductors() const {
   if (phases_.size() == 0) return std::nullopt;
   return PoreSpace(pores_.device(), pores_.slabs(), phases_.data(), Scan::pore, 255);
 }
 
-Buffer<float> Sample::diffusivities(const PoreSpace& space) const {
+Buffer<float> PorousSample::diffusivities(const PoreSpace& space) const {
   if (phases_.size() == 0) return {};
   std::vector<float> table{0, 1};
   for (const PoresCase::Phase& phase : plan_.given.phases) table.push_back(static_cast<float>(phase.diffusivity));
   return space.look_up(phases_.data(), table);
 }
 
-double Sample::memory() const {
+double PorousSample::memory() const {
   const std::optional<PoreSpace> all = conductors();
   const auto voxels = static_cast<double>(pores_.slabs().size().count());
   const double for_diffusion = voxel_bytes * voxels + diffusion_bytes * (all ? all->count() : pores_.count());
@@ -90,7 +90,7 @@ double Sample::memory() const {
   return percolation_.axes == 0 && !all ? voxels : std::max(for_diffusion, plan_.permeability ? for_flow : 0);
 }
 
-std::vector<io::Column> Sample::measure_structure() {
+std::vector<io::Column> PorousSample::measure_structure() {
   const pores::Edges edges =
       pores::all_edges(pores_.size(), plan_.given.periodic ? pores::Edge::wrap : pores::Edge::mirror);
   const pores::Surface area = wall_area(pores_, edges);
@@ -112,13 +112,13 @@ std::vector<io::Column> Sample::measure_structure() {
   return table;
 }
 
-void Sample::warn(std::string text) {
+void PorousSample::warn(std::string text) {
   observer_.warn(plan_.given.scans.size() > 1 ? figures_.file + ": " + text : text);
   figures_.warnings.push_back(std::move(text));
 }
 
 // The command prints the first of these last, as its failure.
-void Sample::fall_short(const std::string& text) {
+void PorousSample::fall_short(const std::string& text) {
   const bool stopped = observer_.should_stop();
   const std::string message = stopped
                                   ? "interrupted: " + text + "; the results are those so far"

@@ -28,10 +28,10 @@ struct AxisResults {
 };
 
 /// All ranks make it, and call its functions, together.
-class Sample {
+class PorousSample {
  public:
   /// Finds the porosity and the percolation. Throws InputError if the rest would not fit in memory.
-  Sample(const PoresPlan& plan, const std::filesystem::path& file, Scan scan, const Device& device,
+  PorousSample(const PoresPlan& plan, const std::filesystem::path& file, Scan scan, const Device& device,
          const simulation::Observer& observer);
 
   [[nodiscard]] const report::ScanFigures& figures() const { return figures_; }

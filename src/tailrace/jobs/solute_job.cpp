@@ -39,9 +39,9 @@ void introduce(const Job& job, const SoluteSimulation& simulation, const Device&
   for (const std::string& warning : simulation.warnings()) observer.warn(s.warnings.emplace_back(warning));
 }
 
-class Run {
+class SoluteRun {
  public:
-  Run(const Job& job, const Device& device, const Destination& destination, const Observer& observer)
+  SoluteRun(const Job& job, const Device& device, const Destination& destination, const Observer& observer)
       : job_(job),
         device_(device),
         destination_(destination),
@@ -197,7 +197,7 @@ double estimate_seconds(SoluteSimulation& simulation, SoluteSummary& s, const De
 SoluteSummary run_job(const SoluteJob& job, const Device& device, const Destination& destination,
                       const Observer& observer) {
   destination.check(destination.overwrite || destination.resume);
-  return Run(job.job, device, destination, observer).carry_out();
+  return SoluteRun(job.job, device, destination, observer).carry_out();
 }
 
 SoluteSummary preview_job(const SoluteJob& job, const Device& device, const Destination& destination,

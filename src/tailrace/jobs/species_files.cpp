@@ -16,7 +16,7 @@ namespace {
 namespace file = simulation::file;
 
 constexpr int most_pictures = 12;
-constexpr const char *history_name = "residuals.csv", *index_name = "fields.pvd";
+constexpr const char *steps_table = "residuals.csv", *index_name = "fields.pvd";
 
 std::string picture_name(int species) { return fmt::format("species_{}.png", species + 1); }
 
@@ -25,7 +25,7 @@ std::string picture_name(int species) { return fmt::format("species_{}.png", spe
 SpeciesFiles::SpeciesFiles(const foam::Case& c, SpeciesInput& input, const io::Destination& destination,
                            std::string title)
     : case_(c), input_(input), output_(destination), title_(std::move(title)), history_{{"time", {}}} {
-  for (const char* name : {history_name, index_name, file::summary, file::report}) output_.require_free(name);
+  for (const char* name : {steps_table, index_name, file::summary, file::report}) output_.require_free(name);
   for (int i = 0; i < most_pictures; ++i) output_.require_free(picture_name(i));
   for (int lane = 0; lane < c.settings.solved(); ++lane)
     history_.push_back({"residual_" + c.names[c.settings.species_in(lane)], {}});
@@ -93,7 +93,7 @@ void SpeciesFiles::write_summary(const report::SpeciesSummary& summary) {
                .y = highest,
                .log_y = true});
   }
-  output_.write(history_name, history_);
+  output_.write(steps_table, history_);
   output_.write_text(file::report, page.html());
   output_.write_text(file::summary, to_json(summary));
 }

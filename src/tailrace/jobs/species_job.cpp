@@ -29,9 +29,9 @@ void refuse_existing_times(const foam::Case& c) {
   }
 }
 
-class Run {
+class SpeciesRun {
  public:
-  Run(foam::Case& c, const SpeciesOptions& options, const Device& device, const simulation::Observer& observer)
+  SpeciesRun(foam::Case& c, const SpeciesOptions& options, const Device& device, const simulation::Observer& observer)
       : c_(c), observer_(observer), ranks_(ranks(device)), input(c, device, !options.any_device) {
     summary.reading_seconds = watch_.seconds();
     summary.device = name(input.device), summary.hardware = describe(input.device);
@@ -175,7 +175,7 @@ class Run {
   SpeciesSummary summary;
 };
 
-void doubt_times(Run& run, const foam::Case& c, bool last_was_written) {
+void doubt_times(SpeciesRun& run, const foam::Case& c, bool last_was_written) {
   if (!last_was_written)
     run.warn(
         fmt::format("the last time, {:g}, was not written, as writeInterval in system/controlDict does not fall on it",
@@ -186,7 +186,7 @@ void doubt_times(Run& run, const foam::Case& c, bool last_was_written) {
                     last.name));
 }
 
-simulation::Progress progress_of(const Run& run, const foam::Clock& clock) {
+simulation::Progress progress_of(const SpeciesRun& run, const foam::Clock& clock) {
   const std::int64_t done = run.summary.steps, planned = std::max(clock.planned_steps(), done);
   const double each = (run.seconds() - run.summary.reading_seconds) / static_cast<double>(done);
   return {done, planned, run.summary.updates_per_second(), each * static_cast<double>(planned - done), {}};
@@ -208,7 +208,7 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
   if (on_disk && all.first()) times.emplace(c.folder, c.clock.kept_folders);
   if (times && !destination.overwrite) refuse_existing_times(c);
   destination.check(destination.overwrite);
-  Run run(c, options, device, observer);
+  SpeciesRun run(c, options, device, observer);
   SpeciesSummary& summary = run.summary;
   SpeciesFiles files(c, run.input, destination, case_name(options));
   if (!c.clock.running())
@@ -250,7 +250,7 @@ SpeciesSummary preview_job(const SpeciesOptions& options, const Device& device, 
                            const simulation::Observer& observer) {
   foam::Case c(options.folder, options.from_latest);
   destination.check(true);
-  Run run(c, options, device, observer);
+  SpeciesRun run(c, options, device, observer);
   run.add_statistics();
   SpeciesSummary summary = run.summary;
   io::write_preview(destination, run.input.paint(0, case_name(options), "at the start"));

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include "tailrace/base/version.hpp"
+#include "tailrace/io/escape.hpp"
 #include "tailrace/io/file.hpp"
-#include "tailrace/report/markup.hpp"
 
 namespace tailrace::report {
 namespace {
 
-constexpr std::string_view style = R"(
+constexpr std::string_view style_sheet = R"(
 :root { color-scheme: light dark; --paper: #fff; --ink: #262a33; --soft: #545b69; --panel: #f1f4f8; --line: #dde0e6; --warning: #fff6e3 }
 @media screen and (prefers-color-scheme: dark) {
   :root { --paper: #16181d; --ink: #e6e8ec; --soft: #aab0bc; --panel: #23272f; --line: #363b45; --warning: #382c12 }
@@ -85,30 +85,30 @@ Page::Page(std::string_view title, std::string_view subtitle)
 <body>
 <h1>{0}</h1>
 )",
-                        escaped(title), style)) {
+                        io::markup_text(title), style_sheet)) {
   paragraph(subtitle);
 }
 
-void Page::heading(std::string_view text) { text_ += fmt::format("<h2>{}</h2>\n", escaped(text)); }
+void Page::heading(std::string_view text) { text_ += fmt::format("<h2>{}</h2>\n", io::markup_text(text)); }
 
-void Page::paragraph(std::string_view text) { text_ += fmt::format("<p>{}</p>\n", escaped(text)); }
+void Page::paragraph(std::string_view text) { text_ += fmt::format("<p>{}</p>\n", io::markup_text(text)); }
 
 void Page::warnings(std::span<const std::string> texts) {
   for (const std::string& text : texts)
-    text_ += fmt::format("<p class=\"warning\"><b>Warning:</b> {}.</p>\n", escaped(text));
+    text_ += fmt::format("<p class=\"warning\"><b>Warning:</b> {}.</p>\n", io::markup_text(text));
 }
 
 void Page::headlines(std::span<const Row> rows) {
   text_ += "<dl>\n";
   for (const Row& row : rows)
-    text_ += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", escaped(row.label), escaped(row.value));
+    text_ += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", io::markup_text(row.label), io::markup_text(row.value));
   text_ += "</dl>\n";
 }
 
 void Page::table(std::span<const Row> rows) {
   text_ += "<table>\n";
   for (const Row& row : rows)
-    text_ += fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", escaped(row.label), escaped(row.value));
+    text_ += fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", io::markup_text(row.label), io::markup_text(row.value));
   text_ += "</table>\n";
 }
 
@@ -118,10 +118,10 @@ void Page::media(const std::filesystem::path& file, std::string_view description
   constexpr std::uintmax_t largest = 12'000'000;
   const bool video = file.extension() == ".mp4";
   const std::string source = std::filesystem::file_size(file) > largest
-                                 ? escaped(file.filename().string())
+                                 ? io::markup_text(file.filename().string())
                                  : fmt::format("data:{}/{};base64,{}", video ? "video" : "image",
                                                file.extension().string().substr(1), base64(io::read_file(file)));
-  const std::string caption = escaped(description);
+  const std::string caption = io::markup_text(description);
   // On a narrow screen a picture grows while it has the focus, so that a tap makes its labels legible.
   const std::string element =
       video ? fmt::format(R"(<video controls autoplay loop muted playsinline src="{}"></video>)", source)

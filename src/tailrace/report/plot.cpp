@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "tailrace/base/vec.hpp"
+#include "tailrace/io/escape.hpp"
 #include "tailrace/report/color.hpp"
-#include "tailrace/report/markup.hpp"
 #include "tailrace/report/ticks.hpp"
 
 namespace tailrace::report {
@@ -62,7 +62,7 @@ class Axis {
   }
 
   [[nodiscard]] std::string title(std::string_view label) const {
-    return escaped(label) + (exponent_ == 0 ? "" : ", in units of " + power_of_ten(exponent_));
+    return io::markup_text(label) + (exponent_ == 0 ? "" : ", in units of " + power_of_ten(exponent_));
   }
 
  private:
@@ -151,9 +151,9 @@ std::string to_html(const Plot& plot) {
 
   std::string html = fmt::format(R"(<figure class="plot"><figcaption><b>{}</b>)", up.title(plot.y_label));
   for (const Plot::Curve& curve : plot.curves)
-    html += fmt::format(R"(<span><i style="background: {}"></i>{}</span>)", curve.color, escaped(curve.name));
-  html += fmt::format(R"(</figcaption><svg role="img" aria-label="{} against {}">)", escaped(plot.y_label),
-                      escaped(plot.x_label));
+    html += fmt::format(R"(<span><i style="background: {}"></i>{}</span>)", curve.color, io::markup_text(curve.name));
+  html += fmt::format(R"(</figcaption><svg role="img" aria-label="{} against {}">)", io::markup_text(plot.y_label),
+                      io::markup_text(plot.x_label));
   if (plot.shade_from) {
     const double from = std::clamp(across.percent(*plot.shade_from), 0.0, 100.0);
     html += fmt::format(R"(<rect class="shade" x="{:.2f}%" width="{:.2f}%" height="100%"/>)", from, 100 - from);

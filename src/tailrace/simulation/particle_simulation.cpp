@@ -6,7 +6,7 @@
 namespace tailrace::simulation {
 namespace {
 
-Domain checked_domain(const Case& c, const Device& device) {
+Domain molecule_domain(const Case& c, const Device& device) {
   require_runnable(c, device);
   // Every rank has the one cell of a plain box.
   return {c, c.plain_size ? device.alone() : device};
@@ -38,7 +38,7 @@ void require_inlets(const particles::Settings& settings, const Domain& domain) {
 ParticleSimulation::ParticleSimulation(Case description, const Device& device, const FaceVelocities* frozen)
     : case_(std::move(description)),
       device_(device),
-      domain_(checked_domain(case_, device)),
+      domain_(molecule_domain(case_, device)),
       vessel_(vessel_of(case_, domain_)) {
   particles::Vessel filled = vessel_;
   filled.flow = frozen;

@@ -21,7 +21,7 @@ void require_room(const Case& c, const Device& device, std::optional<Extent> sla
                  "choose a larger cell, and check the units", slab);
 }
 
-Domain checked_domain(const Case& c, const Device& device) {
+Domain flow_domain(const Case& c, const Device& device) {
   require_room(c, device);
   return {c, device};
 }
@@ -77,7 +77,7 @@ void require_memory(const Device& device, Vec3 cells, std::string_view lattice, 
 Simulation::Simulation(Case description, const Device& device)
     : case_(std::move(description)),
       device_(device),
-      domain_(checked_domain(case_, device)),
+      domain_(flow_domain(case_, device)),
       drive_(estimate_drive(case_, domain_)),
       choices_(choose(case_, domain_, drive_, domain_.warnings)),
       scales_(scales_of(case_, drive_, choices_)) {

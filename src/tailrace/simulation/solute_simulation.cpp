@@ -15,7 +15,7 @@ const SolutesCase& solutes_of(const Case& c) {
   return *c.solutes;
 }
 
-Domain checked_domain(const Case& c, const Device& device) {
+Domain solute_domain(const Case& c, const Device& device) {
   if (c.time.end == Case::Time::End::settled)
     throw InputError(at(c.time.place) +
                      "species have no forces that could settle; give end a time or \"steady\" in [time]");
@@ -82,7 +82,7 @@ std::vector<double> gaps_of(const Passages& passages, const Domain& domain) {
 
 SoluteSimulation::SoluteSimulation(Case description, const Device& device)
     : case_(std::move(description)),
-      domain_(checked_domain(case_, device)),
+      domain_(solute_domain(case_, device)),
       surfaces_(surfaces_of(case_, domain_)),
       passages_(passages_of(case_, domain_, surfaces_, device)),
       fluxes_(device, passages_.face_count()),

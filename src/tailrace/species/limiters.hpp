@@ -1,23 +1,42 @@
 // Flux limiters in OpenFOAM's form: a face's weight is λ·linear + (1 − λ)·upwind, with λ a rising function of r.
 #pragma once
 
-#include <cstdint>
+#include <string_view>
 
+#include "tailrace/base/list.hpp"
 #include "tailrace/base/portable.hpp"
 
 namespace tailrace::species {
 
-struct Limiter {
-  enum class Kind : std::uint8_t { limited_linear, van_leer };
+struct LimitedLinear {
+  static constexpr std::string_view name = "limitedLinear";
+  static constexpr bool has_coefficient = true;
+  KERNEL static double share(double r, double slope) { return slope * r < 1 ? slope * r : 1; }
+};
 
-  Kind kind = Kind::limited_linear;
-  double slope = 2;         ///< 2/k, of limitedLinear k
+struct VanLeer {
+  static constexpr std::string_view name = "vanLeer";
+  static constexpr bool has_coefficient = false;
+  KERNEL static double share(double r, double /*slope*/) { return 2 * r / (1 + r); }
+};
+
+/// Each has the `name` of OpenFOAM's scheme, and gives λ for an r above 0.
+using Limiters = List<LimitedLinear, VanLeer>;
+
+struct Limiter {
+  int kind = 0;             ///< its place in Limiters
+  double slope = 2;         ///< 2/k, for a coefficient k
   bool unit_range = false;  ///< upwind wherever a value that leaves [0, 1] would get worse
 
-  KERNEL double operator()(double r) const {
-    if (r <= 0) return 0;
-    if (kind == Kind::van_leer) return 2 * r / (1 + r);
-    return slope * r < 1 ? slope * r : 1;
+  KERNEL double operator()(double r) const { return r <= 0 ? 0 : share(r, Limiters{}); }
+
+ private:
+  template <class... Each>
+  [[nodiscard]] KERNEL double share(double r, List<Each...> /*list*/) const {
+    double result = 0;
+    int place = 0;
+    ((result = place++ == kind ? Each::share(r, slope) : result), ...);
+    return result;
   }
 };
 

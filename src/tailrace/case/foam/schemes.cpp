@@ -22,7 +22,7 @@ class Scheme {
     return there;
   }
 
-  std::string_view one_of(std::initializer_list<std::string_view> choices) {
+  std::string_view one_of(const std::vector<std::string_view>& choices) {
     for (const std::string_view choice : choices) {
       if (take(choice)) return choice;
     }
@@ -91,20 +91,43 @@ void require_gauss_linear(const Entry& schemes, const std::string& term) {
   words.one_of({"Gauss"}), words.one_of({"linear"}), words.end();
 }
 
+struct NamedLimiter {
+  std::string name;
+  bool has_coefficient;
+  species::Limiter limiter;
+};
+
+/// Each of the list, and its form for values from 0 to 1.
+template <class... Each>
+std::vector<NamedLimiter> named_limiters(List<Each...> /*list*/) {
+  std::vector<NamedLimiter> all;
+  const auto add = [&](const std::string& name, bool has_coefficient) {
+    const int kind = static_cast<int>(all.size()) / 2;
+    all.push_back({name, has_coefficient, {.kind = kind}});
+    all.push_back({name + "01", has_coefficient, {.kind = kind, .unit_range = true}});
+  };
+  (add(std::string(Each::name), Each::has_coefficient), ...);
+  return all;
+}
+
 Convection read_convection(const Entry& entry, const Entry& schemes) {
   Scheme words(entry);
   Convection result{.bounded = words.take("bounded")};
   words.one_of({"Gauss"});
-  const std::string_view name =
-      words.one_of({"upwind", "linear", "linearUpwind", "limitedLinear", "limitedLinear01", "vanLeer", "vanLeer01"});
+  const std::vector<NamedLimiter> limiters = named_limiters(species::Limiters{});
+  std::vector<std::string_view> names{"upwind", "linear", "linearUpwind"};
+  for (const NamedLimiter& each : limiters) names.emplace_back(each.name);
+  const std::string_view name = words.one_of(names);
   result.kind = name == "upwind"         ? Convection::Kind::upwind
                 : name == "linear"       ? Convection::Kind::linear
                 : name == "linearUpwind" ? Convection::Kind::linear_upwind
                                          : Convection::Kind::limited;
   if (name == "linearUpwind") require_gauss_linear(schemes, words.next().text);
-  if (name.starts_with("limitedLinear")) result.limiter.slope = 2 / std::max(words.coefficient(), 1e-15);
-  if (name.starts_with("vanLeer")) result.limiter.kind = species::Limiter::Kind::van_leer;
-  result.limiter.unit_range = name.ends_with("01");
+  for (const NamedLimiter& each : limiters) {
+    if (each.name != name) continue;
+    result.limiter = each.limiter;
+    if (each.has_coefficient) result.limiter.slope = 2 / std::max(words.coefficient(), 1e-15);
+  }
   words.end();
   return result;
 }

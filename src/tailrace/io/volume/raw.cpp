@@ -14,7 +14,7 @@
 namespace tailrace::io {
 namespace {
 
-constexpr std::size_t block = 1 << 20;
+constexpr std::size_t raw_block = 1 << 20;
 
 /// The last three numbers that are joined by x, or else the last two.
 std::vector<std::int64_t> shape_in(std::string_view name) {
@@ -49,7 +49,7 @@ InputError wrong_length(const ByteStream& stream, const RawLayout& layout, doubl
 
 /// The bytes that are left; infinite if they are over `expected`, and too many to count in a moment.
 double skip_rest(FileStream& stream, std::size_t expected) {
-  const std::size_t most = expected + 64 * block, length = stream.skip(most);
+  const std::size_t most = expected + 64 * raw_block, length = stream.skip(most);
   if (length == most) return infinity;
   if (!stream.is_sound()) throw stream.error("this gzipped file is truncated or damaged; copy it again");
   return static_cast<double>(length);
@@ -104,8 +104,8 @@ Volume read_raw(const std::filesystem::path& path, const VolumeRequest& request)
     return volume;
   }
   std::size_t filled = stream.skip(start);
-  for (std::size_t first = 0; first < count && filled == start + first * width; first += block) {
-    const std::size_t run = std::min(block, count - first);
+  for (std::size_t first = 0; first < count && filled == start + first * width; first += raw_block) {
+    const std::size_t run = std::min(raw_block, count - first);
     filled += stream.read(append_values(volume, run), run * width);
   }
   if (volume.after() > 0 && filled == start + count * width) return volume;
