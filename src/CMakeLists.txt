@@ -140,7 +140,8 @@ target_link_libraries(tailrace PRIVATE tailrace_cli)
 # Only the program links MPI, so that the library and the Python package need none.
 target_compile_definitions(tailrace PRIVATE TAILRACE_HAS_MPI=$<BOOL:${MPI_CXX_FOUND}>)
 if(MPI_CXX_FOUND)
-  add_library(tailrace_mpi STATIC tailrace/compute/mpi/partition.cpp tailrace/compute/mpi/world.cpp)
+  add_library(tailrace_mpi STATIC
+    tailrace/compute/mpi/outboxes.cpp tailrace/compute/mpi/partition.cpp tailrace/compute/mpi/world.cpp)
   target_include_directories(tailrace_mpi SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
   target_link_libraries(tailrace_mpi PRIVATE tailrace_compute MPI::MPI_CXX ${METIS_LIBRARY} ${CMAKE_DL_LIBS})
   target_link_libraries(tailrace PRIVATE tailrace_mpi)

@@ -84,7 +84,7 @@ TEST_F(SpeciesCommand, WhatCannotBeRunIsRefusedBeforeAnyStep) {
       {"system/fvSchemes", "ddtSchemes { default CrankNicolson 0.9; }", "\"CrankNicolson\""},
       {"system/fvSchemes", "gradSchemes { grad(water) cellLimited Gauss linear 1; }", "\"cellLimited\""},
       {"system/fvSchemes", "laplacianSchemes { laplacian(DEff,base) Gauss linear corrected; }", "give them the same"},
-      {"system/fvSolution", "solvers { Yi { tolerance 1,5e-6; } }", "expected one number"},
+      {"system/fvSolution", "solvers { Yi { tolerance 1,5e-6; } }", "decimals take a point"},
       {"system/controlDict", "startTime 3;", "no folder for the time 3"},
       {"system/controlDict", "deltaT 0;", "above 0"},
       {"system/controlDict", "writeControl runtime;", "did you mean \"runTime\""},

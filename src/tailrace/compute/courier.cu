@@ -1,3 +1,5 @@
+#include <map>
+
 #include "tailrace/compute/courier.hpp"
 #include "tailrace/compute/cuda.cuh"
 
@@ -12,6 +14,9 @@ class CudaCourier final : public Courier {
     cuda::check(cudaEventCreateWithFlags(&launched_, cudaEventDisableTiming));
   }
   ~CudaCourier() override {
+    for (const auto& [memory, pinned] : borrowed_) {
+      if (pinned) cudaHostUnregister(memory);
+    }
     cudaFreeHost(room_);
     cudaEventDestroy(launched_);
     cudaStreamDestroy(stream_);
@@ -34,6 +39,12 @@ class CudaCourier final : public Courier {
     return static_cast<std::byte*>(room_);
   }
 
+  void pin(std::byte* memory, std::size_t bytes) override {
+    if (borrowed_.contains(memory)) return;
+    const bool pinned = borrowed_[memory] = cudaHostRegister(memory, bytes, cudaHostRegisterDefault) == cudaSuccess;
+    if (!pinned) cudaGetLastError();
+  }
+
   void copy(void* to, const void* from, std::size_t bytes) override {
     cuda::check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_));
   }
@@ -45,6 +56,7 @@ class CudaCourier final : public Courier {
   cudaEvent_t launched_ = nullptr;
   void* room_ = nullptr;
   std::size_t room_bytes_ = 0;
+  std::map<std::byte*, bool> borrowed_;  ///< and whether each is pinned
 };
 
 }  // namespace

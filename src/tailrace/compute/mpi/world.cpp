@@ -1,4 +1,4 @@
-// The only file that calls MPI. Each wait for another rank also listens for a rank that has failed.
+// The ranks of MPI. Each wait for another rank also listens for a rank that has failed.
 #include "tailrace/compute/world.hpp"
 
 #include <dlfcn.h>
@@ -9,19 +9,23 @@
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 #include <set>
 #include <thread>
 #include <utility>
 
 #include "tailrace/base/stopwatch.hpp"
 #include "tailrace/compute/courier.hpp"
+#include "tailrace/compute/mpi/outboxes.hpp"
 #include "tailrace/compute/mpi/partition.hpp"
 
 namespace tailrace {
 namespace {
 
 /// Messages go in pieces, so that on the way through the host their copies overlap.
-constexpr std::size_t piece_bytes = std::size_t{4} << 20;
+constexpr std::size_t piece_bytes = Outboxes::slot_bytes;
+/// A smaller piece is sooner copied by MPI than left in an outbox and acknowledged.
+constexpr std::size_t least_boxed_bytes = 32 << 10;
 /// Every MPI has that many.
 constexpr int tags = 32767;
 
@@ -41,6 +45,7 @@ class MpiWorld final : public World {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
     MPI_Comm_dup(MPI_COMM_WORLD, &control_);
+    MPI_Comm_dup(MPI_COMM_WORLD, &receipts_);
     MPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, control_, &alarm_);
     sent_.resize(size_), received_.resize(size_);
     cuda_aware_ = is_cuda_aware();
@@ -74,11 +79,7 @@ class MpiWorld final : public World {
     if (std::exchange(halted_, true)) return;
     for (Flight* flight : flights_) flight->withdraw_receives();
     const bool first_to_fail = alarm_ != MPI_REQUEST_NULL;
-    for (int other = 0; other < size_ && first_to_fail; ++other) {
-      MPI_Request request = MPI_REQUEST_NULL;
-      MPI_Isend(nullptr, 0, MPI_BYTE, other, 0, control_, &request);
-      MPI_Request_free(&request);
-    }
+    for (int other = 0; other < size_ && first_to_fail; ++other) signal(other, 0, control_);
     MPI_Request met = MPI_REQUEST_NULL;
     MPI_Ibarrier(control_, &met);
     static_cast<void>(poll({&met, 1}, false));
@@ -152,6 +153,9 @@ class MpiWorld final : public World {
       for (MPI_Request& request : std::span(requests_).first(received_.size())) {
         if (request != MPI_REQUEST_NULL) withdraw(request);
       }
+      for (MPI_Request& request : awaited_receipts_) {
+        if (request != MPI_REQUEST_NULL) withdraw(request);
+      }
     }
 
    private:
@@ -170,7 +174,8 @@ class MpiWorld final : public World {
       for (std::size_t i = 0; i < sent_.size(); ++i) send(i, sent_[i].data);
     }
 
-    /// Through pinned memory.
+    /// Through pinned memory. A large piece for a rank of the same machine waits in the outbox, and its message only
+    /// names the slot.
     void relay() {
       std::vector<std::size_t> places{0};
       for (const std::vector<Piece>* list : {&received_, &sent_}) {
@@ -178,24 +183,61 @@ class MpiWorld final : public World {
       }
       std::byte* room = courier_->room(places.back());
       for (std::size_t i = 0; i < received_.size(); ++i) receive(i, room + places[i]);
-      for (std::size_t i = 0; i < sent_.size(); ++i) {
-        courier_->copy(room + places[received_.size() + i], sent_[i].data, sent_[i].bytes);
-        courier_->wait();
-        send(i, room + places[received_.size() + i]);
-      }
+      for (std::size_t i = 0; i < sent_.size(); ++i) send_from_gpu(i, room + places[received_.size() + i]);
+      std::vector<const Piece*> taken;
       for (std::size_t i = 0; i < received_.size(); ++i) {
-        world_.await({&requests_[i], 1});
-        courier_->copy(received_[i].data, room + places[i], received_[i].bytes);
+        if (deliver_to_gpu(i, room + places[i])) taken.push_back(&received_[i]);
       }
       courier_->wait();
+      for (const Piece* p : taken) signal(p->peer, p->tag, world_.receipts_);
+      world_.await(awaited_receipts_);
+    }
+
+    void send_from_gpu(std::size_t i, std::byte* room) {
+      Piece& p = sent_[i];
+      const int slot = static_cast<int>(awaited_receipts_.size());
+      const bool boxed = p.bytes >= least_boxed_bytes && slot < Outboxes::slots && world_.outboxes_->has(p.peer);
+      courier_->copy(boxed ? pinned_slot(world_.rank_, slot) : room, p.data, p.bytes);
+      courier_->wait();
+      if (boxed) {
+        MPI_Irecv(nullptr, 0, MPI_BYTE, p.peer, p.tag, world_.receipts_, &awaited_receipts_.emplace_back());
+        std::memcpy(room, &slot, p.bytes = sizeof(slot));
+      }
+      send(i, room);
+    }
+
+    /// Returns whether it came by the outbox.
+    bool deliver_to_gpu(std::size_t i, const std::byte* room) {
+      const Piece& p = received_[i];
+      MPI_Status status{};
+      world_.await({&requests_[i], 1}, &status);
+      int bytes = 0, slot = 0;
+      MPI_Get_count(&status, MPI_BYTE, &bytes);
+      const bool boxed = std::cmp_less(bytes, p.bytes);
+      if (boxed) std::memcpy(&slot, room, sizeof(slot));
+      courier_->copy(p.data, boxed ? pinned_slot(p.peer, slot) : room, p.bytes);
+      return boxed;
+    }
+
+    std::byte* pinned_slot(int rank, int index) {
+      std::byte* slot = world_.outboxes_->slot(rank, index);
+      courier_->pin(slot, Outboxes::slot_bytes);
+      return slot;
     }
 
     const MpiWorld& world_;
     std::vector<Piece> sent_, received_;
     std::vector<MPI_Request> requests_;  ///< the receives, and then the sends
+    std::vector<MPI_Request> awaited_receipts_;
     Courier* courier_;
     bool finished_ = false;
   };
+
+  static void signal(int peer, int tag, MPI_Comm channel) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isend(nullptr, 0, MPI_BYTE, peer, tag, channel, &request);
+    MPI_Request_free(&request);
+  }
 
   static void withdraw(MPI_Request& receive) {
     MPI_Cancel(&receive);
@@ -226,6 +268,7 @@ class MpiWorld final : public World {
     std::vector<int> users(CPU_SETSIZE);
     for (int core = 0; core < CPU_SETSIZE; ++core) users[core] = CPU_ISSET(core, &own) ? 1 : 0;
     MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, node);
+    if (built_with_cuda) outboxes_.emplace(node, rank_);
     MPI_Comm_free(&node);
     double cores = 1e-9;
     for (int core = 0; core < CPU_SETSIZE; ++core) cores += CPU_ISSET(core, &own) ? 1.0 / users[core] : 0;
@@ -254,18 +297,18 @@ class MpiWorld final : public World {
     std::memcpy(to, shared_.data() + from_bytes, each * size_);
   }
 
-  void await(std::span<MPI_Request> requests) const {
-    if (!halted_ && poll(requests, true)) return;
+  void await(std::span<MPI_Request> requests, MPI_Status* statuses = MPI_STATUSES_IGNORE) const {
+    if (!halted_ && poll(requests, true, statuses)) return;
     halt();
     throw Halted();
   }
 
   /// False if it is `wary`, and another rank has failed. A long wait leaves the core to others.
-  [[nodiscard]] bool poll(std::span<MPI_Request> requests, bool wary) const {
+  [[nodiscard]] bool poll(std::span<MPI_Request> requests, bool wary, MPI_Status* statuses = MPI_STATUSES_IGNORE) const {
     const double patience = crowded_ ? 2e-5 : 5e-4;
     for (const Stopwatch watch;;) {
       int done = 0;
-      MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
+      MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, statuses);
       if (done != 0) return true;
       if (wary) MPI_Test(&alarm_, &done, MPI_STATUS_IGNORE);
       if (done != 0) return false;
@@ -278,6 +321,8 @@ class MpiWorld final : public World {
   Node node_;
   bool crowded_ = false, cuda_aware_ = false;
   MPI_Comm control_ = MPI_COMM_NULL;  ///< for failures and the end
+  MPI_Comm receipts_ = MPI_COMM_NULL;  ///< for what has been taken from an outbox
+  std::optional<Outboxes> outboxes_;
   mutable MPI_Request alarm_ = MPI_REQUEST_NULL;
   mutable bool halted_ = false;
   mutable std::vector<int> sent_, received_;
