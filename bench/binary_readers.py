@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 TUNNEL = ["tunnel", "--reynolds", "100", "--resolution", "1e9"], "of memory"
-PORES = ["pores", "--pore", "7"], "matches no voxel"
+PORES = ["pores", "--voxel", "1um", "--pore", "7"], "matches no voxel"
 RANDOM = np.random.default_rng(0)
 
 

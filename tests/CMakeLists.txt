@@ -23,7 +23,9 @@ if(TAILRACE_HAS_CUDA)
 endif()
 target_include_directories(tailrace_tests PRIVATE .)
 # The tests spend their time in the libraries, and more optimisation would only lengthen their build.
-target_compile_options(tailrace_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  target_compile_options(tailrace_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+endif()
 target_link_libraries(tailrace_tests PRIVATE
   tailrace_api fmt::fmt GIF::GIF GTest::gmock GTest::gtest_main JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG
   rapidcheck TIFF::TIFF zip ZLIB::ZLIB)

@@ -106,6 +106,9 @@ World::Ending attempt(const std::vector<std::string>& arguments, const World* wo
     return {exit_status::bad_input, error.what()};
   } catch (const std::bad_alloc&) {
     return {exit_status::bad_input, commands::out_of_memory};
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::resource_unavailable_try_again) return {exit_status::failed, error.what()};
+    return {exit_status::bad_input, "there is no memory or no allowance for another thread; lower --threads, or raise the limits"};
   } catch (const std::exception& error) {
     return {exit_status::failed, error.what()};
   }

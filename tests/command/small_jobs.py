@@ -40,7 +40,7 @@ def prepare(kind, folder=".", stem="input"):
         return ["tunnel", f"{path}.png", *options.split()]
     if kind == "mixer":
         Image.fromarray(np.uint8(255 * (abs(y - 7.5) < 5))).save(f"{path}.png")
-        options = "--pixel 10um --depth 20um --inlet left1:0.01uL/min:dye=1 --particles 50"
+        options = "--pixel 10um --depth 20um --inlet left1:0.01uL/min:dye=1 --particles 100"
         return ["mixer", f"{path}.png", *options.split()]
     if kind == "species":
         shutil.copytree(SOURCE / "examples/titration", path, ignore=shutil.ignore_patterns("[1-9]*"))

@@ -61,7 +61,7 @@ def npy(*shape):
 def test_pictures(make, words):
     Path("file").write_bytes(make())
     assert words in refusal("tunnel", "file", "--reynolds", 20)
-    assert words in refusal("pores", "file")
+    assert words in refusal("pores", "--voxel", "1um", "file")
 
 
 def test_packed_arrays():
@@ -71,10 +71,10 @@ def test_packed_arrays():
     with zipfile.ZipFile("a.npz", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("scan.npy", content)
     assert "a.npy.gz: the shape (1000, 1000, 1000) needs at least" in refusal("poisson", "--source", "a.npy.gz")
-    assert "ends before its shape" in refusal("pores", "a.npz")
+    assert "ends before its shape" in refusal("pores", "--voxel", "1um", "a.npz")
 
 
 def test_a_raw_file_is_not_unpacked_far_beyond_its_shape():
     Path("a.raw.gz").write_bytes(gzip.compress(bytes(10**7)) * 1000)
-    assert "holds far more bytes when unpacked" in refusal("pores", "a.raw.gz", "--shape", "10x10x10")
-    assert "holds far fewer bytes when unpacked" in refusal("pores", "a.raw.gz", "--shape", "9000x9000x9000")
+    assert "holds far more bytes when unpacked" in refusal("pores", "--voxel", "1um", "a.raw.gz", "--shape", "10x10x10")
+    assert "holds far fewer bytes when unpacked" in refusal("pores", "--voxel", "1um", "a.raw.gz", "--shape", "9000x9000x9000")

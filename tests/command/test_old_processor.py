@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from running import PROGRAM, summary, tailrace
-from small_jobs import KINDS, figures, prepare
+from small_jobs import KINDS, RESUMABLE, figures, prepare
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="this is no x86-64 program")
 
@@ -22,7 +22,9 @@ def test_a_job_has_the_same_figures(kind):
     words = [*prepare(kind), "--threads", "1", "--overwrite"]
     old = json.loads(on_nehalem(*words, "--device", "cpu", "--json"))
     assert old["run"]["hardware"].endswith("baseline")
-    assert figures(old) == pytest.approx(figures(summary(*words)), rel=1e-4, abs=0)
+    # It has no fused multiply-add, so it rounds otherwise. Some figures of a flow of order 1 are nothing but rounding.
+    noise = 1e-4 if kind in RESUMABLE else 0
+    assert figures(old) == pytest.approx(figures(summary(*words)), rel=1e-4, abs=noise)
 
 
 def test_a_table_of_generators_is_the_same(tmp_path):

@@ -52,7 +52,7 @@ def test_odd_paths_serve_for_inputs_and_results(kind):
     assert len(first) > 10
     if kind != "species":
         tailrace("run", f"{out}/case.toml", "--out", out, "--overwrite", *ON_CPU, errors="replace")
-        again = figures(summary("run", f"{out}/case.toml", "--out", "again"))
+        again = figures(summary("run", f"{out}/case.toml", "--out", "again", errors="replace"))
         assert again.keys() >= first.keys() - {"/flow/blockage"} and all(
             again[k] == first.get(k, again[k]) for k in again
         )

@@ -225,7 +225,8 @@ def pores(name, *words):
 def test_pores_takes_white_for_pore_however_the_edges_are_blurred(name):
     ENCODINGS.get(name, saved(plain))(rock(), name)
     porosity, warnings = pores(name)
-    assert porosity == pytest.approx(np.mean(np.asarray(rock()) > 127), abs=0.003)
+    # A pixel that is half covered may go either way.
+    assert np.mean(np.asarray(rock()) > 128) <= porosity <= np.mean(np.asarray(rock()) > 127)
     assert name not in warnings
 
 
@@ -273,7 +274,7 @@ def test_every_command_names_a_foreign_format(content, words):
         ("run", write_case("file.png")),
         ("mixer", "file.png", *CHIP, "--dry-run"),
         ("poisson", "--source", "file.png"),
-        ("pores", "file.png"),
+        ("pores", "file.png", "--voxel", "1um"),
     ]:
         assert f"file.png: this is {words}" in refusal(*command)
 

@@ -31,11 +31,11 @@ def test_strays_are_left_out(extension):
     Image.new("RGB", (64, 48)).save("scan/preview.jpg")
     Image.new("L", (14, 10)).save("scan/rock_rec_spr.tif")
     found, warnings = measure("scan")
-    assert found["z"]["tortuosity_factor"] == measure("whole.npy")[0]["z"]["tortuosity_factor"]
+    assert found["z"]["tortuosity"] == measure("whole.npy")[0]["z"]["tortuosity"]
     assert f"rock_rec0.{extension} to rock_rec11.{extension}, without preview.jpg, rock_rec_spr.tif" in warnings
 
 
 def test_a_preview_does_not_stand_in_for_foreign_slices():
     save_slices("bmp")
     Image.new("L", (14, 10)).save("scan/preview.png")
-    assert ".bmp: this is a BMP picture" in refusal("pores", "scan")
+    assert ".bmp: this is a BMP picture" in refusal("pores", "scan", "--voxel", "1um")

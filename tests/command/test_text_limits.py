@@ -18,7 +18,7 @@ CASES = {
     "quoted key": (lambda: "\n[a" + '.",\\"#"' * 200_000 + "]", "case.toml:2: brackets or dotted keys"),
     "brackets": (lambda: "a = " + "[{a=" * 200_000, "nested more than 32"),
     "formula": (lambda: CHANNEL.replace("1e7*y", "y+" * 5000 + "y"), "longer than 10000 characters"),
-    "unit": (lambda: CHANNEL.replace("2.5 µm", "1 " + "(m^127)^127 " * 200_000), "unknown unit"),
+    "unit": (lambda: CHANNEL.replace("2.5 µm", "1 " + "m^127 " * 200_000), "unknown unit"),
     "key": (lambda: "a" * 1_000_000 + " = 1", "unknown key"),
     "reaction": (lambda: SPECIES + f'[[reaction]]\nequation = "{"A + " * 250}A -> 0"', "longer than 1000 characters"),
     "molecules": (lambda: SPECIES + '[[reaction]]\nequation = "60 A + 41 A -> 0"', "more than 100 molecules"),

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from samples import rock, smooth_noise
+from specimens import rock, smooth_noise
 
 ENDS = ["--boundary", "back=fixed:1", "--boundary", "front=robin:1,2,0"]
 PERIODIC = ["--boundary", "all=periodic"]

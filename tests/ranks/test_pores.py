@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 from launching import command, figures
-from samples import rock
+from specimens import rock
 
 
 def chambers():

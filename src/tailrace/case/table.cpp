@@ -8,6 +8,7 @@
 
 #include "tailrace/base/spelling.hpp"
 #include "tailrace/base/text.hpp"
+#include "tailrace/base/words.hpp"
 #include "tailrace/case/toml_syntax.hpp"
 
 namespace tailrace {
@@ -15,11 +16,12 @@ namespace {
 
 const toml::node& as_node(const void* node) { return *static_cast<const toml::node*>(node); }
 
-/// A number that a word follows, as in no formula.
+/// A number, perhaps with spaces among its digits, that a word follows, as in no formula.
 bool has_unit(std::string_view text) {
-  const std::size_t end = text.find_first_not_of("0123456789.+-eE "), digit = text.substr(0, end).find_last_not_of(' ');
-  if (end == std::string_view::npos || digit == std::string_view::npos || !parse_number(text.substr(0, digit + 1)))
-    return false;
+  const std::size_t end = text.find_first_not_of("0123456789.+-eE ");
+  std::string number(text.substr(0, end));
+  if (number.find_first_of("+-", 1) == std::string::npos) std::erase(number, ' ');
+  if (end == std::string_view::npos || !parse_number(trimmed(number))) return false;
   return (is_letter(text[end]) || !is_ascii(text[end])) &&
          std::string_view("xyzt").find(text[end]) == std::string_view::npos;
 }

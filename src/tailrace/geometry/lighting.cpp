@@ -20,6 +20,8 @@ float quantile(std::vector<float>& values, double share) {
 }
 
 struct Tiles {
+  static constexpr float largest_step = 0.08F;
+
   int edge;  ///< in pixels
   Extent size;
   std::vector<float> level;  ///< 0 where a tile is not plain
@@ -48,7 +50,6 @@ struct Tiles {
   /// The plain tiles that are joined to `start`, also across a line a few tiles thick.
   [[nodiscard]] std::vector<std::int64_t> joined_to(std::int64_t start, std::vector<bool>& seen) const {
     constexpr int widest_line = 5;
-    constexpr float largest_step = 0.08F;
     std::vector found{start};
     seen[start] = true;
     for (std::size_t next = 0; next < found.size(); ++next) {
@@ -79,6 +80,18 @@ struct Tiles {
       if (weight > most) most = weight, best = std::move(found);
     }
     return best;
+  }
+
+  /// The plain tiles that are as bright as the `light` there, and all that are joined to them. A wide line cuts those
+  /// off from the rest of the background.
+  [[nodiscard]] std::vector<std::int64_t> as_bright_as(const Tiles& light) const {
+    std::vector<bool> seen(level.size());
+    std::vector<std::int64_t> all;
+    for (std::int64_t i = 0; i < size.count(); ++i) {
+      if (seen[i] || std::abs(level[i] - light.level[i]) > largest_step * light.level[i]) continue;
+      std::ranges::copy(joined_to(i, seen), std::back_inserter(all));
+    }
+    return all;
   }
 
   /// Replaces the levels of all but the `known` tiles by a smooth surface through those.
@@ -132,7 +145,9 @@ bool even_out_light(Drawing& drawing) {
   std::ranges::transform(background, levels.begin(), [&](std::int64_t i) { return tiles.level[i]; });
   const float bright = quantile(levels, 0.95);
   if (bright < dimmest || quantile(levels, 0.05) > 0.9F * bright) return false;
-  tiles.interpolate(background);
+  Tiles first_guess = tiles;
+  first_guess.interpolate(background);
+  tiles.interpolate(tiles.as_bright_as(first_guess));
   for (int y = 0; y < drawing.size.y; ++y) {
     for (int x = 0; x < drawing.size.x; ++x) {
       float& grey = drawing.grey[drawing.size.index({x, y})];
