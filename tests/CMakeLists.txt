@@ -33,6 +33,15 @@ set_source_files_properties(support/files.cpp PROPERTIES
   COMPILE_DEFINITIONS "TAILRACE_SOURCE=\"${PROJECT_SOURCE_DIR}\";TAILRACE_PROGRAM=\"${PROJECT_BINARY_DIR}/tailrace\"")
 gtest_discover_tests(tailrace_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
+if(CMAKE_CXX_FLAGS MATCHES "sanitize")
+  file(STRINGS quick.txt quick REGEX "^[^#]")
+  list(JOIN quick : quick)
+  foreach(half 0 1)
+    add_test(NAME Quick${half} COMMAND tailrace_tests --gtest_filter=${quick} --gtest_brief=1)
+    set_tests_properties(Quick${half} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}")
+  endforeach()
+endif()
+
 get_property(wide_objects GLOBAL PROPERTY TAILRACE_WIDE_OBJECTS)
 if(wide_objects AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   add_test(NAME Structure.WideInstructionsStayPrivate

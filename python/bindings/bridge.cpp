@@ -10,8 +10,9 @@ namespace {
 
 using Code = nb::dlpack::dtype_code;
 
-constexpr std::array array_kinds{std::pair{Code::Bool, Array::Kind::boolean}, std::pair{Code::UInt, Array::Kind::natural},
-                           std::pair{Code::Int, Array::Kind::integer}, std::pair{Code::Float, Array::Kind::real}};
+constexpr std::array array_kinds{std::pair{Code::Bool, Array::Kind::boolean},
+                                 std::pair{Code::UInt, Array::Kind::natural},
+                                 std::pair{Code::Int, Array::Kind::integer}, std::pair{Code::Float, Array::Kind::real}};
 
 /// Taking the GIL from a busy thread costs 5 ms.
 constexpr double seconds_between_calls = 0.1;
@@ -19,7 +20,8 @@ constexpr double seconds_between_calls = 0.1;
 }  // namespace
 
 Array from_python(const AnyArray& array) {
-  const auto* kind = std::ranges::find(array_kinds, static_cast<Code>(array.dtype().code), [](auto k) { return k.first; });
+  const auto* kind =
+      std::ranges::find(array_kinds, static_cast<Code>(array.dtype().code), [](auto k) { return k.first; });
   if (kind == array_kinds.end())
     throw InputError("an array does not hold booleans, integers or reals of up to 64 bits; convert it to float");
   const int place = array.device_type();

@@ -108,7 +108,8 @@ World::Ending attempt(const std::vector<std::string>& arguments, const World* wo
     return {exit_status::bad_input, commands::out_of_memory};
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::resource_unavailable_try_again) return {exit_status::failed, error.what()};
-    return {exit_status::bad_input, "there is no memory or no allowance for another thread; lower --threads, or raise the limits"};
+    return {exit_status::bad_input,
+            "there is no memory or no allowance for another thread; lower --threads, or raise the limits"};
   } catch (const std::exception& error) {
     return {exit_status::failed, error.what()};
   }

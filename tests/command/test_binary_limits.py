@@ -77,4 +77,6 @@ def test_packed_arrays():
 def test_a_raw_file_is_not_unpacked_far_beyond_its_shape():
     Path("a.raw.gz").write_bytes(gzip.compress(bytes(10**7)) * 1000)
     assert "holds far more bytes when unpacked" in refusal("pores", "--voxel", "1um", "a.raw.gz", "--shape", "10x10x10")
-    assert "holds far fewer bytes when unpacked" in refusal("pores", "--voxel", "1um", "a.raw.gz", "--shape", "9000x9000x9000")
+    assert "holds far fewer bytes when unpacked" in refusal(
+        "pores", "--voxel", "1um", "a.raw.gz", "--shape", "9000x9000x9000"
+    )

@@ -303,11 +303,15 @@ def test_the_files_that_are_named_exist(page):
         assert (SOURCE / path).exists() or (BUILD / path).exists(), path
     for path in re.findall(r"`([\w/]+\.(?:[ch]pp|cuh))`|`([\w/]+/\w+\.cu)`", text):
         ending = "".join(path)
-        assert any(any((SOURCE / top).rglob(ending.split("/", 1)[1] if ending.startswith(f"{top}/") else ending))
-                   for top in ("src", "include", "tests", "python", "examples")), ending
+        assert any(
+            any((SOURCE / top).rglob(ending.split("/", 1)[1] if ending.startswith(f"{top}/") else ending))
+            for top in ("src", "include", "tests", "python", "examples")
+        ), ending
 
 
 def test_the_manual_and_the_help_have_the_same_options():
-    named = {word for page in PAGES for span in spans(prose(page)) if span.startswith("--") for word in OPTION.findall(span)}
+    named = {
+        word for page in PAGES for span in spans(prose(page)) if span.startswith("--") for word in OPTION.findall(span)
+    }
     assert named - all_options() <= {"--bind-to", "--map-by"}  # those are mpirun's
     assert all_options() - named <= {"--help", "--version", "--generator"}

@@ -1,5 +1,6 @@
 // libFuzzer's way into the parsers: `tailrace_fuzz --NAME CORPUS`. run.py supplies the samples.
-// A parser may return or throw InputError. All else is a finding, and so is a result that breaks what its header promises.
+// A parser may return or throw InputError. All else is a finding, and so is a result that breaks what its header
+// promises.
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -141,9 +142,9 @@ void openfoam(std::string_view text) {
 }
 
 using Parser = void (*)(std::string_view);
-const std::map<std::string_view, Parser> parsers{
-    {"--airfoil", airfoil},     {"--checkpoint", checkpoint}, {"--npy", npy},    {"--openfoam", openfoam},
-    {"--reactions", reactions}, {"--stl", stl},               {"--units", units}};
+const std::map<std::string_view, Parser> parsers{{"--airfoil", airfoil},   {"--checkpoint", checkpoint}, {"--npy", npy},
+                                                 {"--openfoam", openfoam}, {"--reactions", reactions},   {"--stl", stl},
+                                                 {"--units", units}};
 Parser chosen = nullptr;
 
 }  // namespace

@@ -58,7 +58,9 @@ def reactions():
 
 
 def stl():
-    corners = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], "<f4")[[[0, 2, 1], [0, 1, 3], [1, 2, 3], [0, 3, 2]]]
+    corners = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], "<f4")[
+        [[0, 2, 1], [0, 1, 3], [1, 2, 3], [0, 3, 2]]
+    ]
     yield bytes(80) + (4).to_bytes(4, "little") + b"".join(bytes(12) + face.tobytes() + bytes(2) for face in corners)
     loops = ("".join(f"vertex {x} {y} {z}\n" for x, y, z in face) for face in corners)
     facets = "".join(f"facet normal 0 0 0\nouter loop\n{loop}endloop\nendfacet\n" for loop in loops)
@@ -85,7 +87,9 @@ def fuzz(fuzzer, seconds, name):
     if done.returncode == 0:
         print("{}: no finding in {} inputs, which reached {} edges".format(name, *progress[-1]), flush=True)
     else:
-        print(f"{name}:", *(line for line in done.stderr.splitlines() if not re.match(r"#\d", line)), sep="\n", flush=True)
+        print(
+            f"{name}:", *(line for line in done.stderr.splitlines() if not re.match(r"#\d", line)), sep="\n", flush=True
+        )
     return done.returncode
 
 

@@ -10,9 +10,9 @@ namespace tailrace::test {
 namespace {
 
 using CaseRun = CaseRunner;
+using std::numbers::pi;
 using testing::Contains;
 using testing::HasSubstr;
-using std::numbers::pi;
 
 constexpr const char* channel = R"(
 geometry = { size = ["4 mm", "1 mm"], cells = 160 }

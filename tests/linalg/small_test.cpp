@@ -34,7 +34,7 @@ TEST(PrincipalAxes, AreOrthonormalEigenvectorsInFallingOrder) {
       const auto [value, v] = axes[i];
       RC_ASSERT(norm(Vec3{dot(a[0], v), dot(a[1], v), dot(a[2], v)} - value * v) < 1e-12);
       for (int j = 0; j <= i; ++j) RC_ASSERT(std::abs(dot(v, axes[j].direction) - (i == j ? 1 : 0)) < 1e-12);
-      RC_ASSERT(i == 0 || axes[i - 1].value >= value);
+      if (i > 0) RC_ASSERT(axes[i - 1].value >= value);
     }
   });
 }

@@ -42,7 +42,9 @@ def test_the_flame_is_canteras_unless_the_lewis_numbers_are_one(table_of):
 
 
 @pytest.mark.filterwarnings("ignore::tailrace.TailraceWarning")
-@pytest.mark.parametrize("page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda page: page.name
+)
 def test_the_manuals_code_runs(page, folder):
     pytest.importorskip("cantera")
     (folder / "examples").symlink_to(EXAMPLES)

@@ -263,7 +263,7 @@ def test_the_checkpoint_outlives_a_killed_rank(solve, several, processor, tmp_pa
 
 def test_a_signal_ends_the_run_in_good_order(processor, tmp_path):
     running = start_endless(processor, 2, tmp_path / "stopped")
-    running.send_signal(signal.SIGUSR1)
+    os.kill(max(children(running.pid)), signal.SIGUSR1)
     assert finish(running) == 130
     run = Run(tmp_path / "stopped", None)
     assert run.summary["status"] == "interrupted"

@@ -29,7 +29,8 @@ constexpr std::array typographic_signs{
 
 const Sign* sign_at(std::string_view text, std::size_t at) {
   if (is_ascii(text[at])) return nullptr;
-  const auto found = std::ranges::find_if(typographic_signs, [&](const Sign& s) { return text.substr(at).starts_with(s.text); });
+  const auto found =
+      std::ranges::find_if(typographic_signs, [&](const Sign& s) { return text.substr(at).starts_with(s.text); });
   return found == typographic_signs.end() ? nullptr : &*found;
 }
 

@@ -56,20 +56,20 @@ bool has_doubtful_comma(std::string_view text) {
 
 /// A parser holds its variables, so each thread makes its own when it first needs it.
 struct Expression::Formula {
-struct Evaluator {
-  Vec3 point;
-  double time = 0;
-  mu::Parser parser;
+  struct Evaluator {
+    Vec3 point;
+    double time = 0;
+    mu::Parser parser;
 
-  explicit Evaluator(const std::string& text) {
-    parser.DefineVar("x", &point.x);
-    parser.DefineVar("y", &point.y);
-    parser.DefineVar("z", &point.z);
-    parser.DefineVar("t", &time);
-    parser.DefineConst("pi", std::numbers::pi);
-    parser.SetExpr(text);
-  }
-};
+    explicit Evaluator(const std::string& text) {
+      parser.DefineVar("x", &point.x);
+      parser.DefineVar("y", &point.y);
+      parser.DefineVar("z", &point.z);
+      parser.DefineVar("t", &time);
+      parser.DefineConst("pi", std::numbers::pi);
+      parser.SetExpr(text);
+    }
+  };
 
   std::string text;
   std::vector<std::unique_ptr<Evaluator>> evaluators;

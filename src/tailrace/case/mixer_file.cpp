@@ -34,7 +34,7 @@ constexpr std::array words{Word{"fluid", &MixerCase::fluid}, Word{"model", &Mixe
 
 using Count = Key<std::optional<std::int64_t>>;
 constexpr std::array count_keys{Count{"particles", &MixerCase::particles}, Count{"seed", &MixerCase::seed},
-                            Count{"frames", &MixerCase::frames}, Count{"max_steps", &MixerCase::max_steps}};
+                                Count{"frames", &MixerCase::frames}, Count{"max_steps", &MixerCase::max_steps}};
 
 std::string read_text(const Value& value) {
   return value.is_text() || value.key() != "diffusivity" ? value.text()

@@ -135,8 +135,8 @@ void write_checkpoint(const std::filesystem::path& path, const Traits& traits, s
 
   std::vector<char> text;
   for (const auto& [name, value] : traits) fmt::format_to(std::back_inserter(text), "{}={}\n", name, value);
-  std::int64_t end =
-      write_section(*file, std::ssize(signature) + std::ssize(bytes_of(checkpoint_format)), named_state(traits_name, text), all);
+  std::int64_t end = write_section(*file, std::ssize(signature) + std::ssize(bytes_of(checkpoint_format)),
+                                   named_state(traits_name, text), all);
   for (const NamedState& state : states) end = write_section(*file, end, state, all);
   text.clear();
   write_section(*file, end, named_state(end_name, text), all);

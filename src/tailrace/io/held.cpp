@@ -82,7 +82,8 @@ std::string Held::lasting_name(const std::filesystem::path& path) const {
   std::string full = std::filesystem::absolute(path).string();
   if (valid_utf8(full) == full) return full;
   // The last part of the name may give a scan's shape and type.
-  std::string last = valid_utf8((std::filesystem::path(full) / "").lexically_normal().parent_path().filename().string());
+  std::string last =
+      valid_utf8((std::filesystem::path(full) / "").lexically_normal().parent_path().filename().string());
   std::ranges::replace_if(last, [](unsigned char c) { return c < ' '; }, '_');
   return fmt::format("{}{:08x}/{}", inputs_folder, checksum(full), last);
 }

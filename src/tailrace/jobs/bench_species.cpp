@@ -110,7 +110,8 @@ void measure(const BenchSettings& settings, const Bench& bench, int n, bool shuf
     iterations += std::ranges::max(report.species, {}, &species::Report::Solve::iterations).iterations;
   }
   synchronize(bench.device);
-  const double seconds = all.most(watch.seconds()), bytes = species_step_bytes + species_iteration_bytes * iterations / species_steps;
+  const double seconds = all.most(watch.seconds()),
+               bytes = species_step_bytes + species_iteration_bytes * iterations / species_steps;
   report::Measurement result =
       bench.measurement("species", {n, n, n}, fmt::format("{} species{}", species_count, shuffle ? ", shuffled" : ""),
                         cells * species_count * species_steps / seconds, bytes / species_count);

@@ -198,7 +198,8 @@ pores::Limits PorousSample::limits(double tolerance, std::int64_t usual_most) co
           }};
 }
 
-report::Response PorousSample::judge(const pores::Convergence& course, const char* quantity, int axis, double tolerance) {
+report::Response PorousSample::judge(const pores::Convergence& course, const char* quantity, int axis,
+                                     double tolerance) {
   const pores::Estimate& last = course.history.back();
   const std::string state = fmt::format("{} along {} is within about {} at step {}", quantity, "xyz"[axis],
                                         report::format_share(last.error), last.steps);

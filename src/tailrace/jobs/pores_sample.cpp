@@ -24,7 +24,7 @@ constexpr double tracer_bytes = 250;
 }  // namespace
 
 PorousSample::PorousSample(const PoresPlan& plan, const std::filesystem::path& file, Scan scan, const Device& device,
-               const simulation::Observer& observer)
+                           const simulation::Observer& observer)
     : plan_(plan),
       observer_(observer),
       axes_(plan.axes(file, scan.size.z == 1 ? 2 : 3)),

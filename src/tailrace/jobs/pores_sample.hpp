@@ -32,7 +32,7 @@ class PorousSample {
  public:
   /// Finds the porosity and the percolation. Throws InputError if the rest would not fit in memory.
   PorousSample(const PoresPlan& plan, const std::filesystem::path& file, Scan scan, const Device& device,
-         const simulation::Observer& observer);
+               const simulation::Observer& observer);
 
   [[nodiscard]] const report::ScanFigures& figures() const { return figures_; }
   [[nodiscard]] const std::vector<int>& axes() const { return axes_; }

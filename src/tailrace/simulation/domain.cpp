@@ -80,13 +80,13 @@ PerAxis<std::vector<std::int64_t>> count_sections(const geometry::Voxels& voxels
   return sections;
 }
 
-/// The fluid is counted on equal slabs first. A solid cell costs a CPU little, and a GPU about half as much as fluid.
+/// The fluid is counted on equal slabs first. A solid cell costs little, but for a flow on a GPU half as much as fluid.
 Slabs balanced_slabs(const Case& c, const Device& device) {
   const Communicator& all = ranks(device);
   const int least = c.flows() || c.solutes ? 2 : 1;
   Slabs equal(all, c.grid.cells, {.thinnest = least, .multiple = least});
   if (!all.several() || c.solids.empty()) return equal;
-  const std::int64_t solid_cost = all.any(device.is_gpu()) ? 16 : 1, fluid_cost = 32;
+  const std::int64_t solid_cost = all.any(device.is_gpu()) && c.flows() ? 16 : 1, fluid_cost = 32;
   std::vector<std::int64_t> costs = count_sections(voxelize(c, equal, device.threads))[equal.axis()];
   for (std::int64_t& cost : costs) cost = fluid_cost * cost + solid_cost * (equal.layers(1).count() - cost);
   return {all, c.grid.cells, {.weights = costs, .thinnest = least, .multiple = least}};

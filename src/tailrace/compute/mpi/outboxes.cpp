@@ -17,7 +17,8 @@ Outboxes::Outboxes(MPI_Comm node, int rank) {
   if (size < 2 || size > most_ranks) return;
   rlimit addresses{};
   getrlimit(RLIMIT_AS, &addresses);
-  const int own = addresses.rlim_cur == RLIM_INFINITY ? shmget(IPC_PRIVATE, slots * slot_bytes, SHM_NORESERVE | 0600) : -1;
+  const int own =
+      addresses.rlim_cur == RLIM_INFINITY ? shmget(IPC_PRIVATE, slots * slot_bytes, SHM_NORESERVE | 0600) : -1;
 
   // Ranks in containers of their own may number their segments alike, so each is known by its maker too.
   const auto maker_of = [](int segment) {

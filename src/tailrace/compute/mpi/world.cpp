@@ -304,7 +304,8 @@ class MpiWorld final : public World {
   }
 
   /// False if it is `wary`, and another rank has failed. A long wait leaves the core to others.
-  [[nodiscard]] bool poll(std::span<MPI_Request> requests, bool wary, MPI_Status* statuses = MPI_STATUSES_IGNORE) const {
+  [[nodiscard]] bool poll(std::span<MPI_Request> requests, bool wary,
+                          MPI_Status* statuses = MPI_STATUSES_IGNORE) const {
     const double patience = crowded_ ? 2e-5 : 5e-4;
     for (const Stopwatch watch;;) {
       int done = 0;
@@ -320,7 +321,7 @@ class MpiWorld final : public World {
   int rank_ = 0, size_ = 1;
   Node node_;
   bool crowded_ = false, cuda_aware_ = false;
-  MPI_Comm control_ = MPI_COMM_NULL;  ///< for failures and the end
+  MPI_Comm control_ = MPI_COMM_NULL;   ///< for failures and the end
   MPI_Comm receipts_ = MPI_COMM_NULL;  ///< for what has been taken from an outbox
   std::optional<Outboxes> outboxes_;
   mutable MPI_Request alarm_ = MPI_REQUEST_NULL;
