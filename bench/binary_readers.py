@@ -72,7 +72,7 @@ def save_ascii(path: Path, corners: NDArray[np.float64]) -> None:
 def scan(voxels: float) -> NDArray[np.uint8]:
     """Of slices of 200 × 200."""
     coarse = RANDOM.integers(0, 2, (round(voxels / 200**2 / 8), 25, 25), np.uint8) * np.uint8(255)
-    return coarse.repeat(8, 0).repeat(8, 1).repeat(8, 2)
+    return np.asarray(coarse.repeat(8, 0).repeat(8, 1).repeat(8, 2), np.uint8)
 
 
 def save_stack(path: Path, voxels: NDArray[np.uint8]) -> None:

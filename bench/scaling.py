@@ -20,7 +20,7 @@ size = [{size}]
 cell = 1
 [fluid]
 density = 1
-viscosity = 1
+viscosity = "0.01 m^2/s"
 [boundary]
 left = {{ type = "velocity", velocity = [{velocity}] }}
 right = {{ type = "outflow", velocity = [{velocity}] }}

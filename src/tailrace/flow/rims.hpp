@@ -17,10 +17,10 @@
 namespace tailrace::flow {
 
 /// The layers of a halo, and so the steps between two exchanges, if no slab is thinner than `layers`. It is as deep as
-/// whole passes, except that on a CPU the rims, whose work is all extra, keep to an eighth of a slab each.
+/// whole passes, except that on a CPU the rims, whose work is all extra, keep to a sixteenth of a slab each.
 [[nodiscard]] inline int halo_depth(bool on_gpu, int dimensions, double layers) {
   const double deepest = dimensions == 3 ? (on_gpu ? 2 : deepest3d) : (on_gpu ? 24 : Layout<D2Q9>::halo);
-  const double room = std::min({deepest, layers / 2, on_gpu ? deepest : std::max(layers / 24, 2.0)});
+  const double room = std::min({deepest, layers / 2, on_gpu ? deepest : std::max(layers / 48, 2.0)});
   int depth = std::max(static_cast<int>(room), 1);
   while (48 % depth != 0) --depth;  // rules change, and samples are taken, at multiples of that
   return depth;

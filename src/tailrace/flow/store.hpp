@@ -27,8 +27,8 @@ struct Headroom {
   Headroom(const Device& device, Vec3 cells, bool periodic, std::size_t value_bytes,
            std::optional<double> slab_cells = {}) {
     const double least = slab_cells.value_or(device.is_gpu() ? 1 << 21 : 1 << 17) / (cells.x * cells.y);
-    // A GPU that has half of a grid works through it in slabs as thick as those of the whole.
-    const double height = device.is_gpu() && ranks(device).several() ? 2 * cells.z : cells.z;
+    // A rank that has half of a grid works through it in slabs as thick as those of the whole.
+    const double height = ranks(device).several() ? 2 * cells.z : cells.z;
     const double thickness = std::floor(std::min(height, 512.0) / 512 * (value_bytes == 2 ? 26 : 16));
     const double wanted = 2 * std::max({thickness, 4.0, std::ceil(least)}) + 2;
     const int apart = periodic ? deepest3d - 1 : 0;

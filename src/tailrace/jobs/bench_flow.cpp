@@ -26,15 +26,16 @@ class FlowBench {
     const std::size_t before = buffer_bytes();
     simulation::Simulation simulation(tunnel->description, bench_.device);
     const auto bytes = static_cast<double>(ranks(bench_.device).total(buffer_bytes() - before));
-    std::array<double, 6> rates{};
+    simulation.advance(simulation::whole_passes / settings_.shrink);  // the trial of kernels ends within these
+    std::array<double, 5> rates{};
     for (double& rate : rates) rate = simulation.time_steps(0.2 / settings_.shrink);
     if (simulation.find_divergence(true)) throw std::runtime_error("the benchmark's flow diverged");
-    std::sort(rates.begin() + 1, rates.end());
+    std::ranges::sort(rates);
 
-    report::Measurement result = measurement(tunnel->description, "", rates[3]);
+    report::Measurement result = measurement(tunnel->description, "", rates[2]);
     result.bytes_per_cell = bytes / static_cast<double>(tunnel->description.grid.cells.count());
     settings_.deliver(result);
-    kernel_rate_ = rates[3];
+    kernel_rate_ = rates[2];
   }
 
   /// Follows a TRT kernel in single precision.

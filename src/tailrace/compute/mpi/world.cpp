@@ -126,7 +126,14 @@ class MpiWorld final : public World {
           received_(std::move(received)),
           requests_(received_.size() + sent_.size(), MPI_REQUEST_NULL),
           courier_(requests_.empty() ? nullptr : world.courier_for(device)) {
-      courier_ != nullptr ? courier_->follow_kernels() : post_all();
+      if (courier_ != nullptr) {
+        courier_->follow_kernels();
+      } else {
+        post_all();
+        // A rank that comes second takes its halo at once, or the first would have to wait for its whole pass.
+        int done = 0;
+        MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE);
+      }
       world.flights_.insert(this);
     }
     /// Only an exception leaves one unfinished.

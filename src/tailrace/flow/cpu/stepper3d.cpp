@@ -48,13 +48,17 @@ class CpuStepper3d final : public Stepper<Lattice, T> {
     trial_ = KernelTrial(plans_.size());
   }
 
-  [[nodiscard]] int depth(int most) const override { return std::min(most, plans_[trial_.choice()].depth); }
+  /// Three steps are never made as two and a slow one.
+  [[nodiscard]] int depth(int most) const override {
+    const int planned = plans_[trial_.choice()].depth;
+    return planned > 1 && most <= deepest3d ? most : std::min(most, planned);
+  }
 
   void run(const Pass<Lattice, T>& pass) override {
     const Plan& plan = plans_[trial_.choice()];
     const Stopwatch watch;
     walk(pass, plan.strips);
-    if (trial_.open() && pass.depth == plan.depth) trial_.note(watch.seconds() / pass.depth);
+    if (trial_.open() && (pass.depth > 1 || plan.depth == 1)) trial_.note(watch.seconds() / pass.depth);
   }
 
  private:
@@ -86,13 +90,14 @@ class CpuStepper3d final : public Stepper<Lattice, T> {
     }
   }
 
-  /// Narrow strips have rings that fit L2, but are much margin. One wide strip a thread wins where L3 is fast.
+  /// Narrow strips have rings that fit L2, but are much margin. Wide ones win where L3 is fast, and gain nothing
+  /// beyond 32 rows, where they only crowd each other out of it.
   void make_plans(const Device& device, int height) {
     const double fit =
         0.6 * cache_bytes(_SC_LEVEL2_CACHE_SIZE) / (cpu::ring_slots<Lattice> * sizeof(T)) / static_cast<double>(pitch_);
     const int each = (height - 1) / (device.threads * std::max(static_cast<int>(fit) - 2, 8)) + 1;
     const int most = (height - 1) / 4 + 1, narrow = std::min(each * device.threads, most),
-              wide = std::min(device.threads, most);
+              wide = std::min(((height - 1) / (32 * device.threads) + 1) * device.threads, most);
     for (std::size_t row = 1; row < cut_starts_.size(); ++row)
       most_cut_ = std::max(most_cut_, cut_starts_[row] - cut_starts_[row - 1]);
     const std::int64_t rows = std::max(narrow * ring_rows(height, narrow), wide * ring_rows(height, wide));
