@@ -102,7 +102,7 @@ def halos(program: str) -> None:
 
 def model(_: str) -> None:
     """D3Q19 in single precision. docs/scaling.md explains it, and says which of these numbers are measured."""
-    rate, face_bytes, depth, rims, latency = 31.6e9, 76.0, 2, 2, 20e-6
+    rate, face_bytes, depth, rims, latency = 30.9e9, 77.0, 2, 2, 20e-6
     for name, bandwidth in {"NVLink, 300 GB/s": 300e9, "network, 50 GB/s": 50e9, "network, 12.5 GB/s": 12.5e9}.items():
         for cells, gpus in [
             ((2000, 2000, 2000), 8),

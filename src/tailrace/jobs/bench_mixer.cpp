@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "tailrace/base/stopwatch.hpp"
+#include "tailrace/compute/tally.hpp"
 #include "tailrace/io/file.hpp"
 #include "tailrace/io/scratch_folder.hpp"
 #include "tailrace/jobs/bench.hpp"
@@ -45,6 +46,7 @@ void measure(const BenchSettings& settings, const Bench& bench, int columns, std
   c.inlets = {"left1:0.5uL/min:dye=1", "left2:0.5uL/min"}, c.diffusivities = {"4e-10"};
   c.particles = std::max(10000 / (settings.shrink * settings.shrink), 100);
   io::write_file(c.chip, draw_serpentine({columns, columns / 2}));
+  restart_tally();
   const Stopwatch watch;
   const report::MixerSummary s = run_job(MixerPlan(c), bench.device, {scratch.path() / "out"});
   const double seconds = watch.seconds(), cells = static_cast<double>(s.grid.cells.count() - s.solid_cells);
