@@ -77,6 +77,13 @@ def test_a_flow_may_be_set_by_one_value_or_a_profile():
     np.testing.assert_allclose(flow.fields["pressure"], 0, atol=1e-6)
 
 
+def test_a_flow_that_is_set_is_no_longer_called_still():
+    flow = tr.Simulation(periodic([8, 8]))
+    assert "nothing moves" in str(flow.summary["warnings"])
+    flow.set(velocity=[0.01, 0])
+    assert "nothing moves" not in str(flow.summary["warnings"])
+
+
 def test_a_doubt_that_arises_is_issued_once():
     flow = tr.Simulation(periodic([8, 8], viscosity=0.6))
     flow.set(velocity=[0.4, 0])

@@ -75,6 +75,7 @@ struct Simulation::State {
   jobs::Job job;
   std::unique_ptr<simulation::Simulation> flow;
   double seconds = 0;  ///< spent on steps
+  bool was_set = false;
   std::optional<std::string> divergence;
 
   [[nodiscard]] const Grid& grid() const { return job.description.grid; }
@@ -140,6 +141,7 @@ Result Simulation::read(Part part) {
   if (part != Part::figures) s.add_fields(result, part == Part::pictures);
   s.look_for_divergence(true);
   report::Summary summary = describe(s.job, *s.flow);
+  if (s.was_set) std::erase(summary.warnings, simulation::nothing_moves);
   summary.steps = steps(), summary.seconds = s.seconds;
   if (steps() > 0)
     summary.updates_per_second = static_cast<double>(steps()) * static_cast<double>(s.grid().cells.count()) / s.seconds;
@@ -180,6 +182,7 @@ void Simulation::set_flow(const std::optional<Array>& velocity, const std::optio
     for (int axis = 0; axis < grid.dimensions; ++axis) reading.velocity[axis] = velocities[i * grid.dimensions + axis];
     return reading;
   });
+  s.was_set = true;
   s.look_for_divergence(true);
 }
 

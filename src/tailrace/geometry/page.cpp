@@ -106,7 +106,8 @@ std::array<float, 2> paper_levels(const Drawing& drawing, double level) {
   int bright = 255;
   while (bright > 0 && counts[bright] == 0) --bright;
   const int brightest = bright;
-  for (double above = counts[bright]; above < 0.1 * paper; above += counts[bright]) --bright;
+  double above = counts[bright];
+  while (above < 0.1 * paper) above += counts[--bright];
   return {static_cast<float>(bright), bright == brightest ? 10.0F : 24.0F};
 }
 

@@ -84,7 +84,8 @@ void PorousSample::measure_diffusion(AxisResults& results, AxisFigures& figures)
   figures.tortuosity = straight / diffusion.flux[axis];
   figures.connected_tortuosity = mean_of(space, shares) / diffusion.flux[axis];
   for (const pores::Estimate& e : diffusion.convergence.history)
-    add_row(results.tortuosity, {{"iteration", e.steps}, {"tortuosity", straight / e.value}, {"error", e.error}});
+    add_row(results.tables.tortuosity,
+            {{"iteration", e.steps}, {"tortuosity", straight / e.value}, {"error", e.error}});
   results.diffusion = {std::move(space), std::move(diffusion)};
 }
 
@@ -106,7 +107,7 @@ void PorousSample::measure_flow(AxisResults& results, AxisFigures& figures) {
   response.seconds = watch.seconds();
   figures.flow = response;
   for (const pores::Estimate& e : flow.convergence.history)
-    add_row(results.permeability, {{"step", e.steps}, {"permeability", area * e.value}, {"error", e.error}});
+    add_row(results.tables.permeability, {{"step", e.steps}, {"permeability", area * e.value}, {"error", e.error}});
   if (response.converged)
     judge_resolution(unresolved(space, flow, connected(1U << axis), axis, periodic), axis, figures);
   results.flow = {std::move(space), std::move(flow)};
@@ -160,18 +161,18 @@ void PorousSample::measure_dispersion(AxisResults& results, const Solved<pores::
   };
   std::vector<double> volumes(201);
   for (std::size_t i = 0; i < volumes.size(); ++i) volumes[i] = 0.02 * static_cast<double>(i);
-  results.breakthrough = {{"pore_volumes", volumes}};
+  results.tables.breakthrough = {{"pore_volumes", volumes}};
 
   for (const double peclet : plan_.peclet) {
     settings.peclet = peclet, watch = {};
     const auto [along, across, steps, settled] = disperse(current, settings);
     figures.dispersion.push_back(
         {peclet, {along.value, along.uncertainty()}, {across.value, across.uncertainty()}, steps, settled});
-    add_row(results.dispersion, {{"peclet", peclet},
-                                 {"longitudinal", along.value},
-                                 {"longitudinal_uncertainty", along.uncertainty()},
-                                 {"transverse", across.value},
-                                 {"transverse_uncertainty", across.uncertainty()}});
+    add_row(results.tables.dispersion, {{"peclet", peclet},
+                                        {"longitudinal", along.value},
+                                        {"longitudinal_uncertainty", along.uncertainty()},
+                                        {"transverse", across.value},
+                                        {"transverse_uncertainty", across.uncertainty()}});
     if (!settled)
       fall_short(
           fmt::format("the dispersion along {} at Pe {:g} is still changing after {} steps", letter, peclet, steps));
@@ -185,7 +186,7 @@ void PorousSample::measure_dispersion(AxisResults& results, const Solved<pores::
           letter, peclet, settings.most_steps, plan_.given.place("max_steps")));
       continue;
     }
-    results.breakthrough.push_back({fmt::format("peclet_{:g}", peclet), passage.shares});
+    results.tables.breakthrough.push_back({fmt::format("peclet_{:g}", peclet), passage.shares});
     figures.dispersion.back().from_breakthrough = passage.longitudinal;
     if (observer_.should_stop()) return fall_short("the last breakthrough curve is cut short");
   }

@@ -84,18 +84,14 @@ void PoresFiles::write_structure(std::vector<io::Column> diameters) {
 }
 
 void PoresFiles::write_axis(AxisResults results) {
-  for (const auto& [name, table] : {std::pair{"tortuosity", &results.tortuosity},
-                                    {"permeability", &results.permeability},
-                                    {"dispersion", &results.dispersion},
-                                    {"breakthrough", &results.breakthrough}}) {
+  for (const auto& [name, table] : {std::pair{"tortuosity", &results.tables.tortuosity},
+                                    {"permeability", &results.tables.permeability},
+                                    {"dispersion", &results.tables.dispersion},
+                                    {"breakthrough", &results.tables.breakthrough}}) {
     if (!table->empty()) output_.write(fmt::format("{}{}_{}.csv", subfolder_, name, "xyz"[results.axis]), *table);
   }
   if (!results.diffusion && !results.flow) return;
-  AxisSection section{.axis = results.axis,
-                      .tortuosity = results.tortuosity,
-                      .permeability = results.permeability,
-                      .dispersion = results.dispersion,
-                      .breakthrough = results.breakthrough};
+  AxisSection section{.axis = results.axis, .tables = results.tables};
   draw_fields(results, section);
   contents_.axes.push_back(std::move(section));
   if (with_fields_) write_fields(results);

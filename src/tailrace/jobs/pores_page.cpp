@@ -29,8 +29,7 @@ void add_definitions(Page& page, bool periodic) {
       "or for the connected value, times the porosity that percolates. Permeability is viscosity times the mean "
       "velocity over the whole sample, over the pressure gradient. A pore's diameter is that of the largest ball that "
       "holds it, and the throat's that of the largest ball that gets through. The axes are those of the file: x along "
-      "a row, y down the "
-      "picture and z through the pages.");
+      "a row, y down the picture and z through the pages.");
 }
 
 void add_tensor(Page& page, const char* title, const std::optional<report::Tensor>& tensor) {
@@ -63,7 +62,7 @@ void add_convergence(Page& page, const std::vector<io::Column>& table, const cha
 
 void add_dispersion(Page& page, const AxisSection& section) {
   const char letter = "xyz"[section.axis];
-  if (const std::vector<io::Column>& table = section.dispersion; !table.empty() && table[0].values.size() > 1) {
+  if (const std::vector<io::Column>& table = section.tables.dispersion; !table.empty() && table[0].values.size() > 1) {
     page.heading(fmt::format("Dispersion along {}", letter));
     page.paragraph(
         "Over the molecular diffusivity. The P\u00e9clet number is on the mean pore velocity and the hydraulic "
@@ -75,13 +74,13 @@ void add_dispersion(Page& page, const AxisSection& section) {
                .log_x = true,
                .log_y = true});
   }
-  if (section.breakthrough.size() < 2) return;
+  if (section.tables.breakthrough.size() < 2) return;
   report::Plot plot{
-      .x_label = "pore volumes", .y_label = "share that has arrived", .x = section.breakthrough[0].values};
-  for (std::size_t i = 1; i < section.breakthrough.size(); ++i) {
-    const std::string& name = section.breakthrough[i].name;
+      .x_label = "pore volumes", .y_label = "share that has arrived", .x = section.tables.breakthrough[0].values};
+  for (std::size_t i = 1; i < section.tables.breakthrough.size(); ++i) {
+    const std::string& name = section.tables.breakthrough[i].name;
     plot.curves.push_back(
-        curve(fmt::format("Pe {}", name.substr(name.find('_') + 1)), i - 1, section.breakthrough[i].values));
+        curve(fmt::format("Pe {}", name.substr(name.find('_') + 1)), i - 1, section.tables.breakthrough[i].values));
   }
   page.heading(fmt::format("Breakthrough along {}", letter));
   page.plot(plot);
@@ -92,13 +91,13 @@ void add_axis(Page& page, const AxisSection& section) {
   if (!section.concentration.empty()) {
     page.heading(fmt::format("Diffusion along {}", letter));
     page.media(section.concentration, "The concentration in the middle layer");
-    add_convergence(page, section.tortuosity, "tortuosity factor", 1);
+    add_convergence(page, section.tables.tortuosity, "tortuosity factor", 1);
   }
   if (!section.flow.empty()) {
     page.heading(fmt::format("Flow along {}", letter));
     page.media(section.flow, "The velocity in the middle layer");
     if (!section.paths.empty()) page.media(section.paths, "The highest velocity along each line of sight");
-    add_convergence(page, section.permeability, "permeability (mD)", 1 / report::millidarcy);
+    add_convergence(page, section.tables.permeability, "permeability (mD)", 1 / report::millidarcy);
   }
   add_dispersion(page, section);
 }

@@ -2,16 +2,15 @@
 
 #include <filesystem>
 
-#include "tailrace/io/csv.hpp"
-#include "tailrace/report/pores_summary.hpp"
+#include "tailrace/jobs/pores_sample.hpp"
 
 namespace tailrace::jobs {
 
-/// Pictures and tables, each empty if it does not apply.
+/// A picture's path is empty if it does not apply.
 struct AxisSection {
   int axis;
   std::filesystem::path concentration = {}, flow = {}, paths = {};
-  std::vector<io::Column> tortuosity, permeability, dispersion, breakthrough;
+  AxisTables tables;
 };
 
 struct PageContents {

@@ -18,13 +18,17 @@ struct Solved {
   Result result;
 };
 
+/// Each is empty if it does not apply.
+struct AxisTables {
+  std::vector<io::Column> tortuosity, permeability, dispersion, breakthrough;
+};
+
 /// What is left of an axis for the files. The fields are in the solvers' own units.
 struct AxisResults {
   int axis;
   std::optional<Solved<pores::Diffusion>> diffusion = {};
   std::optional<Solved<pores::Flow>> flow = {};
-  /// Tables, each empty if it does not apply.
-  std::vector<io::Column> tortuosity = {}, permeability = {}, dispersion = {}, breakthrough = {};
+  AxisTables tables = {};
 };
 
 /// All ranks make it, and call its functions, together.

@@ -147,10 +147,7 @@ Choices choose(Case& c, const Domain& domain, const Drive& drive, std::vector<st
     throw InputError(at(c.time.place) +
                      R"("settled" waits for the forces on a body, and there is none; end at "steady" or at a time)");
   }
-  if (drive.speed == 0 && drive.pressure_range == 0) {
-    warnings.emplace_back(
-        "nothing moves the fluid; give an inlet, a moving wall, two pressures, an acceleration or an initial velocity");
-  }
+  if (drive.speed == 0 && drive.pressure_range == 0) warnings.emplace_back(nothing_moves);
   Choices choices;
   if (c.time.step) check_step(c, drive, *c.time.step, warnings);
   c.time.step = choices.step = c.time.step.value_or(natural_step(c, drive));

@@ -11,6 +11,9 @@ namespace tailrace::simulation {
 /// A number of steps that is whole passes on every device.
 inline constexpr int whole_passes = 48;
 
+inline constexpr const char* nothing_moves =
+    "nothing moves the fluid; give an inlet, a moving wall, two pressures, an acceleration or an initial velocity";
+
 /// What a run needs that a case may leave open.
 struct Choices {
   std::string lattice, collision;

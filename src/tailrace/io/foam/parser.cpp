@@ -81,7 +81,8 @@ class Parser {
 
   /// All that takes time or memory beyond a reading of the text is counted, in words.
   void count(std::size_t words, const Place& place) {
-    if ((words_ += words) <= most_words) return;
+    words_ += words;
+    if (words_ <= most_words) return;
     place.fail(
         fmt::format("entries and macros expand to more than {} words; use fewer, and put List<type> before a long list",
                     most_words));
