@@ -70,8 +70,8 @@ tailrace_module(io
           mp4.cpp npy.cpp npy_picture.cpp output.cpp picture.cpp png.cpp result_folder.cpp stl.cpp tiff_picture.cpp
           vtk.cpp vtk_pieces.cpp vtu.cpp foam/dictionary.cpp foam/field_file.cpp foam/parser.cpp foam/pattern.cpp
           foam/poly_mesh.cpp foam/time_writer.cpp foam/token.cpp foam/whole_file.cpp foam/writer.cpp volume/flat.cpp
-          volume/numpy.cpp volume/raw.cpp volume/read.cpp volume/slices.cpp volume/tiff.cpp volume/tiff_file.cpp
-          volume/volume.cpp
+          volume/numpy.cpp volume/raw.cpp volume/raw_doubts.cpp volume/read.cpp volume/slices.cpp volume/tiff.cpp
+          volume/tiff_file.cpp volume/volume.cpp
   USES grid mesh
   LINKS GIF::GIF JPEG::JPEG nlohmann_json::nlohmann_json pcre2 PNG::PNG Threads::Threads TIFF::TIFF zip ZLIB::ZLIB)
 

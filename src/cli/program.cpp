@@ -6,6 +6,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 
 #include "cli/console.hpp"
 #include "cli/machine_commands.hpp"
@@ -24,17 +25,13 @@ constexpr int done = 0, failed = 1, bad_input = 2, not_converged = 3, interrupte
 
 std::atomic<bool> stop_requested{false};
 
-/// From here on SIGINT, SIGTERM, SIGUSR1 and SIGHUP end the run in good order, however often they come: `timeout` and
-/// `make` pass on a signal that their child has already had.
+/// Left until the input has been read, so that Ctrl-C ends a long reading at once.
 void catch_interruptions() {
-  struct sigaction action{};
-  action.sa_handler = [](int) { stop_requested = true; };
-  action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
+  stop_on(SIGINT), stop_on(SIGTERM);
   struct sigaction hangup{};
   sigaction(SIGHUP, nullptr, &hangup);
-  if (hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // under nohup the run goes on
-  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // as it does when whoever read its progress has gone
+  if (hangup.sa_handler != SIG_IGN) stop_on(SIGHUP);  // under nohup the run goes on
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));   // as it does when whoever read its progress has gone
 }
 
 /// Writing must fail with a message, and not end the process or go astray: the first file to be opened would take the
@@ -91,10 +88,20 @@ void require_same(const std::vector<std::string>& arguments, const Communicator&
       "--mpi=none)");
 }
 
+/// Of a pipe, each rank would get another part, or wait for ever.
+void refuse_pipes(const std::vector<std::string>& arguments) {
+  for (const std::string& word : arguments) {
+    const std::string path = word.starts_with("--") ? word.substr(word.find('=') + 1) : word;
+    if (std::error_code absent; std::filesystem::is_other(path, absent))
+      throw InputError(path + ": this is a pipe or a device, which several ranks cannot share; save it to a file");
+  }
+}
+
 World::Ending attempt(const std::vector<std::string>& arguments, const World* world) {
   guard_writing();
   try {
     if (world != nullptr) require_same(arguments, *world);
+    if (world != nullptr && world->several()) refuse_pipes(arguments);
     const int status = dispatch(commands::parse_arguments(arguments), world);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       return {status == exit_status::done ? exit_status::failed : status, "cannot write to standard output"};
@@ -116,6 +123,13 @@ World::Ending attempt(const std::vector<std::string>& arguments, const World* wo
 }
 
 }  // namespace
+
+void stop_on(int signal) {
+  struct sigaction action{};
+  action.sa_handler = [](int) { stop_requested = true; };
+  action.sa_flags = SA_RESTART;
+  sigaction(signal, &action, nullptr);
+}
 
 int run_program(const std::vector<std::string>& arguments) {
   if (const std::optional<int> rank = launched_rank()) {

@@ -154,6 +154,15 @@ TEST_F(SpeciesCommand, ARunInTwoPartsEqualsOneInOne) {
   EXPECT_TRUE(fs::exists(here / "case.8.out/report.html"));
 }
 
+TEST_F(SpeciesCommand, AResumedRunWritesAtTheTimesOfAnUnbrokenOne) {
+  use("e_ascii");
+  append(folder / "system/controlDict", "deltaT 0.01; writeControl runTime; writeInterval 0.05; endTime 0.05;");
+  ASSERT_EQ(run("species case").status, 0);
+  append(folder / "system/controlDict", "writeInterval 0.04; endTime 0.12;");
+  ASSERT_EQ(run("species case --resume").status, 0);
+  EXPECT_EQ(times(), (std::vector<std::string>{"0", "0.05", "0.08", "0.12"}));
+}
+
 TEST_F(SpeciesCommand, TheFirstSummaryKeepsItsKeys) {
   use("e_ascii");
   const Json now = Json::parse(run("species case --json").out).flatten();

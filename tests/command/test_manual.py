@@ -23,7 +23,7 @@ NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
 
 # Code within a sentence counts as a command if it begins like this. In an `sh` block, everything does.
-PROGRAMS = re.compile(r"(tailrace|make|mpirun|srun|sbatch|pip|cmake|ctest|pkill|nvcc|python3?|build/\S+|bench/\S+) ")
+PROGRAMS = re.compile(r"(tailrace|make|mpirun|srun|sbatch|pip|cmake|ctest|nvcc|python3?|build/\S+|bench/\S+) ")
 
 # A command that would take more than a few seconds gets the options of the first row that it matches, in place of its
 # own. One whose output is shown runs as it stands.
@@ -51,7 +51,6 @@ NOT_RUN = {
     r"gray_scott ": "makes 10,000 steps; tests/cli/poisson_test.cpp runs it for fewer",
     r"compute-sanitizer |nvcc ": "needs CUDA",
     r"srun ": "needs Slurm",
-    r"pkill ": "would signal runs that are not the test's; tests/ranks sends that signal to its own",
     r"dieharder ": "takes hours; `make validate` runs a selection",
 }
 
@@ -291,7 +290,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    table = prose(PAGES[0]).partition("## Manual")[2]
+    table = "".join(re.findall(r"^\| \[.*?\|", prose(PAGES[0]), re.MULTILINE))
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in table] == []
 
 

@@ -40,6 +40,7 @@ ENCODINGS = {
     "colours.TIF": saved(lambda picture: picture.convert("RGBA"), compression="tiff_lzw"),
     "16_bits.png": saved(lambda picture: p.deep(picture, 16)),
     "12_bits_in_16.png": saved(lambda picture: p.deep(picture, 12)),
+    "12_bits_in_16.tif": saved(lambda picture: p.deep(picture, 12)),
     "0_and_1.png": saved(lambda picture: picture.point(lambda grey: grey // 128)),
     "fortran.npy": arrayed(lambda grey: np.asfortranarray(grey / 255).astype(">f4")),
     "boolean.npy": arrayed(lambda grey: grey > 127),
@@ -280,7 +281,7 @@ def test_every_command_names_a_foreign_format(content, words):
 
 
 def test_a_tiff_that_is_no_plain_picture_is_named():
-    p.deep(p.body(), 16).save("deep.tif")
-    assert "16-bit unsigned values; save it as a PNG" in refusal("tunnel", "deep.tif", "--reynolds", 20)
+    p.body().convert("F").save("deep.tif")
+    assert "values; save it as a PNG" in refusal("tunnel", "deep.tif", "--reynolds", 20)
     p.body().save("stack.tif", save_all=True, append_images=[p.body()])
     assert "several pages" in refusal("tunnel", "stack.tif", "--reynolds", 20)

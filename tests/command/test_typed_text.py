@@ -1,6 +1,7 @@
 """Case files, airfoils, OpenFOAM files and options, as editors save them and people type them."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -174,6 +175,32 @@ def test_an_airfoil_is_the_same_however_it_is_saved():
     sheet = "Profil für Flügel\nx;y\n\n" + "\n".join(";".join(line.split()) for line in text.splitlines()[1:])
     assert geometry(sheet.replace(".", ",").encode("cp1252")) == clean
     assert geometry(SAVED["UTF-16 with CRLF"](text.replace("-", "\u2212"))) == clean
+    assert geometry(f"{text}\nCamber line,\nX(mm),Y(mm)\n0,0\n0.5,0.02\n1,0\n".encode()) == clean
+
+
+@pytest.mark.parametrize(
+    "rows, remedy",
+    [
+        ("0,1,0\n1,0.5,0.1\n2,0,0", "foil.dat:3: expected two numbers, x and y; it has 3"),
+        ("100mm 0mm\n50mm 9mm\n0mm 0mm", "foil.dat:4: expected two numbers, x and y; give them without units"),
+        ("1.0D+00 0\n5.0D-01 0.1\n0.0D+00 0", "exponents with E"),
+    ],
+)
+def test_an_airfoil_with_more_than_numbers_is_named(rows, remedy):
+    Path("foil.dat").write_text(f"Wing\n{rows}\n")
+    assert remedy in refusal("tunnel", "foil.dat", "--reynolds", 10)
+
+
+def test_mega_for_milli_is_named():
+    pipe = (SOURCE / "examples/couette.toml").read_text()
+    Path("case.toml").write_text(re.sub(r"viscosity = .*", 'viscosity = "1 MPa s"', pipe))
+    assert "write mPa" in refusal("run", "case.toml")
+    assert "Mm" in refusal("tunnel", SOURCE / "examples/disc.png", "--length", "5Mm", "--speed", 1)
+
+
+def test_a_dry_run_doubts_a_flow_that_lacks_its_unit():
+    chip = [SOURCE / "examples/mixers/y_mixer.png", "--pixel", "5um", "--depth", "50um", "--cell", "20um"]
+    assert "check the units" in str(summary("mixer", *chip, "--inlet", "left1:0.1", "--dry-run")["warnings"])
 
 
 def means(case, **options):

@@ -104,3 +104,26 @@ def test_ranks_with_different_commands_are_refused():
     done = side_by_side([PROGRAM, *BOX, "--out", "a"], [PROGRAM, *BOX, "--out", "b"])
     assert done.returncode == 2 and len(errors(done)) == 1
     assert not Path("a").exists()
+
+
+def test_a_pipe_is_refused_before_it_is_opened():
+    os.mkfifo("drawing")
+    [message] = errors(launch(3, "tunnel", "drawing", "--reynolds", 20, status=2))
+    assert "drawing: this is a pipe" in message
+
+
+@pytest.mark.parametrize("option", ["--resume", "--overwrite"])
+def test_a_file_in_the_way_of_the_pieces_is_refused_before_the_run(option):
+    words = ["run", SOURCE / "examples/couette.toml", "--out", "out", "--frames", 0, "--steps"]
+    launch(1, *words, 10)
+    Path("out/pieces").write_text("mine")
+    earlier = {path: path.read_bytes() for path in Path("out").iterdir()}
+    [message] = errors(launch(2, *words, 10**10, option, status=2))
+    assert "pieces was not written by Tailrace" in message
+    assert {path: path.read_bytes() for path in earlier} == earlier
+
+
+def test_a_stop_while_mpi_starts_is_in_good_order():
+    words = [PROGRAM, "run", SOURCE / "examples/couette.toml", "--frames", 0, "--steps", 10**10]
+    early = ["strace", "-qo", os.devnull, "--inject=connect:signal=USR1:when=1"]
+    assert side_by_side(words, [*early, *words]).returncode == 130

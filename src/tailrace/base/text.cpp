@@ -92,7 +92,7 @@ bool is_decimal_comma(std::string_view text, std::size_t at) {
   if (begin == at || end == at + 1 || text.substr(end).starts_with('.')) return false;
   const std::string_view before = text.substr(0, begin);
   const bool exponent = before.ends_with("e-") || before.ends_with("e+");
-  return before.empty() || !(before.back() == '.' || is_letter(before.back()) || exponent);
+  return before.empty() || (before.back() != '.' && !is_letter(before.back()) && !exponent);
 }
 
 bool has_decimal_comma(std::string_view text) {

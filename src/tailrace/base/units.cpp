@@ -67,6 +67,7 @@ std::optional<Unit> find_unit(std::string_view word) {
     if (word == symbol.text) return symbol.unit;
     if (!symbol.takes_prefix || !word.ends_with(symbol.text)) continue;
     for (const auto& [prefix, factor] : prefixes) {
+      if (prefix == "M" && symbol.text != "Pa") continue;  // any other mega is a slip for milli
       if (word.substr(0, word.size() - symbol.text.size()) == prefix) {
         return Unit{factor * symbol.unit.factor, symbol.unit.dimension};
       }

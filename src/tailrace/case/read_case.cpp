@@ -23,6 +23,8 @@ void read_positive(const Value& table, std::string_view key, const QuantityKind&
 
 double read_viscosity(const Value& value, double density) {
   const Dimension dimension = value.is_text() ? dimension_of(value.text()).value_or(Dimension{}) : Dimension{};
+  if (value.is_text() && value.text().find("MPa") != std::string::npos)
+    throw value.error("is in megapascals; write mPa for millipascals, or give it in Pa s");
   if (dimension == quantity::dynamic_viscosity.dimension) return value.positive(quantity::dynamic_viscosity) / density;
   const double kinematic = value.positive(quantity::kinematic_viscosity);
   if (dimension == Dimension{}) {

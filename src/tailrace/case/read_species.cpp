@@ -56,9 +56,9 @@ Case::Carrier read_carrier_name(const Value& word, const Case& c) {
 }
 
 void require_rest(const Case& c) {
-  using Type = Case::Boundary::Type;
+  using enum Case::Boundary::Type;
   for (const Case::Boundary& b : c.boundaries) {
-    if (!b.velocity && (b.type == Type::wall || b.type == Type::slip || b.type == Type::periodic)) continue;
+    if (!b.velocity && (b.type == wall || b.type == slip || b.type == periodic)) continue;
     throw particles::fault(b.place,
                            fmt::format(R"({} drives or drains a flow, and without [fluid] nothing flows; add one, or )"
                                        R"(make it "reflecting", "absorbing" or "periodic")",

@@ -23,7 +23,9 @@ Replacement::Replacement(io::Destination& destination)
     : ranks_(*destination.ranks),
       draft_(io::unfinished(destination.folder / "new")),
       complete_(io::unfinished(destination.folder / "complete")) {
-  if (destination.folder.empty() || !(destination.overwrite || destination.resume)) return;
+  if (destination.folder.empty()) return;
+  destination.resumable = has_checkpoint(destination.folder) || has_checkpoint(draft_);
+  if (!destination.overwrite && !destination.resume) return;
   drafts_ = ranks_.any(ranks_.first() && take_folder(destination));
   if (folder_) (drafts_ ? destination.replaced : destination.opened) = &*folder_;
   if (drafts_) destination.folder = draft_;

@@ -49,7 +49,8 @@ std::optional<Vec2> point_in(const std::vector<std::string>& fields) {
 
 std::vector<Vec2> read_points(std::string_view text, const std::string& name) {
   std::vector<Vec2> points;
-  int number = 0, stray = 0;  // words may stand above and below the points, but not among them
+  int number = 0, stray = 0;                 // words may stand above and below the points, but not among them
+  int unreadable = 0, third_unreadable = 0;  // a title may begin with a digit too, but hardly three
   const auto refuse = [&](int line, std::string_view remedy = "mend or remove this line") {
     return InputError(fmt::format("{}:{}: expected two numbers, x and y; {}", name, line, remedy));
   };
@@ -68,10 +69,18 @@ std::vector<Vec2> read_points(std::string_view text, const std::string& name) {
     } else if (fields.size() > 2 && has_decimal_comma(line) && std::ranges::none_of(line, is_letter)) {
       throw refuse(number, "if commas mark decimals, put a semicolon or a space between the numbers");
     } else if (!fields.empty() && !points.empty()) {
+      if (fields[0] == "Camber" || fields[0] == "Chord") break;  // further curves, as Airfoil Tools exports them
+      if (fields.size() > 2 &&
+          std::ranges::all_of(fields, [](const std::string& f) { return parse_number(f).has_value(); }))
+        throw refuse(number, fmt::format("it has {}, so remove the other columns", fields.size()));
       if (parse_number(fields[0])) throw refuse(number);
       if (stray == 0) stray = number;
+    } else if (fields.size() > 1 && is_digit(fields[0].front()) && ++unreadable == 3) {
+      third_unreadable = number;
     }
   }
+  if (points.empty() && third_unreadable != 0)
+    throw refuse(third_unreadable, "give them without units or other columns, and exponents with E");
   return points;
 }
 

@@ -152,7 +152,8 @@ Checkpoint::Checkpoint(std::filesystem::path path, const Communicator& all) : pa
   const std::uintmax_t size = std::filesystem::file_size(path_, error);
   if (error) {
     throw InputError(fmt::format(
-        "--resume: there is no checkpoint at {}; name the earlier run's --out, or drop --resume", path_.string()));
+        "--resume: there is no checkpoint at {}; name the earlier run's --out, or start again with --overwrite",
+        path_.string()));
   }
   file_.open(path_, std::ios::binary);
   if (!file_)

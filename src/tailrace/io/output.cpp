@@ -37,9 +37,9 @@ Array gathered(const Grid& grid, const FieldSource& field, int threads) {
 
 }  // namespace
 
-void Destination::check(bool may_replace, bool could_resume) const {
+void Destination::check(bool may_replace) const {
   ranks->together([&] {
-    if (!folder.empty() && ranks->first()) ResultFolder::check(folder, may_replace, could_resume);
+    if (!folder.empty() && ranks->first()) ResultFolder::check(folder, may_replace, resumable);
   });
 }
 
@@ -52,9 +52,14 @@ Output::Output(const Destination& destination) : destination_(destination) {
 }
 
 void Output::require_free(const std::string& name) const {
-  const std::string file = name.ends_with(".vti") ? opened_as(name) : name;
-  if (folder_) folder_->require_free(file);
-  if (destination_.replaced != nullptr) destination_.replaced->require_free(destination_.prefix + file);
+  const auto require = [&](const std::string& file) {
+    if (folder_) folder_->require_free(file);
+    if (destination_.replaced != nullptr) destination_.replaced->require_free(destination_.prefix + file);
+  };
+  const Communicator& all = *destination_.ranks;
+  if (!all.several() || !(name.ends_with(".vti") || name.ends_with(".vtu"))) return require(name);
+  require(index_name(name));
+  for (int rank = 0; rank < all.size(); ++rank) require(piece_name(name, rank));
 }
 
 void Output::remove_earlier_results(const ResultFolder::Choice& keep) {

@@ -24,9 +24,10 @@ struct Destination {
   const Communicator* ranks = &single_rank();  ///< that write there together
   /// On the first rank: the folder, if it is open already; and the one that these results will be moved to.
   ResultFolder *opened = nullptr, *replaced = nullptr;
+  bool resumable = false;  ///< whether the folder holds a checkpoint
 
   /// As ResultFolder::check. All ranks call it.
-  void check(bool may_replace, bool could_resume = true) const;
+  void check(bool may_replace) const;
 };
 
 /// Names are those of the files, and may start with a subfolder. Several threads may write at once.

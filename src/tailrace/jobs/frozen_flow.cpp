@@ -79,8 +79,9 @@ std::vector<std::string> introduce_carrier(const Job& job, const Device& device,
 
 void add_frozen_flow(report::Page& page, const report::Summary& flow) {
   page.heading("Flow");
-  page.paragraph(fmt::format("It was solved first, and frozen. {}/{} has its pictures.", flow_folder, file::report));
+  page.paragraph("It was solved first, and frozen.");
   page.table(headline_rows(flow));
+  page.link("The flow's own report", fmt::format("{}/{}", flow_folder, file::report));
 }
 
 }  // namespace tailrace::jobs

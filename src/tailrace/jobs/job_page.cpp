@@ -71,8 +71,8 @@ void add_histories(report::Page& page, const Results& r) {
   for (std::size_t p = 0; p < std::min(r.summary.ports.size(), r.job.blockage ? 0 : most_plots); ++p) {
     const auto& [name, type, area, flow] = r.summary.ports[p];
     if (type == "pressure" || type == "outflow") {
-      plot_over_time(page, r, fmt::format("flow in at {} (m{}/s)", name, c.grid.dimensions == 2 ? "\u00b2" : "\u00b3"),
-                     r.history.series([&](const Sample& s) { return s.ports[p].flow_rate; }));
+      plot_over_time(page, r, fmt::format("flow out at {} (m{}/s)", name, c.grid.dimensions == 2 ? "\u00b2" : "\u00b3"),
+                     r.history.series([&](const Sample& s) { return -s.ports[p].flow_rate; }));
     } else if (type != "wall") {
       plot_over_time(page, r, fmt::format("pressure at {} (Pa)", name),
                      r.history.series([&](const Sample& s) { return s.ports[p].pressure; }));

@@ -36,6 +36,13 @@ std::string explain(const SteadyFlow& flow, const MixerCase& c, double reynolds)
 
 }  // namespace
 
+std::optional<std::string> doubt_turbulence(const MixerSummary& summary) {
+  const double reynolds = summary.reynolds.value_or(0);
+  if (reynolds <= turbulent) return std::nullopt;
+  return fmt::format(
+      "the flow will not become steady: at Re {:.3g} it is turbulent; lower the flow, and check the units", reynolds);
+}
+
 MixerFlow::MixerFlow(const MixerPlan& plan, const ChipFile& file, const Device& device) : plan_(plan), device_(device) {
   lay_out(file.sample(file.cell()), 0);
   measure();
@@ -223,11 +230,8 @@ void MixerFlow::add_figures(MixerSummary& s, const SteadyFlow& solved) {
 }
 
 void MixerFlow::solve(MixerSummary& s, const simulation::Observer& observer) {
-  const double first = s.reynolds.value_or(0);
-  if (first > turbulent) {
-    s.status = Status::not_converged;
-    s.failure = fmt::format(
-        "the flow will not become steady: at Re {:.3g} it is turbulent; lower the flow, and check the units", first);
+  if (const std::optional<std::string> doubt = doubt_turbulence(s)) {
+    s.status = Status::not_converged, s.failure = *doubt;
     return;
   }
   constexpr double tolerance = 1e-4;

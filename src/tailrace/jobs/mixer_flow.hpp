@@ -54,4 +54,7 @@ class MixerFlow {
   std::string reason_;
 };
 
+/// Why a flow of the summary's Reynolds number is not solved; nothing if it is.
+[[nodiscard]] std::optional<std::string> doubt_turbulence(const report::MixerSummary& summary);
+
 }  // namespace tailrace::jobs

@@ -188,7 +188,7 @@ class MixerRun {
 MixerSummary run_job(const MixerPlan& plan, const Device& device, const Destination& destination,
                      const Observer& observer) {
   if (destination.resume) throw InputError("--resume: a mixer keeps no checkpoint; run it again with --overwrite");
-  destination.check(destination.overwrite, false);
+  destination.check(destination.overwrite);
   Subject subject(plan, device, plan.inlets.empty() ? Observer{} : observer);
   if (plan.inlets.empty()) {
     const ChipLayout& layout = subject.flow.layout();
@@ -202,12 +202,13 @@ MixerSummary run_job(const MixerPlan& plan, const Device& device, const Destinat
 
 MixerSummary preview_job(const MixerPlan& plan, const Device& device, const Destination& destination,
                          const Observer& observer) {
-  destination.check(true, false);
+  destination.check(true);
   Subject subject(plan, device, observer);
   MixerSummary& s = subject.summary;
   // The first guess is two solves of Poisson's equation, and the steady fields cost about so many times as much.
   constexpr double guesses_in_a_run = 7;
   s.dry_run = true, s.seconds = plan.inlets.empty() ? NAN : guesses_in_a_run * subject.watch.seconds();
+  if (const std::optional<std::string> doubt = doubt_turbulence(s)) s.warnings.push_back(*doubt), observer.warn(*doubt);
   if (!plan.inlets.empty()) observer.note("The estimate leaves out the particles, and species in time");
   io::write_preview(destination, draw_ports(subject.flow, subject.title));
   return s;

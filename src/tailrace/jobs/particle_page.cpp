@@ -63,7 +63,8 @@ std::string particle_page(const std::string& title, const report::ParticleSummar
   page.warnings(summary.warnings);
   page.headlines(headline_rows(summary));
   const std::filesystem::path picture = folder / (movie.empty() ? simulation::file::still : movie);
-  if (std::filesystem::exists(picture)) page.media(picture, "The molecules, seen along z");
+  if (std::filesystem::exists(picture))
+    page.media(picture, summary.grid.dimensions == 3 ? "The molecules, seen along z" : "The molecules");
 
   Plot counts{.x_label = "time (s)", .y_label = "molecules", .x = history.times};
   Plot spread{.x_label = "time (s)", .y_label = "mean square (m\u00b2)", .x = history.times};

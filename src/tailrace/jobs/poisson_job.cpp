@@ -127,7 +127,7 @@ PoissonSummary run_job(const PoissonCase& c, const Device& device, const Destina
   const Stopwatch watch;
   if (destination.resume)
     throw InputError("--resume: a Poisson solve keeps no checkpoint; run it again with --overwrite");
-  destination.check(destination.overwrite, false);
+  destination.check(destination.overwrite);
   PoissonInput input(c, device);
   const Stopwatch solving;
   std::optional<poisson::Solver> solver(std::in_place, device, input.problem());

@@ -36,7 +36,7 @@ void check_folder(const PoresPlan& plan, const Destination& destination, bool ov
           fmt::format("--out: {} is the scan itself, and the pictures would pass for slices; choose another folder",
                       folder.string()));
   }
-  destination.check(overwrite, false);
+  destination.check(overwrite);
 }
 
 /// Of one of several scans.

@@ -127,11 +127,18 @@ std::string scan_page(const report::PoresSummary& summary, const PageContents& c
 }
 
 std::string batch_page(const report::PoresSummary& summary) {
-  Page page(fmt::format("{} scans", summary.scans.size()),
-            "Each has its own report in the folder of its name; pores.csv has a row for each");
+  Page page(fmt::format("{} scans", summary.scans.size()), "pores.csv has a row for each");
   page.warnings(summary.warnings);
-  page.table(headline_rows(summary));
   page.table(detail_rows(summary));
+  for (const report::ScanFigures& scan : summary.scans) {
+    page.heading(scan.folder);
+    if (!scan.refusal.empty()) {
+      page.paragraph("It was refused.");
+      continue;
+    }
+    page.table(headline_rows(scan));
+    page.link("Its report", fmt::format("{}/{}", scan.folder, simulation::file::report));
+  }
   add_definitions(page, std::ranges::any_of(summary.scans, &report::ScanFigures::periodic));
   return page.html();
 }

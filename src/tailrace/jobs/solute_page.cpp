@@ -22,6 +22,7 @@ void add_curves(report::Page& page, std::span<const report::SoluteFigures> speci
 void add_solutes(report::Page& page, std::span<const report::SoluteFigures> species, const SoluteRecords& records) {
   if (species.empty()) return;
   page.heading("Concentrations");
+  page.paragraph("They are in mM, which is mol/m\u00b3. Those that were given as bare numbers keep their scale.");
   if (!records.movie.empty()) page.media(records.folder / records.movie, species[0].name + " over time");
   for (const report::SoluteFigures& s : species)
     page.media(records.folder / simulation::file::concentration(s.name), "The concentration of " + s.name);

@@ -81,6 +81,11 @@ class SpeciesRun {
     summary.warnings.insert(summary.warnings.begin(), why);
   }
 
+  void interrupt(bool written) {
+    fail(Status::interrupted, fmt::format("interrupted at the time {}{}", c_.clock.name(),
+                                          written ? ", which was written; --resume goes on from it" : ""));
+  }
+
   /// Once the last step is made.
   void judge() {
     if (summary.status != Status::ok || summary.steps == 0) return;
@@ -233,9 +238,7 @@ SpeciesSummary run_job(const SpeciesOptions& options, const Device& device, cons
       times ? times->write(c.clock.name(), fill) : fill({});
       if (options.vtu) files.write_vtu();
     }
-    if (interrupted)
-      run.fail(Status::interrupted, fmt::format("interrupted at the time {}{}", c.clock.name(),
-                                                on_disk ? ", which was written; --resume goes on from it" : ""));
+    if (interrupted) run.interrupt(on_disk);
     observer.progress(progress_of(run, c.clock));
   }
   run.judge();

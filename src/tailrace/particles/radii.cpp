@@ -14,7 +14,7 @@ namespace {
 using std::numbers::pi;
 
 constexpr int panels = 16, nodes = 4 * panels;
-constexpr double reach = 8;  ///< in spreads
+constexpr double farthest = 8;  ///< in spreads
 
 struct Node {
   double x, weight;
@@ -45,7 +45,7 @@ double root(double low, double high, Function f) {
 
 /// u(r) is the sum of these factors times u at the nodes, plus the last entry.
 std::vector<double> PairDensity::equation_at(double r) const {
-  const double s = spread_, end = 1 + reach * s;
+  const double s = spread_, end = 1 + farthest * s;
   const auto weighted = [&](Node n) {
     return -n.weight * std::exp(-0.5 * std::pow((r - n.x) / s, 2)) * std::expm1(-2 * r * n.x / (s * s)) /
            (s * std::sqrt(2 * pi));
@@ -53,7 +53,7 @@ std::vector<double> PairDensity::equation_at(double r) const {
   std::vector<double> row(nodes + 1);
   for (int i = 0; i < nodes; ++i) {
     row[i] = weighted(node(i, 1, end));
-    const Node inner = node(i, std::max(0.0, 1 - reach * s), 1);
+    const Node inner = node(i, std::max(0.0, 1 - farthest * s), 1);
     row[nodes] += weighted(inner) * inner.x;
   }
   const double scale = 1 / (s * std::numbers::sqrt2);
@@ -65,7 +65,7 @@ PairDensity::PairDensity(double spread) : spread_(spread), deficit_(nodes + 1) {
   // Each unknown in turn is put into the later equations. All factors are positive, so nothing needs a pivot.
   std::vector<std::vector<double>> rows(nodes);
   for (int i = 0; i < nodes; ++i) {
-    std::vector<double>& row = rows[i] = equation_at(node(i, 1, 1 + reach * spread).x);
+    std::vector<double>& row = rows[i] = equation_at(node(i, 1, 1 + farthest * spread).x);
     for (int j = 0; j < i; ++j) {
       for (int k = j + 1; k <= nodes; ++k) row[k] += row[j] * rows[j][k];
     }
@@ -81,7 +81,7 @@ double PairDensity::swept_volume() const { return 2 * pi * spread_ * spread_ * d
 // The chance of escape obeys the density's own equation.
 double PairDensity::rebinding(double distance) const {
   const double r = std::max(distance, 1e-6);
-  if (r < 1 - reach * spread_) return 1;
+  if (r < 1 - farthest * spread_) return 1;
   const std::vector<double> row = equation_at(r);
   return std::inner_product(row.begin(), row.end(), deficit_.begin(), 0.0) / r;
 }

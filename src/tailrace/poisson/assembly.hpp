@@ -201,12 +201,13 @@ class Assembly {
     for_each(level_.device, n, Unload<Medium>{placed_, b, u, solution.data()});
     for (int side = 0; side < side::count; ++side) {
       const bool cut = level_.axes.is_cut(side);
-      const bool measured = sides_[side] != Side{} && level_.axes.reaches(side) && !(cut && side % 2 == 1);
+      const bool measured = sides_[side] != Side{} && level_.axes.reaches(side) && (!cut || side % 2 == 0);
       const MeasureSide<Medium> kernel{rule(side), b, u, cut};
       inflow[side] = measured ? amount_unit() * reduce(level_.device, Face(n, side).box(n), kernel) : 0;
     }
     level_.axes.ranks().add_up(std::span<double>(inflow));
-    if (const int axis = level_.axes.slabs.axis(); level_.axes[axis].periodic) inflow[2 * axis + 1] = -inflow[2 * axis];
+    const int axis = level_.axes.slabs.axis(), low = 2 * axis;
+    if (level_.axes[axis].periodic) inflow[low + 1] = -inflow[low];
     return solution;
   }
 

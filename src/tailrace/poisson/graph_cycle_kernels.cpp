@@ -183,8 +183,9 @@ void GraphCycle<Real>::solve_gathered(std::size_t level) {
   Real* const own_scratch = std::exchange(scratch_, gathered_.data());
   const Real* x = solve_on(level + 1);
   scratch_ = own_scratch;
-  for_each(device_, {spread.nodes},
-           Pick<Real, int>{{{x, x}, 0, whole.nodes, nullptr}, whole.own_places.data(), stages_[level].x.data()});
+  for_each(
+      device_, {spread.nodes},
+      Pick<Real, int>{{{x, x}, 0, whole.nodes, x + whole.nodes}, whole.own_places.data(), stages_[level].x.data()});
 }
 
 template <class Real>

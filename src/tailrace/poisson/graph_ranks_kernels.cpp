@@ -77,10 +77,10 @@ void adopt_ghosts(const Device& device, const Part& fine, int* parent, Graph& co
   for (std::size_t i = 0; i < groups.size(); ++i) {
     if (grouped(i)) ghosts.push_back(ghost(i));
   }
-  std::sort(ghosts.begin(), ghosts.end());
-  ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());
+  std::ranges::sort(ghosts);
+  ghosts.erase(std::ranges::unique(ghosts).begin(), ghosts.end());
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    const auto place = std::lower_bound(ghosts.begin(), ghosts.end(), ghost(i)) - ghosts.begin();
+    const auto place = std::ranges::lower_bound(ghosts, ghost(i)) - ghosts.begin();
     groups[i] = grouped(i) ? coarse.nodes + static_cast<int>(place) : -1;
   }
   copy(device, parent + fine.nodes, groups.data(), groups.size());

@@ -5,7 +5,7 @@
 namespace tailrace::pores {
 
 std::vector<LabelPair> pooled(const Communicator& all, std::vector<LabelPair> own) {
-  const auto drop_repeats = [&] { own.erase(std::unique(own.begin(), own.end()), own.end()); };
+  const auto drop_repeats = [&] { own.erase(std::ranges::unique(own).begin(), own.end()); };
   drop_repeats();  // most follow each other, and need not be sorted
   std::ranges::sort(own);
   drop_repeats();

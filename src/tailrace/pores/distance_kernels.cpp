@@ -85,7 +85,7 @@ int search_beyond(const PoreSpace& space, Edges edges, const int* from, int* to,
 /// Returns the largest square.
 template <int Axis>
 int search(const PoreSpace& space, Edges edges, int limit, const int* from, int* to) {
-  const bool cut = space.ranks().several() && space.slabs().axis() == Axis;
+  const bool cut = Axis > 0 && space.ranks().several() && space.slabs().axis() == Axis;
   const int largest = sum_over(space, Search<Axis>{space.view(edges), limit, cut, from, to}).value;
   return cut ? search_beyond(space, edges, from, to, largest) : largest;
 }

@@ -58,11 +58,11 @@ Color categorical(float value) {
   return distinct_colors[static_cast<std::size_t>(value - 1) % distinct_colors.size()];
 }
 
-std::vector<Color> frame_palette() {
+std::vector<Color> frame_palette(Color (*scale)(float)) {
   constexpr int each_sign = 107, greys = 32;
   std::vector palette{backdrop, not_a_number};
   palette.insert(palette.end(), distinct_colors.begin(), distinct_colors.end());
-  for (int i = -each_sign; i <= each_sign; ++i) palette.push_back(diverging(static_cast<float>(i) / each_sign));
+  for (int i = -each_sign; i <= each_sign; ++i) palette.push_back(scale(static_cast<float>(i) / each_sign));
   for (int i = 0; i <= greys; ++i) palette.push_back(blend(ink, paper, 1.0 * i / greys));
   return palette;
 }

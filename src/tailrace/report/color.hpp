@@ -27,7 +27,7 @@ inline constexpr std::array<Color, 6> distinct_colors{
 /// From 1 on, those in turn. From 0 down to −1, paper turning to ink.
 [[nodiscard]] Color categorical(float value);
 
-/// 256 colours that cover a frame.
-[[nodiscard]] std::vector<Color> frame_palette();
+/// 256 colours that cover a frame with this colour scale.
+[[nodiscard]] std::vector<Color> frame_palette(Color (*scale)(float));
 
 }  // namespace tailrace::report

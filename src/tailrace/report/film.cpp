@@ -63,7 +63,7 @@ void Film::start_movie(bool try_ffmpeg) {
   movie_name_ = ffmpeg ? mp4_name : gif_name;
   const std::filesystem::path path = folder_.claim(movie_name_);
   movie_ = ffmpeg ? io::open_mp4(*ffmpeg, path, FramePainter::size)
-                  : io::open_gif(path, FramePainter::size, frame_palette());
+                  : io::open_gif(path, FramePainter::size, frame_palette(painter_.style().colors));
   for (int index = 0; index < frames_; ++index) {
     const std::filesystem::path frame = folder_.path() / frame_name(index);
     if (!std::filesystem::exists(frame)) continue;  // the user may have cleared them away before resuming

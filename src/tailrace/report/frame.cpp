@@ -38,8 +38,14 @@ void append(io::Image& whole, const io::Image& panel) {
 
 FramePainter::Style covering(double low, double high, std::string quantity, Color (*colors)(float)) {
   const double size = std::max(high - low, 1e-6 * std::abs(high) + 1e-30), unit = round_down(size / 4);
-  const double bottom = std::floor(low / unit + 0.02) * unit, fine = round_down(size / 16);
-  const double range = 2 * std::max(std::ceil((high - bottom) / 4 / fine - 0.02), 1.0) * fine;
+  const double fine = round_down(size / 16);
+  double bottom = std::floor(low / unit + 0.02) * unit;
+  double range = 2 * std::max(std::ceil((high - bottom) / 4 / fine - 0.02), 1.0) * fine;
+  if (bottom < 0 && high > 0) {  // zero is to be one of the ticks
+    const auto tick = [&](int below) { return std::max(-low / below, high / (4 - below)); };
+    const int below = std::ranges::min({1, 2, 3}, {}, tick);
+    range = 2 * std::ceil(tick(below) / fine - 0.02) * fine, bottom = -below * range / 2;
+  }
   return {.view = {},
           .title = {},
           .quantity = std::move(quantity),

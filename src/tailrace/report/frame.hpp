@@ -29,6 +29,8 @@ class FramePainter {
   /// Takes the share of each pixel that is solid.
   void set_solid(std::span<const float> coverage);
 
+  [[nodiscard]] const Style& style() const { return style_; }
+
   /// Where `paint` needs the field: a cell for each pixel.
   [[nodiscard]] const Grid& pixels() const { return pixels_; }
   [[nodiscard]] static Grid pixels_of(const Box2& view);

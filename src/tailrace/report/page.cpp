@@ -93,6 +93,15 @@ void Page::heading(std::string_view text) { text_ += fmt::format("<h2>{}</h2>\n"
 
 void Page::paragraph(std::string_view text) { text_ += fmt::format("<p>{}</p>\n", io::markup_text(text)); }
 
+void Page::link(std::string_view text, std::string_view path) {
+  std::string address;
+  for (const char c : path) {
+    const bool plain = (c >= '-' && c <= '9') || (c >= 'a' && c <= 'z');
+    address += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  text_ += fmt::format("<p><a href=\"{}\">{}</a></p>\n", address, io::markup_text(text));
+}
+
 void Page::warnings(std::span<const std::string> texts) {
   for (const std::string& text : texts)
     text_ += fmt::format("<p class=\"warning\"><b>Warning:</b> {}.</p>\n", io::markup_text(text));

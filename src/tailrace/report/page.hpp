@@ -17,6 +17,8 @@ class Page {
 
   void heading(std::string_view text);
   void paragraph(std::string_view text);
+  /// To a file, by its path from the page's folder.
+  void link(std::string_view text, std::string_view path);
   void warnings(std::span<const std::string> texts);
   /// Large figures side by side.
   void headlines(std::span<const Row> rows);

@@ -17,9 +17,17 @@ std::optional<double> ParticleSummary::mean_age(bool only_absorbed) const {
 
 std::vector<Row> headline_rows(const ParticleSummary& s) {
   std::vector<Row> rows;
-  rows.reserve(s.species.size() + 2);
+  rows.reserve(s.species.size() + 3);
   for (const ParticleSummary::Species& each : s.species)
-    rows.push_back({each.name, fmt::format("{} molecules", each.count)});
+    rows.push_back({each.name + (s.dry_run ? "" : " at the end"), fmt::format("{} molecules", each.count)});
+  std::int64_t gone = 0, caught = 0;
+  for (const ParticleSummary::Exit& exit : s.exits) gone += exit.count, caught += exit.absorbed ? exit.count : 0;
+  if (caught > 0) {
+    rows.push_back({"Absorbed", fmt::format("{} molecules", caught)});
+    if (caught < gone)
+      rows.back().value +=
+          fmt::format(", {:.1f}% of all that left", 100 * static_cast<double>(caught) / static_cast<double>(gone));
+  }
   const std::optional<double> all = s.mean_age(false), absorbed = s.mean_age(true);
   if (all && all != absorbed) rows.push_back({"Mean residence time", format_number(*all) + " s"});
   if (absorbed) rows.push_back({"Mean first-passage time", format_number(*absorbed) + " s"});

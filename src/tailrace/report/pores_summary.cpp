@@ -41,15 +41,6 @@ std::string tortuosity_text(const std::optional<double>& value) {
   return value ? fmt::format("{:#.5g}", *value) : "no path";
 }
 
-std::vector<Row> headlines_of(const ScanFigures& s) {
-  std::vector<Row> rows{{"Porosity", fmt::format("{:.2f}% (pore: {})", 100 * s.porosity, s.choice)}};
-  add_by_axis(rows, "Tortuosity factor", s,
-              [](const AxisFigures& f, int) { return f.diffusion ? tortuosity_text(f.tortuosity) : Text{}; });
-  add_by_axis(rows, "Permeability, mD", s,
-              [](const AxisFigures& f, int a) { return f.flow ? rounded(f.flow->column[a] / millidarcy, 4) : Text{}; });
-  return rows;
-}
-
 void add_structure(std::vector<Row>& rows, const ScanFigures& s) {
   rows.push_back({"Specific surface", fmt::format("{:.4g} m\u00b2/m\u00b3", s.specific_surface)});
   if (const auto& d = s.diameters) {
@@ -146,12 +137,21 @@ std::optional<Tensor> ScanFigures::tensor(std::optional<Response> AxisFigures::*
   return t;
 }
 
+std::vector<Row> headline_rows(const ScanFigures& s) {
+  std::vector<Row> rows{{"Porosity", fmt::format("{:.2f}% (pore: {})", 100 * s.porosity, s.choice)}};
+  add_by_axis(rows, "Tortuosity factor", s,
+              [](const AxisFigures& f, int) { return f.diffusion ? tortuosity_text(f.tortuosity) : Text{}; });
+  add_by_axis(rows, "Permeability, mD", s,
+              [](const AxisFigures& f, int a) { return f.flow ? rounded(f.flow->column[a] / millidarcy, 4) : Text{}; });
+  return rows;
+}
+
 std::vector<Row> headline_rows(const PoresSummary& summary) {
-  if (summary.scans.front().folder.empty()) return headlines_of(summary.scans.front());
+  if (summary.scans.front().folder.empty()) return headline_rows(summary.scans.front());
   std::vector<Row> rows;
   for (const ScanFigures& scan : summary.scans) {
     std::vector<std::string> parts;
-    for (const Row& row : headlines_of(scan)) parts.push_back(row.label + ": " + row.value);
+    for (const Row& row : headline_rows(scan)) parts.push_back(row.label + ": " + row.value);
     rows.push_back({scan.folder, scan.refusal.empty() ? fmt::format("{}", fmt::join(parts, "; ")) : "refused"});
   }
   return rows;

@@ -80,6 +80,7 @@ struct PoresSummary {
 /// "0.071%".
 [[nodiscard]] std::string format_share(double share);
 
+[[nodiscard]] std::vector<Row> headline_rows(const ScanFigures& s);
 [[nodiscard]] std::vector<Row> headline_rows(const PoresSummary& summary);
 [[nodiscard]] std::vector<Row> detail_rows(const PoresSummary& summary);
 [[nodiscard]] std::string to_json(const PoresSummary& summary);

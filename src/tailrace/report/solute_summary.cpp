@@ -24,7 +24,7 @@ std::vector<Row> headline_rows(std::span<const SoluteFigures> species) {
 std::vector<Row> detail_rows(std::span<const SoluteFigures> species) {
   std::vector<Row> rows;
   for (const SoluteFigures& s : species) {
-    rows.push_back({s.name, fmt::format("from {:.4g} to {:.4g}", s.least, s.most)});
+    rows.push_back({s.name, fmt::format("from {:.4g} to {:.4g}", without_rounding(s.least, s.most), s.most)});
     if (s.outlet_mean) rows.back().value += fmt::format(", and {:.4g} at the outlet", *s.outlet_mean);
     rows.back().value += fmt::format("; D = {:g} m\u00b2/s", s.diffusivity);
     if (s.peclet) rows.back().value += ", Pe " + format_number(*s.peclet);

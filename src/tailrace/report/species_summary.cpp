@@ -20,7 +20,8 @@ std::vector<Row> detail_rows(const SpeciesSummary& s) {
   std::vector<Row> rows;
   for (const SpeciesSummary::Species& each : s.species) {
     if (s.status == Status::diverged) break;
-    rows.push_back({each.name, fmt::format("{:.6g} to {:.6g}, mean {:.6g}", each.least, each.most, each.mean)});
+    rows.push_back({each.name, fmt::format("{:.6g} to {:.6g}, mean {:.6g}", without_rounding(each.least, each.most),
+                                           each.most, each.mean)});
     if (each.outlet_mean) rows.back().value += fmt::format(", at the outlets {:.6g}", *each.outlet_mean);
   }
   rows.push_back({"Mesh", fmt::format("{} cells and {} faces in {:.4g} m\u00b3", s.cells, s.faces, s.volume)});

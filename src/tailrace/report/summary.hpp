@@ -104,6 +104,10 @@ struct Row {
 
 /// "100", "2.5e6".
 [[nodiscard]] std::string format_number(double value);
+/// Zero, for a value that is only the rounding error of others as large as `scale`.
+[[nodiscard]] inline double without_rounding(double value, double scale) {
+  return std::abs(value) < 1e-14 * std::abs(scale) ? 0 : value;
+}
 
 /// "0.15, 0.2".
 [[nodiscard]] std::string format_vector(Vec3 v, int dimensions, int digits = 6);

@@ -45,19 +45,16 @@ std::vector<double> moments_of(const Case& c) {
   return moments;
 }
 
+/// Of a wall, for each face of the cells that step along it.
+double true_area(Vec3 normal) {
+  return 1 / std::max(std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z), 1.0);
+}
+
 class Estimator {
  public:
   Estimator(const Case& c, const Domain& domain)
       : c_(c), domain_(domain), moments_(moments_of(c)), extent_(largest(c.grid.bounds().size())) {
-    double faces = 0;
-    for (const std::vector<geometry::WallPoint>& points : domain.walls) faces += static_cast<double>(points.size());
-    faces = domain.slabs.ranks().total(faces);
-    for (std::size_t port = 0; port < domain.port_boundaries.size(); ++port) {
-      if (domain.port_boundaries[port].type == Type::wall)
-        faces += static_cast<double>(domain.ports.all()[port].cells.size());
-    }
-    hydraulic_diameter_ =
-        std::min(4 * c.grid.cell_size * static_cast<double>(domain.voxels.fluid_cells()) / faces, 2 * extent_);
+    hydraulic_diameter_ = diameter_for([](Vec3 /*normal*/) { return 1.0; });
   }
 
   Drive estimate() {
@@ -74,7 +71,7 @@ class Estimator {
     drive_.width = infinity;
     for (int a = 0; a < c_.grid.dimensions; ++a) drive_.width = std::min(drive_.width, c_.grid.bounds().size()[a]);
     if (!c_.solids.empty() && c_.obstacle() == nullptr)
-      drive_.width = std::min(drive_.width, hydraulic_diameter_ / (4 - c_.grid.dimensions));
+      drive_.width = std::min(drive_.width, diameter_for(true_area) / (4 - c_.grid.dimensions));
     if (hydraulic_diameter_ < 2 * extent_) drive_.passage = hydraulic_diameter_ / (4 - c_.grid.dimensions);
     add_throughflow();
     add_pressures();
@@ -84,6 +81,21 @@ class Estimator {
   }
 
  private:
+  /// Four times the fluid's volume over the walls' area. That is summed in whole numbers, so that ranks agree.
+  [[nodiscard]] double diameter_for(double (*area)(Vec3 normal)) const {
+    constexpr double parts = 1 << 16;
+    std::int64_t sum = 0;
+    for (const std::vector<geometry::WallPoint>& points : domain_.walls) {
+      for (const geometry::WallPoint& point : points) sum += std::llround(parts * area(point.normal));
+    }
+    double faces = static_cast<double>(domain_.slabs.ranks().total(sum)) / parts;
+    for (std::size_t port = 0; port < domain_.port_boundaries.size(); ++port) {
+      if (domain_.port_boundaries[port].type == Type::wall)
+        faces += static_cast<double>(domain_.ports.all()[port].cells.size());
+    }
+    return std::min(4 * c_.grid.cell_size * static_cast<double>(domain_.voxels.fluid_cells()) / faces, 2 * extent_);
+  }
+
   void impose(Vec3 velocity) { drive_.speed = std::max(drive_.speed, norm(velocity)); }
 
   void require_finite(double value, const std::string& place, Vec3 point, double time) const {

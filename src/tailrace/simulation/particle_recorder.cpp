@@ -56,7 +56,7 @@ ParticleRecorder::ParticleRecorder(ParticleSimulation& simulation, ParticleHisto
   const std::map<std::string, std::string> copies = copies_of(simulation.description());
   for (const auto& [name, bytes] : copies) output.require_free(name);
   for (std::size_t i = 0; i < history.position_times.size(); ++i) output.require_free(positions_name(i));
-  output.require_free(output.opened_as(file::positions));
+  output.require_free(file::positions);
   for (const char* name :
        {file::summary, file::report, file::checkpoint, file::description, file::counts, file::displacement, file::ages,
         file::positions_index, file::still, file::fields, Film::mp4_name, Film::gif_name})

@@ -28,6 +28,25 @@ double closeness(const mesh::Link& link, const Diffusion& scheme) {
   return 1 / (scheme.orthogonal || area == 0 ? distance : std::max(dot(link.area, link.span) / area, 0.05 * distance));
 }
 
+/// Of each cell and ghost in the order of the sweeps.
+std::vector<Place> places_of(const mesh::Mesh& mesh, const mesh::Numbering& numbering,
+                             const std::vector<int>& stage_starts, int rank) {
+  const auto cells = static_cast<int>(numbering.old_cells.size());
+  std::vector<Place> places(cells + mesh.ghosts.size());
+  for (int stage = 0; stage + 1 < std::ssize(stage_starts); ++stage) {
+    for (int t = stage_starts[stage]; t < stage_starts[stage + 1]; ++t) {
+      for (int c = numbering.tiles[t].begin; c < numbering.tiles[t].end; ++c)
+        places[numbering.old_cells[c]] = {stage, c};
+    }
+  }
+  // The phases are such that a neighbour on a lower rank comes before, and one on a higher rank after.
+  for (int ghost = cells; ghost < std::ssize(places); ++ghost) {
+    const bool before = mesh.ghosts[ghost - cells].rank < rank;
+    places[ghost] = {before ? -1 : std::numeric_limits<int>::max(), ghost};
+  }
+  return places;
+}
+
 }  // namespace
 
 Layout::Layout(const Device& on, const mesh::Geometry& geometry, const Settings& settings, std::span<const double> flux)
@@ -65,19 +84,7 @@ Layout::Layout(const Device& on, const mesh::Geometry& geometry, const Settings&
 void Layout::connect(const mesh::Geometry& geometry, const mesh::Numbering& numbering,
                      std::vector<mesh::HalfFace>& halves) {
   const mesh::CellFaces& given = geometry.cell_faces;
-
-  std::vector<Place> places(cells + geometry.mesh.ghosts.size());
-  for (int stage = 0; stage + 1 < std::ssize(stage_starts_); ++stage) {
-    for (int t = stage_starts_[stage]; t < stage_starts_[stage + 1]; ++t) {
-      for (int c = numbering.tiles[t].begin; c < numbering.tiles[t].end; ++c)
-        places[numbering.old_cells[c]] = {stage, c};
-    }
-  }
-  // The phases are such that a neighbour on a lower rank comes before, and one on a higher rank after.
-  for (int ghost = cells; ghost < std::ssize(places); ++ghost) {
-    const bool before = geometry.mesh.ghosts[ghost - cells].rank < ranks(device).rank();
-    places[ghost] = {before ? -1 : std::numeric_limits<int>::max(), ghost};
-  }
+  const std::vector<Place> places = places_of(geometry.mesh, numbering, stage_starts_, ranks(device).rank());
   // Calls `visit(kind, face of the old cell, neighbour)`, where the kinds are before, after and itself.
   const auto for_links = [&](int cell, auto visit) {
     const int old = numbering.old_cells[cell];

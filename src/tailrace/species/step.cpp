@@ -195,7 +195,8 @@ Report Solver::State::solve(bool first, const std::function<bool()>& wanted) {
   close();
   if (chemistry && report.finite()) {
     const Mixture mixture{solved(), inert(), density.data(), temperature.data()};
-    report.unfinished_reactions = ranks(layout.device).total(chemistry->react(layout.cells, mixture, step));
+    const auto unfinished = chemistry->react(layout.cells, mixture, step);
+    report.unfinished_reactions = ranks(layout.device).total(unfinished);
     close();
   }
   return report;

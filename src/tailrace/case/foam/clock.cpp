@@ -40,6 +40,7 @@ Clock::Clock(const Entry& control, const fs::path& case_folder, bool from_latest
       step = entry->positive();
     if (const Entry* entry = stored.find("deltaT")) stored_step = entry->positive();
   }
+  if (origin_ < time) intervals_passed_ = intervals_at(0);
   if (stop_ == Stop::end_time && std::max(std::abs(end), std::abs(time)) / step > 2e9)
     control.at("deltaT").fail(
         "the times are more than 2 billion such steps from 0; lengthen the step, or shorten the run");
@@ -83,7 +84,14 @@ void Clock::find_start(const Entry& control, const fs::path& case_folder, bool f
       control.at("startTime")
           .fail(fmt::format("there is no folder for the time {}; the nearest is {}", wanted, start.name));
   }
-  time = start.time;
+  time = origin_ = start.time;
+  if (!from_latest) return;
+  const Entry* first = from == 2 ? control.find("startTime") : nullptr;
+  origin_ = std::min(first != nullptr ? first->number() : folders.front().time, time);
+}
+
+double Clock::intervals_at(double seconds) const {
+  return std::floor((writes_ == Writes::by_clock ? seconds : time - origin_ + 0.5 * step) / interval_);
 }
 
 bool Clock::tick(double seconds) {
@@ -91,8 +99,7 @@ bool Clock::tick(double seconds) {
   if (std::abs(time) < 1e-14 * step) time = 0;
   bool write = writes_ == Writes::by_step && index % static_cast<std::int64_t>(std::min(interval_, 1e18)) == 0;
   if (writes_ == Writes::by_time || writes_ == Writes::by_clock) {
-    const double passed =
-        std::floor((writes_ == Writes::by_clock ? seconds : time - start.time + 0.5 * step) / interval_);
+    const double passed = intervals_at(seconds);
     write = passed > intervals_passed_;
     intervals_passed_ = std::max(intervals_passed_, passed);
   }

@@ -16,7 +16,7 @@ struct TimeFolder {
 class Clock {
  public:
   Clock() = default;
-  /// With `from_latest`, startFrom is taken to say latestTime.
+  /// With `from_latest`, startFrom is taken to say latestTime, and the times of writing stay those of an unbroken run.
   Clock(const Entry& control, const std::filesystem::path& case_folder, bool from_latest);
 
   [[nodiscard]] bool running() const { return !stopped_ && time < end - 0.5 * step; }
@@ -42,11 +42,13 @@ class Clock {
 
   void find_start(const Entry& control, const std::filesystem::path& case_folder, bool from_latest);
   void read_writing(const Entry& control);
+  [[nodiscard]] double intervals_at(double seconds) const;
   [[nodiscard]] std::string formatted(double value) const;
 
   Writes writes_ = Writes::by_step;
   Stop stop_ = Stop::end_time;
   double interval_ = 1, intervals_passed_ = 0;
+  double origin_ = 0;  ///< the time from which the intervals count
   int notation_ = 0, digits_ = 6;
   bool stopped_ = false;
 };

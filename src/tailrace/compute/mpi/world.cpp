@@ -275,7 +275,7 @@ class MpiWorld final : public World {
     std::vector<int> users(CPU_SETSIZE);
     for (int core = 0; core < CPU_SETSIZE; ++core) users[core] = CPU_ISSET(core, &own) ? 1 : 0;
     MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, node);
-    if (built_with_cuda) outboxes_.emplace(node, rank_);
+    if (built_with_cuda) outboxes_ = std::make_unique<Outboxes>(node, rank_);
     MPI_Comm_free(&node);
     double cores = 1e-9;
     for (int core = 0; core < CPU_SETSIZE; ++core) cores += CPU_ISSET(core, &own) ? 1.0 / users[core] : 0;
@@ -330,7 +330,7 @@ class MpiWorld final : public World {
   bool crowded_ = false, cuda_aware_ = false;
   MPI_Comm control_ = MPI_COMM_NULL;   ///< for failures and the end
   MPI_Comm receipts_ = MPI_COMM_NULL;  ///< for what has been taken from an outbox
-  std::optional<Outboxes> outboxes_;
+  std::unique_ptr<Outboxes> outboxes_;
   mutable MPI_Request alarm_ = MPI_REQUEST_NULL;
   mutable bool halted_ = false;
   mutable std::vector<int> sent_, received_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "tailrace/io/byte_stream.hpp"
@@ -60,10 +61,14 @@ struct RawLayout {
   std::vector<std::int64_t> shape;  ///< empty if neither says
   std::string source;               ///< of the shape
   SampleType type;
+  bool big_endian = false;
 
   RawLayout(const std::filesystem::path& path, const VolumeRequest& request);
   [[nodiscard]] double bytes() const;
 };
+
+/// A warning, if the first bytes of the file fit another byte order or another shape far better.
+[[nodiscard]] std::optional<std::string> doubt_layout(const RawLayout& layout, std::string start);
 
 [[nodiscard]] Volume read_raw(const std::filesystem::path& path, const VolumeRequest& request);
 /// What follows the header.

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "tailrace/base/text.hpp"
 #include "tailrace/base/vec.hpp"
 #include "tailrace/io/picture_formats.hpp"
 #include "tailrace/io/volume/formats.hpp"
@@ -35,8 +36,8 @@ InputError wrong_length(const ByteStream& stream, const RawLayout& layout, doubl
   std::string remedy = "check the shape, and that the file is whole and has no header";
   if (layout.type.bits == 8 && (ratio == 2 || ratio == 4)) {
     remedy = fmt::format(
-        "that is {:g} bytes a voxel: check the shape, or declare wider values (little-endian) with a "
-        "file name that contains uint16, uint32 or float32",
+        "that is {:g} bytes a voxel: check the shape, or declare wider values with a file name that contains uint16, "
+        "uint32 or float32, followed by be if they are big-endian",
         ratio);
   }
   const std::string held = std::isfinite(length)                  ? fmt::format("{:.0f}", length)
@@ -61,9 +62,16 @@ RawLayout::RawLayout(const std::filesystem::path& path, const VolumeRequest& req
     : shape(request.shape), source(request.shape_place) {
   const std::string name = lower_name(path);
   if (shape.empty()) shape = shape_in(name), source = "its name";
-  if (name.find("uint16") != std::string::npos) type.bits = 16;
-  if (name.find("uint32") != std::string::npos) type.bits = 32;
-  if (name.find("float32") != std::string::npos) type = {SampleType::Kind::real, 32};
+  const auto declares = [&](std::string_view word) {
+    const std::size_t at = name.find(word);
+    if (at == std::string::npos) return false;
+    const std::string rest = name.substr(at + word.size());
+    big_endian = rest.starts_with("be") && !is_letter(rest[2]);
+    return true;
+  };
+  if (declares("uint16")) type.bits = 16;
+  if (declares("uint32")) type.bits = 32;
+  if (declares("float32")) type = {SampleType::Kind::real, 32};
 }
 
 double RawLayout::bytes() const {
@@ -96,17 +104,23 @@ Volume read_raw(const std::filesystem::path& path, const VolumeRequest& request)
   Volume volume = reserve_volume(path.string(), sizes, {layout.type}, request);
   const std::size_t count = volume.size.count(), width = width_of(layout.type);
   const std::size_t start = volume.before() * width;
+  if (const std::optional<std::string> doubt = doubt_layout(layout, FileStream(path).take(raw_block)))
+    volume.warnings.push_back(path.string() + ": " + *doubt);
   if (!packed) {
+    char* values = append_values(volume, count);
     if (!std::ifstream(path, std::ios::binary)
              .seekg(static_cast<std::streamoff>(start))
-             .read(append_values(volume, count), static_cast<std::streamsize>(count * width)))
+             .read(values, static_cast<std::streamsize>(count * width)))
       throw stream.error("cannot read all of it; copy it again");
+    if (layout.big_endian) swap_bytes(values, count * width, width);
     return volume;
   }
   std::size_t filled = stream.skip(start);
   for (std::size_t first = 0; first < count && filled == start + first * width; first += raw_block) {
     const std::size_t run = std::min(raw_block, count - first);
-    filled += stream.read(append_values(volume, run), run * width);
+    char* values = append_values(volume, run);
+    filled += stream.read(values, run * width);
+    if (layout.big_endian) swap_bytes(values, run * width, width);
   }
   if (volume.after() > 0 && filled == start + count * width) return volume;
   // Values of 32 bits that were not declared make it four times as long.

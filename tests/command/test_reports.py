@@ -1,0 +1,42 @@
+"""What a report says and shows, beyond the figures of its summary."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+import numpy as np
+import pytest
+from PIL import Image
+from running import SOURCE, refusal, summary, tailrace
+from small_jobs import prepare
+
+
+def test_a_gif_has_the_colours_of_its_frames():
+    tailrace(*prepare("solutes"), "--frames", 2, "--out", "out", env=os.environ | {"PATH": "."})
+    shown, frame = (np.asarray(Image.open(f"out/{n}").convert("RGB"), float) for n in ("movie.gif", "frames/00000.png"))
+    assert np.abs(shown - frame).mean() < 2
+
+
+@pytest.mark.parametrize("kind", ["pores", "solutes"])
+def test_links_lead_to_the_other_reports(kind):
+    words = prepare(kind, stem="a 100%?")
+    if kind == "pores":
+        words.insert(1, prepare(kind)[1])
+    else:
+        Path(words[1]).write_text(re.sub(r"time = .*", "time.end = 0.1", Path(words[1]).read_text()))
+    tailrace(*words, "--out", "out")
+    links = re.findall(r'href="([^"?#]*)"', Path("out/report.html").read_text())
+    assert {Path("out", unquote(link)) for link in links} == set(Path("out").glob("*/report.html")) != set()
+
+
+def test_a_pipes_reynolds_number_is_on_its_bore():
+    found = summary("run", SOURCE / "examples/pipe.toml", "--steps", 1)
+    assert found["flow"]["reference_length"] == pytest.approx(4e-3, rel=0.02)
+
+
+@pytest.mark.parametrize("every", [0, 60])
+def test_resuming_is_advised_only_with_a_checkpoint(every):
+    words = [*prepare("flow"), "--checkpoint-every", every]
+    tailrace(*words)
+    assert ("--resume" in refusal(*words)) == (every > 0)
