@@ -32,7 +32,7 @@ SHORTENED = {
     r"tunnel .*\.stl": "--resolution 6 --steps 20 --frames 0",
     r"tunnel .*--dry-run": "",
     r"tunnel ": "--resolution 12 --steps 20 --frames 0",
-    r"run \S*(mixers/|poisson/).*": "--dry-run",
+    r"run \S*(mixers/|poisson/|reacting_streams).*": "--dry-run",
     r"run .*--(dry-run|steps|time) ": "--frames 0",
     r"run (?!.*--dry-run)": "--steps 20 --frames 0",
     r"mixer ": "--cell 20um --particles 100",

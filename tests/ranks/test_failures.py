@@ -117,7 +117,7 @@ def test_a_file_in_the_way_of_the_pieces_is_refused_before_the_run(option):
     words = ["run", SOURCE / "examples/couette.toml", "--out", "out", "--frames", 0, "--steps"]
     launch(1, *words, 10)
     Path("out/pieces").write_text("mine")
-    earlier = {path: path.read_bytes() for path in Path("out").iterdir()}
+    earlier = {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
     [message] = errors(launch(2, *words, 10**10, option, status=2))
     assert "pieces was not written by Tailrace" in message
     assert {path: path.read_bytes() for path in earlier} == earlier

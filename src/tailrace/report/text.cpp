@@ -1,5 +1,7 @@
 #include "tailrace/report/text.hpp"
 
+#include <glob.h>
+
 #define STB_TRUETYPE_IMPLEMENTATION
 #define STBTT_STATIC
 #include <stb_truetype.h>
@@ -7,6 +9,8 @@
 #include <bit>
 #include <cmath>
 #include <filesystem>
+#include <memory>
+#include <new>
 #include <vector>
 
 #include "tailrace/io/file.hpp"
@@ -17,14 +21,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Not with the standard library's directory iterators, which end the process when memory runs out.
 fs::path find_font_file() {
   for (const char* name : {"DejaVuSans.ttf", "LiberationSans-Regular.ttf", "NotoSans-Regular.ttf", "FreeSans.ttf"}) {
-    for (const char* folder : {"/usr/share/fonts", "/usr/local/share/fonts"}) {
-      std::error_code error;
-      for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-        if (entry->path().filename() == name && entry->is_regular_file(error)) return entry->path();
-      }
-    }
+    const std::string pattern = std::string("/usr/{,local/}share/fonts/{,*/,*/*/,*/*/*/}") + name;
+    glob_t found{};
+    const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
+    const int status = glob(pattern.c_str(), GLOB_BRACE, nullptr, &found);
+    if (status == GLOB_NOSPACE) throw std::bad_alloc();
+    if (status == 0) return found.gl_pathv[0];
   }
   return {};
 }

@@ -47,7 +47,8 @@ std::vector<double> moments_of(const Case& c) {
 
 /// Of a wall, for each face of the cells that step along it.
 double true_area(Vec3 normal) {
-  return 1 / std::max(std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z), 1.0);
+  const double stepped = std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z);
+  return stepped > 0 ? norm(normal) / stepped : 1;
 }
 
 class Estimator {
