@@ -111,7 +111,10 @@ std::vector<std::vector<WallPoint>> wall_points(const Voxels& voxels) {
       if (!hit) continue;
       Sampler sampler{grid.center(c) + hit->distance * grid.cell_size * as_vector(step), {{c, 1}}};
       if (voxels.open(c, -step)) sampler.cells = {{c, 1 + hit->distance}, {c + -step, -hit->distance}};
-      points[hit->body].push_back({sampler, hit->normal});
+      // The links along an axis meet a wall in proportion to that component of its normal, and the squares sum to 1.
+      const double length = norm(hit->normal);
+      points[hit->body].push_back(
+          {sampler, hit->normal, length > 0 ? std::abs(dot(hit->normal, as_vector(step))) / length : 1});
     }
   };
   const Extent n = voxels.slabs().size();

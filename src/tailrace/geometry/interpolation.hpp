@@ -25,6 +25,7 @@ struct Sampler {
 struct WallPoint {
   Sampler sampler;  ///< extrapolates along the link
   Vec3 normal;      ///< as in WallHit
+  double area = 1;  ///< of the wall that it stands for, in faces of a cell; a staircase counts as it is
 };
 
 /// For each body, where it cuts the links along the axes, of the cells of this rank's slab.

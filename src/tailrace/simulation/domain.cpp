@@ -49,7 +49,7 @@ void require_ports(const Case& c, const geometry::Ports& ports) {
 /// The walls stay where they are, so a surface can only slide along itself.
 void require_revolution(const Solid& solid, const std::vector<geometry::WallPoint>& points, const Communicator& ranks) {
   double across = 0, all = 0;
-  for (const auto& [sampler, normal] : points) {
+  for (const auto& [sampler, normal, area] : points) {
     const Vec3 velocity = cross(solid.angular_velocity, sampler.point - solid.pivot);
     all += dot(velocity, velocity);
     if (norm(normal) > 0) across += std::pow(dot(velocity, normal) / norm(normal), 2);

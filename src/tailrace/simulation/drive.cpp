@@ -45,17 +45,11 @@ std::vector<double> moments_of(const Case& c) {
   return moments;
 }
 
-/// Of a wall, for each face of the cells that step along it.
-double true_area(Vec3 normal) {
-  const double stepped = std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z);
-  return stepped > 0 ? norm(normal) / stepped : 1;
-}
-
 class Estimator {
  public:
   Estimator(const Case& c, const Domain& domain)
       : c_(c), domain_(domain), moments_(moments_of(c)), extent_(largest(c.grid.bounds().size())) {
-    hydraulic_diameter_ = diameter_for([](Vec3 /*normal*/) { return 1.0; });
+    hydraulic_diameter_ = diameter_for(Walls::stepped);
   }
 
   Drive estimate() {
@@ -72,7 +66,7 @@ class Estimator {
     drive_.width = infinity;
     for (int a = 0; a < c_.grid.dimensions; ++a) drive_.width = std::min(drive_.width, c_.grid.bounds().size()[a]);
     if (!c_.solids.empty() && c_.obstacle() == nullptr)
-      drive_.width = std::min(drive_.width, diameter_for(true_area) / (4 - c_.grid.dimensions));
+      drive_.width = std::min(drive_.width, diameter_for(Walls::smooth) / (4 - c_.grid.dimensions));
     if (hydraulic_diameter_ < 2 * extent_) drive_.passage = hydraulic_diameter_ / (4 - c_.grid.dimensions);
     add_throughflow();
     add_pressures();
@@ -82,12 +76,14 @@ class Estimator {
   }
 
  private:
+  enum class Walls : std::uint8_t { stepped, smooth };
+
   /// Four times the fluid's volume over the walls' area. That is summed in whole numbers, so that ranks agree.
-  [[nodiscard]] double diameter_for(double (*area)(Vec3 normal)) const {
+  [[nodiscard]] double diameter_for(Walls walls) const {
     constexpr double parts = 1 << 16;
     std::int64_t sum = 0;
     for (const std::vector<geometry::WallPoint>& points : domain_.walls) {
-      for (const geometry::WallPoint& point : points) sum += std::llround(parts * area(point.normal));
+      for (const geometry::WallPoint& point : points) sum += std::llround(parts * (walls == Walls::smooth ? point.area : 1));
     }
     double faces = static_cast<double>(domain_.slabs.ranks().total(sum)) / parts;
     for (std::size_t port = 0; port < domain_.port_boundaries.size(); ++port) {
