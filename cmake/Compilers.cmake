@@ -68,6 +68,11 @@ endif()
 add_library(tailrace_flags INTERFACE)
 target_include_directories(tailrace_flags INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(tailrace_flags INTERFACE TAILRACE_HAS_CUDA=$<BOOL:${TAILRACE_HAS_CUDA}>)
+# Where little is inlined, the builds of a SIMD file would share functions, although they pass vectors differently.
+if(CMAKE_BUILD_TYPE STREQUAL Debug OR CMAKE_CXX_FLAGS MATCHES "sanitize")
+  set(baseline_only ON)
+  target_compile_definitions(tailrace_flags INTERFACE TAILRACE_BASELINE_ONLY)
+endif()
 target_compile_options(tailrace_flags INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>"
   "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")

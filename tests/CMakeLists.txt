@@ -43,7 +43,7 @@ if(CMAKE_CXX_FLAGS MATCHES "sanitize")
 endif()
 
 get_property(wide_objects GLOBAL PROPERTY TAILRACE_WIDE_OBJECTS)
-if(wide_objects AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+if(wide_objects)
   add_test(NAME Structure.WideInstructionsStayPrivate
     COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=${wide_objects}"
             -P ${CMAKE_CURRENT_SOURCE_DIR}/structure/no_weak_symbols.cmake)

@@ -50,7 +50,7 @@ std::string_view name(InstructionSet instructions) {
 
 std::vector<InstructionSet> supported_instruction_sets() {
   std::vector sets{InstructionSet::baseline};
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(TAILRACE_BASELINE_ONLY)
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("f16c")) return sets;
   sets.push_back(InstructionSet::avx2);
   if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) sets.push_back(InstructionSet::avx512);

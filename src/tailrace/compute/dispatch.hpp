@@ -10,7 +10,7 @@ namespace tailrace {
 template <class Visitor>
 auto for_instructions([[maybe_unused]] const Device& device, Visitor visitor) {
   using enum InstructionSet;
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(TAILRACE_BASELINE_ONLY)
   if (device.instructions == avx512) return visitor(std::integral_constant<InstructionSet, avx512>{});
   if (device.instructions == avx2) return visitor(std::integral_constant<InstructionSet, avx2>{});
 #endif

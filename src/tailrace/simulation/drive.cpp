@@ -83,7 +83,8 @@ class Estimator {
     constexpr double parts = 1 << 16;
     std::int64_t sum = 0;
     for (const std::vector<geometry::WallPoint>& points : domain_.walls) {
-      for (const geometry::WallPoint& point : points) sum += std::llround(parts * (walls == Walls::smooth ? point.area : 1));
+      for (const geometry::WallPoint& point : points)
+        sum += std::llround(parts * (walls == Walls::smooth ? point.area : 1));
     }
     double faces = static_cast<double>(domain_.slabs.ranks().total(sum)) / parts;
     for (std::size_t port = 0; port < domain_.port_boundaries.size(); ++port) {
