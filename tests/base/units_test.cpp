@@ -49,6 +49,12 @@ TEST(Units, RefusalsNameThePlaceAndTheRemedy) {
   for (const char* text : {"", "fast", "nan", "inf", "1e999"}) EXPECT_THAT(refused(text), HasSubstr("finite number"));
 }
 
+TEST(Units, AUnitOfLengthIsAboveZero) {
+  EXPECT_EQ(parse_length_unit("mm", "--unit"), 1e-3);
+  for (const char* text : {"0", "-1 mm"})
+    EXPECT_THAT(refusal([&] { return parse_length_unit(text, "--unit"); }), HasSubstr("--unit: a unit of length must"));
+}
+
 TEST(Units, ReadBackAnyPrintedLength) {
   check_property(200, [] {
     const int digits = pick(-99999, 99999), power = pick(-12, 6);

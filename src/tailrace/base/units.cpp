@@ -188,8 +188,10 @@ double parse_quantity(std::string_view text, const QuantityKind& kind, std::stri
 }
 
 double parse_length_unit(const std::string& text, const std::string& place) {
-  return parse_quantity(dimension_of(text) ? text : "1 " + text, {quantity::length.dimension, "a unit of length", "mm"},
-                        place);
+  const double metres = parse_quantity(dimension_of(text) ? text : "1 " + text,
+                                       {quantity::length.dimension, "a unit of length", "mm"}, place);
+  if (metres <= 0) throw InputError(place + ": a unit of length must be above zero; give one such as mm");
+  return metres;
 }
 
 double parse_share(std::string_view text, std::string_view place) {

@@ -47,11 +47,20 @@ std::optional<Vec2> point_in(const std::vector<std::string>& fields) {
   return x && y && std::max(std::abs(*x), std::abs(*y)) < 1e30 ? std::optional(Vec2{*x, *y}) : std::nullopt;
 }
 
+constexpr std::string_view mend = "mend or remove this line";
+
+/// For a line that begins with a number, and is no point.
+std::string remedy_for(const std::vector<std::string>& fields) {
+  const bool numbers = std::ranges::all_of(fields, [](const std::string& f) { return parse_number(f).has_value(); });
+  if (numbers && fields.size() > 2) return fmt::format("it has {}, so remove the other columns", fields.size());
+  return std::string(mend);
+}
+
 std::vector<Vec2> read_points(std::string_view text, const std::string& name) {
   std::vector<Vec2> points;
   int number = 0, stray = 0;                 // words may stand above and below the points, but not among them
   int unreadable = 0, third_unreadable = 0;  // a title may begin with a digit too, but hardly three
-  const auto refuse = [&](int line, std::string_view remedy = "mend or remove this line") {
+  const auto refuse = [&](int line, std::string_view remedy = mend) {
     return InputError(fmt::format("{}:{}: expected two numbers, x and y; {}", name, line, remedy));
   };
   for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
@@ -70,10 +79,7 @@ std::vector<Vec2> read_points(std::string_view text, const std::string& name) {
       throw refuse(number, "if commas mark decimals, put a semicolon or a space between the numbers");
     } else if (!fields.empty() && !points.empty()) {
       if (fields[0] == "Camber" || fields[0] == "Chord") break;  // further curves, as Airfoil Tools exports them
-      if (fields.size() > 2 &&
-          std::ranges::all_of(fields, [](const std::string& f) { return parse_number(f).has_value(); }))
-        throw refuse(number, fmt::format("it has {}, so remove the other columns", fields.size()));
-      if (parse_number(fields[0])) throw refuse(number);
+      if (parse_number(fields[0])) throw refuse(number, remedy_for(fields));
       if (stray == 0) stray = number;
     } else if (fields.size() > 1 && is_digit(fields[0].front()) && ++unreadable == 3) {
       third_unreadable = number;

@@ -193,9 +193,10 @@ Report Solver::State::solve(bool first, const std::function<bool()>& wanted) {
   }
 
   close();
-  if (chemistry && report.finite()) {
+  if (report.finite() && chemistry) {
+    Chemistry& reactions = *chemistry;
     const Mixture mixture{solved(), inert(), density.data(), temperature.data()};
-    const auto unfinished = chemistry->react(layout.cells, mixture, step);
+    const auto unfinished = reactions.react(layout.cells, mixture, step);
     report.unfinished_reactions = ranks(layout.device).total(unfinished);
     close();
   }
