@@ -54,6 +54,6 @@ if(TAILRACE_PYTHON)
   add_test(NAME Python COMMAND Python::Interpreter -m pytest tests/python WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME Ranks COMMAND Python::Interpreter -m pytest tests/ranks WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_test(NAME Command COMMAND Python::Interpreter -m pytest tests/command WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(Python Ranks Command PROPERTIES
+  set_tests_properties(Python Ranks Command PROPERTIES COST 100 # so that these long ones begin first
     ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;TAILRACE_PROGRAM=${PROJECT_BINARY_DIR}/tailrace")
 endif()
