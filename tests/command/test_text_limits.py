@@ -79,6 +79,16 @@ def test_a_file_that_unpacks_without_end():
     assert "acid.gz: it unpacks to over 200 MB and 100 times its size" in refusal("species", "case", *DRY)
 
 
+def test_a_file_that_swells_within_the_limit_is_read_to_its_end():
+    field = titration() / "0/acid"
+    packed = gzip.compress(b" " * 10_000_000 + field.read_bytes())
+    field.unlink()
+    field.with_suffix(".gz").write_bytes(packed)
+    tailrace("species", "case", *DRY)
+    field.with_suffix(".gz").write_bytes(packed[:-20])
+    assert "acid.gz: cannot read it to its end" in refusal("species", "case", *DRY)
+
+
 def doubling(first):
     return f"a0 {first};" + "".join(f"a{i + 1} $a{i} $a{i};" for i in range(40))
 

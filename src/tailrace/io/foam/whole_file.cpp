@@ -31,22 +31,29 @@ std::string read_whole(const std::filesystem::path& path) {
   const std::uintmax_t stored = std::filesystem::file_size(path);
   require_size(stored);
   std::string bytes;
+  std::size_t size = 0;
+  int status = Z_OK;
   try {
     bytes.reserve(stored);
     std::vector<char> block(1 << 16);
     while (const std::size_t count = gzfread(block.data(), 1, block.size(), file.get())) {
-      bytes.append(block.data(), count);
-      require_size(bytes.size());
-      if (bytes.size() > allowance && bytes.size() - allowance > most_expansion * gzoffset(file.get())) {
+      const std::size_t usual = most_expansion * gzoffset(file.get());
+      // A file that swells beyond the usual is only measured at first, so that refusing it is quick.
+      if (size == bytes.size() && size <= usual) bytes.append(block.data(), count);
+      require_size(size += count);
+      if (size > allowance + usual) {
         throw refuse(fmt::format("it unpacks to over {} and {} times its size; if that is right, unpack it with gunzip",
                                  format_bytes(allowance), most_expansion));
       }
     }
+    gzerror(file.get(), &status);
+    if (status == Z_OK && bytes.size() < size) {
+      bytes.resize(size);
+      if (gzrewind(file.get()) != 0 || gzfread(bytes.data(), 1, size, file.get()) != size) status = Z_ERRNO;
+    }
   } catch (const std::bad_alloc&) {
     throw refuse("there is not enough memory to read it; use a coarser mesh, or a larger machine");
   }
-  int status = Z_OK;
-  gzerror(file.get(), &status);
   if (status != Z_OK)
     throw refuse("cannot read it to its end; the file is cut short or damaged, so copy or write it again");
   return as_utf8(std::move(bytes), path.string());
