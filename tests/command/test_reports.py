@@ -40,3 +40,29 @@ def test_resuming_is_advised_only_with_a_checkpoint(every):
     words = [*prepare("flow"), "--checkpoint-every", every]
     tailrace(*words)
     assert ("--resume" in refusal(*words)) == (every > 0)
+
+
+def test_the_three_cuts_of_a_solution_share_their_scale():
+    words = ["--boundary", "left=fixed:0", "right=fixed:1", "--out", "out"]
+    tailrace("poisson", "--shape", "15x15x15", *words)
+    Path("out").rename("gentle")
+    fixed = np.full((15, 15, 15), np.nan)
+    fixed[7, 0, 1] = 3  # in the cut across z alone
+    np.save("fixed.npy", fixed)
+    tailrace("poisson", "--fixed", "fixed.npy", *words)
+
+    def middle(file):
+        picture = np.asarray(Image.open(file).convert("RGB"), int)
+        return picture[picture.shape[0] // 2, picture.shape[1] // 2]
+
+    for folder in ("gentle", "out"):
+        across_z, across_y, across_x = (middle(f"{folder}/solution{cut}.png") for cut in ("", "_y", "_x"))
+        assert np.array_equal(across_z, across_y)
+        assert np.array_equal(across_z, across_x)
+    assert not np.array_equal(middle("gentle/solution.png"), middle("out/solution.png"))
+
+
+def test_a_dry_run_calls_the_steps_to_a_steady_flow_a_guess():
+    words = ["run", SOURCE / "examples/pipe.toml", "--dry-run"]
+    assert re.search(r"are a guess: .* up to \d+", tailrace(*words).stderr)
+    assert "guess" not in tailrace(*words, "--steps", 10).stderr

@@ -1,5 +1,7 @@
 #include "tailrace/flow/links.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -7,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "tailrace/base/units.hpp"
 #include "tailrace/error.hpp"
 #include "tailrace/flow/cut_finder.hpp"
 #include "tailrace/stencil/edge.hpp"
@@ -123,6 +126,10 @@ class LinkBuilder {
     if (links_.cuts.size() == CellLinks::most_rule_sets) {
       throw InputError("the walls touch more than 16 million cells; simplify the shape or lower the resolution");
     }
+    if (const std::size_t held = links_.rules.capacity(); held == links_.rules.size() && held > 1 << 20) {
+      require_room_for_walls({.communicator = &voxels_.slabs().ranks()},
+                             2.0 * static_cast<double>(held) * sizeof(LinkRule<double>));
+    }
     links_.rules.insert(links_.rules.end(), rules.begin(), rules.end());
     links_.cuts.push_back(cuts);
     return static_cast<std::uint32_t>(links_.cuts.size() - 1);
@@ -154,6 +161,15 @@ class LinkBuilder {
 };
 
 }  // namespace
+
+void require_room_for_walls(const Device& where, double bytes) {
+  const auto available = static_cast<double>(free_memory(where));
+  if (bytes <= available) return;
+  throw InputError(
+      fmt::format("with so many cells on curved walls the flow needs {} more of memory, but {} has {} free; simplify "
+                  "the shape or lower the resolution",
+                  format_bytes(bytes), name(where), format_bytes(available)));
+}
 
 template <class Lattice>
 std::vector<Links<Lattice>> find_links(const geometry::Voxels& voxels, const Settings& settings,

@@ -56,6 +56,9 @@ struct Links {
   std::vector<DrivenCell> driven;
 };
 
+/// Throws InputError, which blames the walls, unless `where` has `bytes` free.
+void require_room_for_walls(const Device& where, double bytes);
+
 /// Those of each band.
 template <class Lattice>
 [[nodiscard]] std::vector<Links<Lattice>> find_links(const geometry::Voxels& voxels, const Settings& settings,

@@ -255,6 +255,10 @@ std::unique_ptr<Solver> make_solver(const Device& device, const geometry::Voxels
   Lattices::visit(settings.lattice, [&]<class Lattice>(Lattice) {
     std::vector<Links<Lattice>> links = find_links<Lattice>(voxels, settings, division.bands());
     visit_precision(settings.precision, [&]<class T>(T) {
+      const double cells =
+          memory_needed(among_slabs, as_vector(division.slabs.size()), Lattice::name, settings.precision);
+      require_room_for_walls(among_slabs,
+                             cells + static_cast<double>(links[0].rules.size() * sizeof(LinkRule<Real<T>>)));
       solver = std::make_unique<LatticeSolver<Lattice, T>>(among_slabs, voxels, settings, division, links);
     });
   });

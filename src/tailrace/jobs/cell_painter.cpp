@@ -15,12 +15,11 @@ namespace {
 std::pair<double, double> range_of(std::vector<double> values) {
   std::erase_if(values, [](double value) { return std::isnan(value); });
   if (values.empty()) return {-1, 1};
-  std::ranges::sort(values);
-  std::pair range{values.front(), values.back()};
-  const std::size_t all = values.size();
-  if (10 * std::erase(values, 0.0) < all && values.back() - values.front() < (range.second - range.first) / 4)
-    range = {values.front(), values.back()};
-  return range.first < range.second ? range : std::pair{range.first - 1, range.first + 1};
+  auto range = std::ranges::minmax(values);
+  if (const std::size_t all = values.size(); 10 * std::erase(values, 0.0) < all) {
+    if (const auto rest = std::ranges::minmax(values); rest.max - rest.min < (range.max - range.min) / 4) range = rest;
+  }
+  return range.min < range.max ? std::pair{range.min, range.max} : std::pair{range.min - 1, range.min + 1};
 }
 
 /// The plane across an axis, as it is drawn.
@@ -40,16 +39,23 @@ struct Section {
 io::Image CellPainter::paint(std::span<const double> values, int axis, const std::string& title,
                              const std::string& quantity) const {
   const Slabs parts = slabs.value_or(Slabs(cells));
-  const std::vector<double> sampled = parts.ranks().merged(
-      sample(axis, [&](Cell c) { return parts.owns(c) ? values[parts.size().index(c + -parts.origin())] : 0; }));
-  return parts.ranks().first() ? draw({.values = {}, .axis = axis, .quantity = quantity}, title, sampled) : io::Image{};
+  const auto own = [&](Cell c) { return parts.owns(c) ? values[parts.size().index(c + -parts.origin())] : 0; };
+  std::vector<double> sampled, all;
+  for (int across = dimensions == 3 ? 0 : 2; across < 3; ++across) {
+    std::vector<double> plane = parts.ranks().merged(sample(across, own));
+    all.insert(all.end(), plane.begin(), plane.end());
+    if (across == axis) sampled = std::move(plane);
+  }
+  if (!parts.ranks().first()) return {};
+  return draw({.values = {}, .axis = axis, .quantity = quantity}, title, sampled, range_of(std::move(all)));
 }
 
 io::Image CellPainter::paint(const Layer& layer, const std::string& title) const {
   Extent plane = cells;
   plane[layer.axis] = 1;
-  return draw(layer, title,
-              sample(layer.axis, [&](Cell c) { return c[layer.axis] = 0, layer.values[plane.index(c)]; }));
+  const std::vector<double> sampled =
+      sample(layer.axis, [&](Cell c) { return c[layer.axis] = 0, layer.values[plane.index(c)]; });
+  return draw(layer, title, sampled, range_of(sampled));
 }
 
 std::vector<double> CellPainter::sample(int axis, const std::function<double(Cell)>& value) const {
@@ -67,12 +73,13 @@ std::vector<double> CellPainter::sample(int axis, const std::function<double(Cel
   return sampled;
 }
 
-io::Image CellPainter::draw(const Layer& layer, const std::string& title, const std::vector<double>& sampled) const {
+io::Image CellPainter::draw(const Layer& layer, const std::string& title, const std::vector<double>& sampled,
+                            std::pair<double, double> range) const {
   using report::FramePainter;
   const int axis = layer.axis;
   const std::string& quantity = layer.quantity;
   const auto [right, up, size, shown] = Section(*this, axis);
-  const auto [low, high] = range_of(sampled);
+  const auto [low, high] = range;
 
   // The labels have no room for the digits of a narrow range far from 0.
   const double offset = !quantity.empty() && high - low < 1e-3 * std::abs(low)

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tailrace/compute/slabs.hpp"
@@ -20,7 +21,8 @@ struct CellPainter {
   bool first_row_on_top;  ///< as in the picture that the cells came from
   std::optional<Slabs> slabs = {};
 
-  /// The plane across `axis`, with a colour scale for `quantity`; without one, the values are from −1 to 1.
+  /// The plane across `axis`, with a colour scale for `quantity` that all three planes share; without one, the values
+  /// are from −1 to 1.
   /// With `slabs`, all ranks call it with the values of their own, and only the first gets a picture.
   [[nodiscard]] io::Image paint(std::span<const double> values, int axis, const std::string& title,
                                 const std::string& quantity) const;
@@ -38,7 +40,8 @@ struct CellPainter {
  private:
   /// The value at each pixel.
   [[nodiscard]] std::vector<double> sample(int axis, const std::function<double(Cell)>& value) const;
-  [[nodiscard]] io::Image draw(const Layer& layer, const std::string& title, const std::vector<double>& sampled) const;
+  [[nodiscard]] io::Image draw(const Layer& layer, const std::string& title, const std::vector<double>& sampled,
+                               std::pair<double, double> range) const;
 };
 
 }  // namespace tailrace::jobs

@@ -220,6 +220,10 @@ Summary preview_job(const Job& job, const Device& device, const Destination& des
   Summary summary = describe(job, simulation);
   introduce(job, simulation, summary, observer);
   list_ports(simulation, observer);
+  if (simulation.description().time.end == End::steady) {
+    observer.note(fmt::format("The steps to a steady flow are a guess: it may take far fewer, or up to {}",
+                              simulation.choices().schedule.limit));
+  }
   summary.dry_run = true;
   summary.steps = simulation.choices().schedule.planned;
   summary.updates_per_second = simulation.time_steps(0.3);
