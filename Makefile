@@ -2,10 +2,12 @@
 PRESET ?= default
 BUILD := build$(if $(filter default,$(PRESET)),,-$(PRESET))
 VENV := build/tools
+# The version that builds for the sanitizers and the fuzzers.
+CLANG ?= 22
 # pip would call the compiler by another name than CMake does, and ccache would not know its objects.
 FOR_PIP := CXX="$${CXX:-c++}" CMAKE_ARGS="$(if $(filter default,$(PRESET)),,-DTAILRACE_CUDA=OFF) $(CMAKE_OPTIONS)"
 
-.PHONY: all run test python wheel package-test lint format fuzz validate bench test-packages configure
+.PHONY: all run test python wheel package-test lint format fuzz validate bench test-packages clang configure
 
 all: configure
 	cmake --build --preset $(PRESET) --target tailrace tailrace_library
@@ -40,10 +42,9 @@ lint format: test-packages
 	PATH="$(CURDIR)/$(VENV)/bin:$$PATH" scripts/lint.sh $(if $(filter format,$@),--fix)
 
 SECONDS ?= 300
-fuzz:
+fuzz: test-packages clang
 	@scripts/install-tools.sh $(VENV) test
-	@scripts/install-packages.sh clang-22 libclang-rt-22-dev libomp-22-dev
-	cmake --preset fuzz --log-level=WARNING
+	cmake --preset fuzz --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-$(CLANG)
 	cmake --build build-fuzz --target tailrace_fuzz
 	$(VENV)/bin/python tests/fuzz/run.py build-fuzz/tests/fuzz/tailrace_fuzz $(SECONDS) $(PARSERS)
 
@@ -68,6 +69,13 @@ bench: test-packages all python
 test-packages:
 	@scripts/install-packages.sh $$(sed 's/#.*//' scripts/packages.txt scripts/packages-test.txt)
 
+clang:
+	@scripts/install-packages.sh clang-$(CLANG) libclang-rt-$(CLANG)-dev libomp-$(CLANG)-dev
+
+ifeq ($(PRESET),sanitize)
+configure: override CMAKE_OPTIONS += -DCMAKE_CXX_COMPILER=clang++-$(CLANG)
+configure: clang
+endif
 configure:
 	@scripts/install-packages.sh $$(sed 's/#.*//' scripts/packages.txt)
 	cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_OPTIONS)

@@ -14,7 +14,7 @@ common_flags=(-std=c++20 -Iinclude -Isrc -Itests -isystem /usr/include/stb -idir
 tidy() {
   local file=$1 unit=${2:-$1} flags=("${common_flags[@]}") cuda
   if [[ $file == python/* ]]; then
-    flags+=(-isystem "$(python -m nanobind --include_dir)"
+    flags+=(-iquote python/bindings -isystem "$(python -m nanobind --include_dir)"
       -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')")
   fi
   if [[ $file == */mpi/* ]]; then
@@ -44,34 +44,42 @@ fingerprint() {
 # A line for each dozen files of one module and one kind.
 batches() {
   printf '%s\n' "$@" | awk -F / '/\.(cpp|cu)$/ {
-    key = $1 (NF > 2 ? $2 : "") ($2 == "tailrace" ? $3 : "") (/kernels.cpp$/) (/\.cu$/) (/\/mpi\//)
+    key = $1 (NF > 2 ? $2 : "") ($2 == "tailrace" ? $3 : "") (/kernels.cpp$/) (/\.cu$/) (/\/(cpu|mpi)\//)
     files[key] = files[key] " " $0
     if (++count[key] % 12 == 0) { print files[key]; delete files[key] }
   } END { for (key in files) print files[key] }'
 }
 
-# Most of a file's time goes to its headers, so files are first checked end to end as one. If that fails, perhaps
-# only because their private names clash, each is checked alone.
+# Most of a file's time goes to its headers, so files are checked end to end as one. If that fails, perhaps only
+# because their private names clash, each half is tried, down to the single files.
 check() {
-  local file unit failed=0 left=()
-  local -A passed
-  for file; do
-    passed[$file]=build/lint/$(fingerprint "$file")
-    [[ -e ${passed[$file]} ]] || left+=("$file")
-  done
-  if ((${#left[@]} > 1)); then
-    unit=${passed[${left[0]}]}.${left[0]##*.}
-    cat "${left[@]}" >"$unit"
-    if tidy "${left[0]}" "$unit" &>"$unit.log"; then
-      rm "$unit" "$unit.log"
-      touch "${passed[@]}"
-      return
-    fi
+  local file unit half=$(($# / 2)) failed=0 marks=()
+  for file; do marks+=("${mark[$file]}"); done
+  if (($# == 1)); then
+    tidy "$1" && touch "${marks[@]}"
+    return
   fi
-  for file in "${left[@]}"; do
-    if tidy "$file"; then touch "${passed[$file]}"; else failed=1; fi
+  unit=${marks[0]}.${1##*.}
+  cat "$@" >"$unit"
+  tidy "$1" "$unit" &>/dev/null || failed=1
+  rm "$unit"
+  if ((failed == 0)); then
+    touch "${marks[@]}"
+    return
+  fi
+  check "${@:1:half}" && failed=0
+  check "${@:half+1}" && ((failed == 0))
+}
+
+# A file that has passed leaves a mark, and is not checked again until it changes.
+check_changed() {
+  local file changed=()
+  local -A mark
+  for file; do
+    mark[$file]=build/lint/$(fingerprint "$file")
+    [[ -e ${mark[$file]} ]] || changed+=("$file")
   done
-  return $failed
+  ((${#changed[@]} == 0)) || check "${changed[@]}"
 }
 
 mapfile -t code < <(find examples include python src tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh' | sort)
@@ -80,7 +88,7 @@ if [[ ${1:-} == --fix ]]; then
   ruff format --quiet .
 elif [[ ${1:-} == --batch ]]; then
   mkdir -p build/lint
-  check "${@:2}"
+  check_changed "${@:2}"
 elif (($# > 0)); then
   batches "$@" | xargs -L 1 -P "$(nproc)" scripts/lint.sh --batch
 else

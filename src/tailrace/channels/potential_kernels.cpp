@@ -47,7 +47,7 @@ struct ToCells {
 };
 
 /// Returns the sizes of that, and of the fluxes.
-struct Gather {
+struct GatherDivergence {
   Voxels faces;
   double* gathered;
 
@@ -59,7 +59,7 @@ struct Gather {
   }
 };
 
-struct Correct {
+struct CorrectFluxes {
   Conduction conduction;
   const double* potential;
   double* fluxes;
@@ -110,16 +110,17 @@ double Potential::solve(double tolerance) {
 void Potential::project(double* fluxes, double tolerance) {
   Voxels faces = conduction_.faces;
   faces.fluxes = fluxes;
-  if (space_.ranks().total(reduce(device_, cells_, Gather{faces, values_.data()})).first == 0) return;
+  if (space_.ranks().total(reduce(device_, cells_, GatherDivergence{faces, values_.data()})).first == 0) return;
   solve(tolerance);
-  for_each(device_, {cells_.x, faces.sides}, Correct{conduction_, values_.data(), fluxes});
+  for_each(device_, {cells_.x, faces.sides}, CorrectFluxes{conduction_, values_.data(), fluxes});
 }
 
 void Potential::project_fully(double* fluxes) {
   Voxels faces = conduction_.faces;
   faces.fluxes = fluxes;
   for (int round = 0; round < 4; ++round) {
-    const auto [divergence, size] = space_.ranks().total(reduce(device_, cells_, Gather{faces, values_.data()}));
+    const auto [divergence, size] =
+        space_.ranks().total(reduce(device_, cells_, GatherDivergence{faces, values_.data()}));
     if (divergence <= 1e-12 * size) return;
     project(fluxes, std::max(1e-26 * (size / divergence) * (size / divergence), 1e-12));
   }

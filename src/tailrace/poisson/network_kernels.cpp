@@ -8,7 +8,7 @@ namespace tailrace::poisson {
 namespace {
 
 /// r −= α q, and hands r to the cycle.
-struct UpdateResidual {
+struct UpdateNodeResiduals {
   double alpha;
   const double* q;
   const float* inverse;
@@ -30,7 +30,7 @@ struct Dot {
 };
 
 /// x += α p, and then p = z + β p. Rounding p is harmless, as x and r are both advanced by the rounded one.
-struct AdvanceAndTurn {
+struct AdvanceAndTurnNodes {
   double alpha;
   float beta;
   const float* z;
@@ -44,7 +44,7 @@ struct AdvanceAndTurn {
 };
 
 /// q = A p, and returns p·q.
-struct Apply {
+struct ApplyAtNodes {
   GraphView graph;
   int first;
   const float* p;
@@ -80,7 +80,8 @@ struct Network::System {
     return rho = n.graph().ranks->total(reduce(n.device_, nodes, Dot{n.residual_.data(), z}));
   }
   void advance_and_turn(double alpha, double beta) const {
-    for_each(n.device_, nodes, AdvanceAndTurn{alpha, static_cast<float>(beta), z, n.direction_.data(), n.x_.data()});
+    for_each(n.device_, nodes,
+             AdvanceAndTurnNodes{alpha, static_cast<float>(beta), z, n.direction_.data(), n.x_.data()});
   }
   [[nodiscard]] double apply() const {
     const Graph& graph = n.graph();
@@ -88,15 +89,17 @@ struct Network::System {
     double sum = 0;
     while_sharing(
         graph, red, black, [&] { return graph.halo.start(p, p + graph.nodes); },
-        [&](Range some) { sum += reduce(n.device_, {some.size()}, Apply{graph, some.begin, p, n.product_.data()}); });
+        [&](Range some) {
+          sum += reduce(n.device_, {some.size()}, ApplyAtNodes{graph, some.begin, p, n.product_.data()});
+        });
     return graph.ranks->total(sum);
   }
   /// Returns the energy that the iteration has gained.
   [[nodiscard]] double update_residual(double alpha) const {
     GraphCycle<float>::Stage& stage = n.cycle_.first();
     for_each(n.device_, nodes,
-             UpdateResidual{alpha, n.product_.data(), stage.inverse.data(), n.residual_.data(), stage.b.data(),
-                            stage.x.data()});
+             UpdateNodeResiduals{alpha, n.product_.data(), stage.inverse.data(), n.residual_.data(), stage.b.data(),
+                                 stage.x.data()});
     return alpha * rho;
   }
 };

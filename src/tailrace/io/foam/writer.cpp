@@ -131,10 +131,9 @@ Entry values_entry(std::string key, std::span<const double> values, int componen
 std::vector<Entry> field_entries(std::span<const mesh::Patch> of_mesh, Entry dimensions, std::span<const double> inner,
                                  std::span<const double> boundary, int components, bool on_faces,
                                  std::span<const Entry> patches) {
-  using Kind = mesh::Patch::Kind;
   std::vector<Entry> sides;
   for (const mesh::Patch& patch : of_mesh) {
-    const bool plain = patch.kind == Kind::plain;
+    const bool plain = patch.kind == mesh::Patch::Kind::plain;
     std::vector<Entry> entries = plain && !patches.empty()
                                      ? patches[sides.size()].entries
                                      : std::vector{text_entry("type", plain ? "calculated" : patch.type)};

@@ -57,7 +57,7 @@ struct Feed {
   }
 };
 
-struct React {
+struct ReactInVoxels {
   Family family;
   Network network;
   double time;
@@ -112,7 +112,7 @@ void transport(const Device& device, const Family& family, Fringe& fringe, doubl
 
 int react(const Device& device, const Family& family, const Network* fluid, double time) {
   if (family.feed != nullptr) for_each(device, {family.faces.cells, family.members}, Feed{family, time});
-  return fluid != nullptr ? count_unevenly(device, family.faces.cells, React{family, *fluid, time}) : 0;
+  return fluid != nullptr ? count_unevenly(device, family.faces.cells, ReactInVoxels{family, *fluid, time}) : 0;
 }
 
 double production(const Device& device, const Family& family, int member) {
