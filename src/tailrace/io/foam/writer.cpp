@@ -140,7 +140,8 @@ std::vector<Entry> field_entries(std::span<const mesh::Patch> of_mesh, Entry dim
     std::erase_if(entries, [](const Entry& entry) { return entry.key == "value"; });
     const auto type = std::ranges::find(entries, "type", &Entry::key)->text();
     if (on_faces || (plain && type != "zeroGradient" && type != "noSlip" && type != "slip")) {
-      const std::size_t first = patch.start - of_mesh.front().start, count = patch.kind == Kind::empty ? 0 : patch.size;
+      const std::size_t first = patch.start - of_mesh.front().start;
+      const std::size_t count = patch.kind == mesh::Patch::Kind::empty ? 0 : patch.size;
       entries.push_back(values_entry("value", boundary.subspan(first * components, count * components), components));
     }
     sides.push_back(dictionary_entry(patch.name, std::move(entries)));
