@@ -43,23 +43,20 @@ def test_resuming_is_advised_only_with_a_checkpoint(every):
 
 
 def test_the_three_cuts_of_a_solution_share_their_scale():
-    words = ["--boundary", "left=fixed:0", "right=fixed:1", "--out", "out"]
-    tailrace("poisson", "--shape", "15x15x15", *words)
-    Path("out").rename("gentle")
-    fixed = np.full((15, 15, 15), np.nan)
-    fixed[7, 0, 1] = 3  # in the cut across z alone
-    np.save("fixed.npy", fixed)
-    tailrace("poisson", "--fixed", "fixed.npy", *words)
-
     def middle(file):
-        picture = np.asarray(Image.open(file).convert("RGB"), int)
-        return picture[picture.shape[0] // 2, picture.shape[1] // 2]
+        picture = Image.open(file).convert("RGB")
+        return picture.getpixel((picture.width // 2, picture.height // 2))
 
-    for folder in ("gentle", "out"):
-        across_z, across_y, across_x = (middle(f"{folder}/solution{cut}.png") for cut in ("", "_y", "_x"))
-        assert np.array_equal(across_z, across_y)
-        assert np.array_equal(across_z, across_x)
-    assert not np.array_equal(middle("gentle/solution.png"), middle("out/solution.png"))
+    colours = []
+    for peak in (3, 5):
+        fixed = np.full((15, 15, 15), 2.0)
+        fixed[0, 0, 0] = np.nan
+        fixed[7, 0, 1], fixed[0, 7, 1] = peak, 1  # in the cuts across z and across y alone
+        np.save("fixed.npy", fixed)
+        tailrace("poisson", "--fixed", "fixed.npy", "--out", peak)
+        colours.append({middle(f"{peak}/solution{cut}.png") for cut in ("", "_y", "_x")})
+    assert [len(found) for found in colours] == [1, 1]
+    assert colours[0] != colours[1]
 
 
 def test_a_dry_run_calls_the_steps_to_a_steady_flow_a_guess():

@@ -130,6 +130,6 @@ def test_a_dictionary_beyond_a_limit(name):
 def test_curved_walls_count_towards_the_memory():
     centers = (np.indices((12, 12, 12)).reshape(3, -1).T + 0.5) * 12 + np.random.default_rng(1).random((12**3, 3))
     spheres = "".join(f"[[geometry.solid]]\nshape = 'sphere'\ncenter = {c.tolist()}\nradius = 5\n" for c in centers)
-    fluid = 'fluid = "water"\ntime.steps = 1\nflow.acceleration = [1e-12, 0, 0]\n'
+    fluid = 'fluid.name = "water"\ntime.steps = 1\nflow.acceleration = [1e-12, 0, 0]\n'
     Path("pack.toml").write_text(f"{fluid}[geometry]\nsize = [144, 144, 144]\ncell = 1\n{spheres}")
     assert re.search(r"cells on curved walls .* free; simplify", refusal("run", "pack.toml"))
