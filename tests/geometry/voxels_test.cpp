@@ -1,5 +1,6 @@
 #include "tailrace/geometry/voxels.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -71,6 +72,35 @@ TEST(Voxels, WallsLieOnShapesInSpace) {
   });
 }
 
+TEST(Voxels, EachOfManyBodiesIsFoundAsIfAlone) {
+  check_property(5, [] {
+    const Grid space{{30, 20, 17}, 0.5, {-3, -2, 1}, 3};
+    std::vector<geometry::ShapePtr> shapes;
+    for (int grain = 0; grain < 20; ++grain) {
+      shapes.push_back(geometry::sphere(space.center({pick(-2, 32), pick(-2, 22), pick(-2, 19)}), pick(2, 9) / 4.0));
+    }
+    shapes.insert(shapes.begin() + pick(0, 20), inverted(geometry::sphere(space.center({15, 10, 8}), 4.1)));
+    geometry::Voxels all(space);
+    std::vector<geometry::Voxels> alone;
+    for (const geometry::ShapePtr& shape : shapes) {
+      all.add(shape);
+      alone.emplace_back(space).add(shape);
+    }
+    for (std::int64_t i = 0; i < space.cells.count(); ++i) {
+      const Cell c = space.cells.cell(i), step = Extent{3, 3, 3}.cell(i % 27) + Cell{-1, -1, -1};
+      const auto holder = std::ranges::find_if(alone, [&](const geometry::Voxels& one) { return one.solid(c); });
+      if (holder != alone.end()) {
+        RC_ASSERT(all.body_at(c) == holder - alone.begin());
+        continue;
+      }
+      const auto distance = [&](const geometry::Voxels& voxels) {
+        return voxels.wall(c, step).value_or(geometry::WallHit{0, infinity}).distance;
+      };
+      RC_ASSERT(distance(all) == distance(*std::ranges::min_element(alone, {}, distance)));
+    }
+  });
+}
+
 TEST(Voxels, APlateThinnerThanACellCutsLinksFromBothSides) {
   geometry::Voxels voxels({{10, 10}, 1, {}});
   voxels.add(prism(geometry::rectangle({{4.7, 2}, {4.8, 8}})));
@@ -97,7 +127,7 @@ TEST(Voxels, PixelEdgesGiveBackThePixels) {
 }
 
 TEST(Voxels, CoverageAddsUpToTheArea) {
-  const std::vector<float> shares = coverage(*geometry::sphere({0.1, 0.2}, 5), grid);
+  const std::vector<float> shares = geometry::coverage({geometry::sphere({0.1, 0.2}, 5)}, grid);
   EXPECT_NEAR(std::accumulate(shares.begin(), shares.end(), 0.0) * 0.25, 25 * std::numbers::pi, 0.1);
 }
 

@@ -17,7 +17,7 @@ using testing::HasSubstr;
 TEST(Frames, ShowUpAsUpAndPositiveAsRed) {
   report::FramePainter painter({.view = {{0, 0}, {128, 62.4}}, .title = "title", .quantity = "spin", .range = 2});
   const Grid& pixels = painter.pixels();
-  painter.set_solid(coverage(*geometry::sphere({20, 50}, 5), pixels));
+  painter.set_solid(geometry::coverage({geometry::sphere({20, 50}, 5)}, pixels));
   std::vector<float> values(pixels.cells.count());
   for (std::int64_t i = 0; i < std::ssize(values); ++i)
     values[i] = pixels.center(pixels.cells.cell(i)).y > 31 ? 1 : -1e9F;

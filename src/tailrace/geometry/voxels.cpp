@@ -76,9 +76,31 @@ Block layers_of(const Grid& grid, int axis, int first, int end) {
   return block.within({{}, grid.cells});
 }
 
+void cover(const Shape& shape, const Grid& slice, std::vector<float>& share) {
+  constexpr int samples = 4;
+  const Extent n = slice.cells;
+  const Vec3 across = Vec3::unit(n.x == 1 && n.z > 1 ? 1 : 0), up = Vec3::unit(n.z > 1 ? 2 : 1);
+  const auto fill = [&](const Block& part) {
+    part.for_each_row([&](Cell start) { std::fill_n(&share[n.index(start)], part.size.x, 1); });
+  };
+  survey(shape, slice, {{}, n}, {{}, n}, 0.6, fill, [&](Cell c) {
+    // A short passage costs far less than asking whether each sample is inside.
+    const Vec3 middle = sample_point(slice, c);
+    const bool inside = shape.contains(middle);
+    for (int j = 0; j < samples; ++j) {
+      for (int i = 0; i < samples; ++i) {
+        const Vec3 offset = ((i + 0.5) / samples - 0.5) * across + ((j + 0.5) / samples - 0.5) * up;
+        const Passage passage = shape.passage(middle, middle + slice.cell_size * offset);
+        if (inside != (passage.first == passage.last)) share[n.index(c)] += 1.0F / (samples * samples);
+      }
+    }
+  });
+}
+
 }  // namespace
 
-Voxels::Voxels(const Grid& grid, Slabs slabs, int threads) : grid_(grid), slabs_(std::move(slabs)), threads_(threads) {
+Voxels::Voxels(const Grid& grid, Slabs slabs, int threads)
+    : grid_(grid), slabs_(std::move(slabs)), threads_(threads), bins_(grid) {
   const auto patch = [&](int axis, int first, int end) {
     const Block block = layers_of(grid, axis, first, end);
     return Patch{block.low, block.size, std::vector<std::uint8_t>(block.size.count())};
@@ -138,6 +160,8 @@ void Voxels::add(ShapePtr shape, Walls walls) {
   for (Patch& side : sides_) mark(*shape, side);
   const std::int64_t cells = slabs_.ranks().total(mark(*shape, slab_));
   const Box3 bounds = shape->bounds().grown(2 * grid_.cell_size);
+  // A vessel is solid all round its surface.
+  bins_.add(bodies(), shape->contains(bounds.high) ? grid_.bounds() : bounds);
   bodies_.push_back({std::move(shape), bounds, walls, cells});
 }
 
@@ -155,7 +179,7 @@ std::optional<WallHit> Voxels::wall(Cell c, Cell step) const {
   const bool forward = 9 * step.z + 3 * step.y + step.x > 0;
   const Vec3 from = sample_point(grid_, forward ? c : end), to = sample_point(grid_, forward ? end : c);
   std::optional<WallHit> hit;
-  for (int b = 0; b < bodies(); ++b) {
+  for (const int b : bins_.around(from)) {
     const Body& body = bodies_[b];
     if (body.walls != Walls::exact || !body.bounds.contains(from)) continue;
     const Passage passage = body.shape->passage(from, to);
@@ -173,32 +197,19 @@ bool Voxels::buries(Vec3 point) const {
 }
 
 int Voxels::body_at(Cell c) const {
-  int body = 0;
-  while (body + 1 < bodies() && !bodies_[body].shape->contains(sample_point(grid_, c))) ++body;
-  return body;
+  const Vec3 point = sample_point(grid_, c);
+  const std::span<const int> nearby = bins_.around(point);
+  for (const int b : nearby) {
+    if (b == nearby.back() || bodies_[b].shape->contains(point)) return b;
+  }
+  return 0;
 }
 
-std::vector<float> coverage(const Shape& shape, const Grid& slice) {
-  constexpr int samples = 4;
-  const Extent n = slice.cells;
-  const Vec3 across = Vec3::unit(n.x == 1 && n.z > 1 ? 1 : 0), up = Vec3::unit(n.z > 1 ? 2 : 1);
-  std::vector<float> share(n.count());
-  const auto fill = [&](const Block& part) {
-    part.for_each_row([&](Cell start) { std::fill_n(&share[n.index(start)], part.size.x, 1); });
-  };
-  survey(shape, slice, {{}, n}, {{}, n}, 0.6, fill, [&](Cell c) {
-    // A short passage costs far less than asking whether each sample is inside.
-    const Vec3 middle = sample_point(slice, c);
-    const bool inside = shape.contains(middle);
-    for (int j = 0; j < samples; ++j) {
-      for (int i = 0; i < samples; ++i) {
-        const Vec3 offset = ((i + 0.5) / samples - 0.5) * across + ((j + 0.5) / samples - 0.5) * up;
-        const Passage passage = shape.passage(middle, middle + slice.cell_size * offset);
-        if (inside != (passage.first == passage.last)) share[n.index(c)] += 1.0F / (samples * samples);
-      }
-    }
-  });
-  return share;
+std::vector<float> coverage(const std::vector<ShapePtr>& shapes, const Grid& slice) {
+  std::vector<float> shares(slice.cells.count());
+  for (const ShapePtr& shape : shapes) cover(*shape, slice, shares);
+  for (float& share : shares) share = std::min(share, 1.0F);
+  return shares;
 }
 
 }  // namespace tailrace::geometry

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tailrace/compute/slabs.hpp"
+#include "tailrace/geometry/body_bins.hpp"
 #include "tailrace/geometry/shape.hpp"
 #include "tailrace/grid/grid.hpp"
 
@@ -88,11 +89,12 @@ class Voxels {
   Slabs slabs_;
   int threads_;
   std::vector<Body> bodies_;
+  BodyBins bins_;
   Patch slab_;
   std::vector<Patch> sides_;
 };
 
-/// The share of each cell of a slice, which is a grid of one layer, that `shape` covers, from 4 × 4 samples.
-[[nodiscard]] std::vector<float> coverage(const Shape& shape, const Grid& slice);
+/// The share of each cell of a slice, which is a grid of one layer, that the shapes cover, from 4 × 4 samples.
+[[nodiscard]] std::vector<float> coverage(const std::vector<ShapePtr>& shapes, const Grid& slice);
 
 }  // namespace tailrace::geometry

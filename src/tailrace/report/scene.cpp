@@ -4,6 +4,8 @@
 #include <cmath>
 #include <optional>
 
+#include "tailrace/geometry/box_tree.hpp"
+
 namespace tailrace::report {
 namespace {
 
@@ -25,7 +27,11 @@ struct Camera {
 
 class Tracer {
  public:
-  Tracer(const Scene& scene, const FramePainter::Style& style) : scene_(scene), style_(style) {}
+  Tracer(const Scene& scene, const FramePainter::Style& style)
+      : scene_(scene), style_(style), bodies_(scene.bodies, [&](const geometry::ShapePtr& body) {
+          const auto in_view = [&](Vec3 p) { return lower(upper(p, scene.view.low), scene.view.high); };
+          return Box3{in_view(body->bounds().low), in_view(body->bounds().high)};
+        }) {}
 
   [[nodiscard]] Color trace(Vec2 on_screen) const {
     const Vec3 start = on_screen.x * camera_.right + on_screen.y * camera_.up;
@@ -49,13 +55,13 @@ class Tracer {
       const geometry::Passage behind = vessel->passage(to + beyond, from - beyond);
       if (behind) color = blend(camera_.lit(vessel_color, behind.normal), paper, 0.25);
     }
-    for (const geometry::ShapePtr& body : scene_.bodies) {
+    bodies_.along(from, to, [&](const geometry::ShapePtr& body) {
       geometry::Passage hit = body->passage(from, to);
       if (body->contains(from)) hit.include(0, camera_.back);
-      if (!hit || hit.first > reach) continue;
+      if (!hit || hit.first > reach) return;
       reach = hit.first;
       color = camera_.lit(body_color, hit.normal);
-    }
+    });
     return scene_.values.empty() ? color : march(from, from + reach * (to - from)).value_or(color);
   }
 
@@ -102,6 +108,7 @@ class Tracer {
 
   const Scene& scene_;
   const FramePainter::Style& style_;
+  geometry::BoxTree<geometry::ShapePtr> bodies_;
   Camera camera_;
 };
 

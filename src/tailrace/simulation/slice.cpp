@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <cmath>
 
 #include "tailrace/grid/slab_fields.hpp"
 
@@ -22,11 +22,9 @@ Slice::Slice(const Simulation& simulation, const Box3& view, int axis, Vec3 thro
   pixels_.cells[axis] = 1;
   pixels_.origin = view.low;
   pixels_.origin[axis] = through[axis] - flat.cell_size * pixels_.half_cell()[axis];
-  solid_.resize(flat.cells.count());
-  for (const Solid& solid : simulation.description().solids) {
-    std::ranges::transform(solid_, coverage(*solid.shape, pixels_), solid_.begin(),
-                           [](float a, float b) { return std::min(a + b, 1.0F); });
-  }
+  std::vector<geometry::ShapePtr> shapes;
+  for (const Solid& solid : simulation.description().solids) shapes.push_back(solid.shape);
+  solid_ = geometry::coverage(shapes, pixels_);
 }
 
 std::string Slice::position() const {
