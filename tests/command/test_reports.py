@@ -42,6 +42,14 @@ def test_resuming_is_advised_only_with_a_checkpoint(every):
     assert ("--resume" in refusal(*words)) == (every > 0)
 
 
+@pytest.mark.parametrize("kind", ["poisson", "pores", "mixer"])
+def test_resuming_is_not_advised_to_a_job_that_cannot(kind):
+    tailrace(*prepare("flow"))
+    assert Path("input.out/checkpoint.bin").exists()
+    said = refusal(*prepare(kind))
+    assert "--overwrite" in said and "--resume" not in said
+
+
 def test_the_three_cuts_of_a_solution_share_their_scale():
     def middle(file):
         picture = Image.open(file).convert("RGB")
@@ -63,3 +71,12 @@ def test_a_dry_run_calls_the_steps_to_a_steady_flow_a_guess():
     words = ["run", SOURCE / "examples/pipe.toml", "--dry-run"]
     assert re.search(r"are a guess: .* up to \d+", tailrace(*words).stderr)
     assert "guess" not in tailrace(*words, "--steps", 10).stderr
+
+
+def test_the_guess_for_a_creeping_flow_is_of_the_right_order():
+    Path("slow.toml").write_text(
+        'geometry = { size = ["2 mm", "0.5 mm"], cell = "50 um" }\nfluid.name = "water"\n'
+        'boundary = { left = { type = "flow_rate", flow_rate = 1e-7 }, right = "pressure" }\n'
+    )
+    guess = summary("run", "slow.toml", "--dry-run")["estimate"]["steps"]
+    assert 1 / 3 < guess / summary("run", "slow.toml")["run"]["steps"] < 3

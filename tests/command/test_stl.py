@@ -35,6 +35,19 @@ def test_the_tunnel_takes_its_shape_alone(unit, scale, shift):
     assert found["flow"]["reference_area"] == pytest.approx(1 / 32, rel=1e-3)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_text_with_a_byte_order_mark_gives_the_same_shape(encoding):
+    save()
+    expected = tunnel()["geometry"]
+    records = np.frombuffer(Path("part.STL").read_bytes()[84:], [("points", "<f4", (4, 3)), ("spare", "<u2")])
+    text = "\ufeffsolid pièce\r\n"
+    for _, *corners in records["points"]:
+        vertices = "".join(f"vertex {x} {y} {z}\r\n" for x, y, z in corners)
+        text += f"facet normal 0 0 0\r\nouter loop\r\n{vertices}endloop\r\nendfacet\r\n"
+    Path("part.STL").write_bytes(f"{text}endsolid".encode(encoding))
+    assert tunnel()["geometry"] == expected
+
+
 @PLACES
 def test_a_case_and_the_mixer_find_its_volume(unit, scale, shift):
     save(scale, shift)

@@ -133,6 +133,7 @@ def test_a_unit_may_follow_a_space_on_the_command_line(words):
     [
         ([*POISSON, "--spacing", "1,5"], "decimal comma"),
         ([*POISSON, "--spacing", "2,5um"], "decimal comma"),
+        ([*POISSON, "--spacing", "1,5mm,2mm"], "decimal comma"),
         ([*POISSON, "--spacing", "1,5;2"], "semicolon"),
         ([*POISSON, "--source", "0,5"], "decimals take a point"),
         ([*POISSON, "left=fixed:0,5"], "decimals take a point"),

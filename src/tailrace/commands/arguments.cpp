@@ -10,6 +10,7 @@
 #include "tailrace/base/units.hpp"
 #include "tailrace/base/version.hpp"
 #include "tailrace/commands/values.hpp"
+#include "tailrace/io/picture_formats.hpp"
 
 namespace tailrace::commands {
 namespace {
@@ -64,7 +65,8 @@ void add_run_options(CLI::App& app, jobs::RunOptions& o) {
 
 void add_tunnel_options(CLI::App& app, jobs::TunnelOptions& o) {
   const auto number = quantity_of(quantity::number);
-  add_value(app, "file", "FILE", o.input, parse_word, "A drawing (PNG, JPEG or .npy), an airfoil .dat or an STL");
+  add_value(app, "file", "FILE", o.input, parse_word,
+            fmt::format("A drawing ({}), an .npy array, an airfoil .dat or an STL", io::picture_format_names()));
   app.get_option("file")->required();
   add_value(app, "--reynolds", "RE", o.reynolds, number, "Reynolds number, on the body's longer side");
   add_value(app, "--length", "LENGTH", o.length, quantity_of(quantity::length), "That side, such as 4.2m or 5mm");
@@ -148,7 +150,8 @@ void add_mixer_options(CLI::App& app, MixerCase& c, Shared& s) {
     add_values(app, option, placeholder, texts, parse_word, help + "; may be repeated")->allow_extra_args(false);
   };
   add_value(app, "file", "FILE", c.chip, parse_word,
-            "A mask (PNG, JPEG or .npy) with the channel in light, or an STL of the channel");
+            fmt::format("A mask ({}, or an .npy array) with the channel in light, or an STL of the channel",
+                        io::picture_format_names()));
   app.get_option("file")->required();
   add_value(app, "--pixel", "LENGTH", c.pixel, length, "The size of a mask's pixel, such as 5um");
   add_value(app, "--depth", "LENGTH", c.depth, length, "Of a mask's channels, such as 50um");

@@ -102,7 +102,13 @@ std::vector<double> parse_lengths(const std::string& text, const std::string& op
 
 std::vector<double> parse_spacing(const std::string& text, const std::string& option) {
   std::vector<double> lengths = parse_lengths(text, option);
-  if (has_decimal_comma(text) && (lengths.size() != 3 || std::ranges::count(lengths, 0) > 0))
+  // In 1,5mm,2mm a bare whole number stands before a length with a unit.
+  const std::vector<std::string> items = list_items(text, option);
+  const auto halves = [](const std::string& whole, const std::string& rest) {
+    return std::ranges::all_of(whole, is_digit) && is_digit(rest[0]) && !parse_number(rest);
+  };
+  if (has_decimal_comma(text) && (lengths.size() != 3 || std::ranges::count(lengths, 0) > 0 ||
+                                  std::ranges::adjacent_find(items, halves) != items.end()))
     refuse_ambiguous_comma(text, option);
   return lengths;
 }

@@ -68,7 +68,8 @@ class HostRuntime final : public Runtime {
     std::size_t bytes = proc_bytes("/proc/meminfo", "MemAvailable");
     if (bytes == 0) bytes = std::numeric_limits<std::size_t>::max();
     for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-      if (std::size_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+      if (std::size_t limit = 0; std::ifstream(path) >> limit)
+        bytes = std::min(bytes, limit - std::min(proc_bytes("/proc/self/status", "RssAnon"), limit));
     }
     if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
       const std::size_t used = std::min<std::size_t>(proc_bytes("/proc/self/status", "VmSize"), limit.rlim_cur);

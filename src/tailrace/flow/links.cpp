@@ -126,7 +126,7 @@ class LinkBuilder {
     if (links_.cuts.size() == CellLinks::most_rule_sets) {
       throw InputError("the walls touch more than 16 million cells; simplify the shape or lower the resolution");
     }
-    if (const std::size_t held = links_.rules.capacity(); held == links_.rules.size() && held > 1 << 20) {
+    if (const std::size_t held = links_.rules.capacity(); held == links_.rules.size() && held > 1 << 18) {
       require_room_for_walls({.communicator = &voxels_.slabs().ranks()},
                              2.0 * static_cast<double>(held) * sizeof(LinkRule<double>));
     }

@@ -257,8 +257,8 @@ std::unique_ptr<Solver> make_solver(const Device& device, const geometry::Voxels
     visit_precision(settings.precision, [&]<class T>(T) {
       const double cells =
           memory_needed(among_slabs, as_vector(division.slabs.size()), Lattice::name, settings.precision);
-      require_room_for_walls(among_slabs,
-                             cells + static_cast<double>(links[0].rules.size() * sizeof(LinkRule<Real<T>>)));
+      const auto walls = static_cast<double>(links[0].rules.size() * sizeof(LinkRule<Real<T>>));
+      if (walls > cells / 10) require_room_for_walls(among_slabs, cells + walls);
       solver = std::make_unique<LatticeSolver<Lattice, T>>(among_slabs, voxels, settings, division, links);
     });
   });

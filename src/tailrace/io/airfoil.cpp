@@ -9,6 +9,7 @@
 #include "tailrace/base/text.hpp"
 #include "tailrace/base/units.hpp"
 #include "tailrace/error.hpp"
+#include "tailrace/io/picture_formats.hpp"
 
 namespace tailrace::io {
 namespace {
@@ -110,7 +111,8 @@ void undo_lednicer(std::vector<Vec2>& points, const std::string& name) {
 }  // namespace
 
 std::vector<Vec2> parse_airfoil(std::string_view bytes, const std::string& name) {
-  const std::string neither = name + ": this is neither a PNG or JPEG picture nor an airfoil";
+  const std::string neither = fmt::format("{}: this is neither a picture ({}), an .npy array, an STL nor an airfoil",
+                                          name, picture_format_names());
   if (bytes.size() > largest_file)
     throw InputError(fmt::format("{}, which has up to {}; give one of those", neither, format_bytes(largest_file)));
   const std::string text = plain_spelling(with_plain_line_ends(as_utf8(std::string(bytes), name)));

@@ -39,7 +39,13 @@ Array gathered(const Grid& grid, const FieldSource& field, int threads) {
 
 void Destination::check(bool may_replace) const {
   ranks->together([&] {
-    if (!folder.empty() && ranks->first()) ResultFolder::check(folder, may_replace, resumable);
+    if (!folder.empty() && ranks->first()) ResultFolder::check(folder, may_replace, false);
+  });
+}
+
+void Destination::check_or_resume() const {
+  ranks->together([&] {
+    if (!folder.empty() && ranks->first()) ResultFolder::check(folder, overwrite || resume, resumable);
   });
 }
 

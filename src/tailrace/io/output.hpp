@@ -28,6 +28,8 @@ struct Destination {
 
   /// As ResultFolder::check. All ranks call it.
   void check(bool may_replace) const;
+  /// In its place, for a job that can go on from a checkpoint.
+  void check_or_resume() const;
 };
 
 /// Names are those of the files, and may start with a subfolder. Several threads may write at once.

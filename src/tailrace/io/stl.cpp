@@ -8,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "tailrace/base/text.hpp"
 #include "tailrace/base/units.hpp"
 #include "tailrace/error.hpp"
 
@@ -36,6 +37,14 @@ bool is_ascii(std::string_view bytes) {
   if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
   bytes.remove_prefix(std::min(bytes.find_first_not_of(spaces), bytes.size()));
   return is_word(bytes.substr(0, 5), "solid") && bytes.substr(0, 256).find('\0') == std::string_view::npos;
+}
+
+/// The same for UTF-16, as a shell on Windows writes it.
+bool is_wide_ascii(std::string_view bytes) {
+  if (!is_utf16(bytes)) return false;
+  std::string start(bytes.substr(2, 512));
+  std::erase(start, '\0');
+  return is_ascii(start);
 }
 
 std::vector<Triangle> parse_binary(std::string_view bytes, const std::string& name) {
@@ -156,6 +165,7 @@ bool is_stl(std::string_view bytes, std::string_view name) {
   const std::size_t count = promised_triangles(bytes), size = heading_bytes + count * triangle_bytes;
   if (count > 0 && bytes.size() >= size && bytes.size() < size + triangle_bytes) return true;
   const std::string_view start = bytes.substr(0, 1024);
+  if (is_wide_ascii(bytes)) return true;
   if (is_ascii(bytes) &&
       (start.find("facet") != std::string_view::npos || start.find("FACET") != std::string_view::npos)) {
     return true;
@@ -164,6 +174,8 @@ bool is_stl(std::string_view bytes, std::string_view name) {
 }
 
 std::vector<StlPart> parse_stl(std::string_view bytes, const std::string& name) {
+  const std::string narrowed = is_wide_ascii(bytes) ? as_utf8(std::string(bytes), name) : "";
+  if (!narrowed.empty()) bytes = narrowed;
   std::vector parts =
       is_ascii(bytes) ? AsciiReader(bytes, name).read() : std::vector{StlPart{{}, parse_binary(bytes, name)}};
   std::erase_if(parts, [](const StlPart& part) { return part.triangles.empty(); });

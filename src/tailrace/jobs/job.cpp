@@ -166,7 +166,7 @@ Summary run_job(const Job& job, const Device& device, const Destination& destina
                 const simulation::Observer& observer, const std::function<void(Simulation&)>& afterwards) {
   const Stopwatch watch;
   const std::filesystem::path saved = destination.folder / simulation::file::checkpoint;
-  destination.check(destination.overwrite || destination.resume);
+  destination.check_or_resume();
   Case description = job.description;
   std::optional<io::Checkpoint> checkpoint;
   if (destination.resume) simulation::adopt_choices(checkpoint.emplace(saved, ranks(device)), description);

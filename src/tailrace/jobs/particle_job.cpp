@@ -49,7 +49,7 @@ class ParticleRun {
       : job_(job), device_(device), destination_(destination), observer_(observer), case_(job.description) {}
 
   ParticleSummary carry_out() {
-    destination_.check(destination_.overwrite || destination_.resume);
+    destination_.check_or_resume();
     checkpoint_ = take_up(case_, destination_);
     // Before a flow is solved or anything is written, this finds the faults in the case and in the checkpoint.
     prepare(nullptr);

@@ -196,7 +196,7 @@ double estimate_seconds(SoluteSimulation& simulation, SoluteSummary& s, const De
 
 SoluteSummary run_job(const SoluteJob& job, const Device& device, const Destination& destination,
                       const Observer& observer) {
-  destination.check(destination.overwrite || destination.resume);
+  destination.check_or_resume();
   return SoluteRun(job.job, device, destination, observer).carry_out();
 }
 

@@ -116,7 +116,10 @@ Schedule make_schedule(Case& c, const Drive& drive, const Choices& choices) {
                                    1e9 * choices.step);
     c.time.limit = c.time.limit.value_or(c.time.end == End::settled ? 8 * choices.settling : steady);
     s.limit = steps(*c.time.limit);
-    s.planned = steps(std::min(choices.settling, *c.time.limit));
+    // A creeping flow is steady long before its fluid has passed.
+    const double viscous =
+        std::max(drive.width * drive.width / c.fluid.viscosity, 50 * extent / c.grid.cell_size * choices.step);
+    s.planned = steps(std::min({choices.settling, *c.time.limit, c.time.end == End::steady ? viscous : infinity}));
   }
   // Some ten samples or more while the stream passes the body.
   const double passage = choices.length / choices.speed / choices.step;

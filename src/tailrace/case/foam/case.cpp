@@ -74,7 +74,9 @@ void require_dimensions(const Entry& entry, int mass, int length, int time) {
 Case::Case(fs::path case_folder, bool from_latest) : folder(std::move(case_folder)) {
   if (!find_file(folder / "system/controlDict")) {
     throw InputError(fmt::format("{}: {}; name the folder of an OpenFOAM case", folder.string(),
-                                 fs::exists(folder) ? "there is no system/controlDict here" : "no such folder"));
+                                 fs::is_directory(folder) ? "there is no system/controlDict here"
+                                 : fs::exists(folder)     ? "this is a file"
+                                                          : "no such folder"));
   }
   const Entry control = File(folder / "system/controlDict", folder).dictionary("functions");
   clock = Clock(control, folder, from_latest);
