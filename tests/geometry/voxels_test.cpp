@@ -75,9 +75,9 @@ TEST(Voxels, WallsLieOnShapesInSpace) {
 TEST(Voxels, EachOfManyBodiesIsFoundAsIfAlone) {
   check_property(5, [] {
     const Grid space{{30, 20, 17}, 0.5, {-3, -2, 1}, 3};
-    std::vector<geometry::ShapePtr> shapes;
-    for (int grain = 0; grain < 20; ++grain) {
-      shapes.push_back(geometry::sphere(space.center({pick(-2, 32), pick(-2, 22), pick(-2, 19)}), pick(2, 9) / 4.0));
+    std::vector<geometry::ShapePtr> shapes(20);
+    for (geometry::ShapePtr& grain : shapes) {
+      grain = geometry::sphere(space.center({pick(-2, 32), pick(-2, 22), pick(-2, 19)}), pick(2, 9) / 4.0);
     }
     shapes.insert(shapes.begin() + pick(0, 20), inverted(geometry::sphere(space.center({15, 10, 8}), 4.1)));
     geometry::Voxels all(space);
